@@ -1,0 +1,58 @@
+// Command warmchain fits Bayesian neural networks to tables and predicts with uncertainty.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/warmchain/warmchain/internal/fault"
+)
+
+const (
+	exitDone        = 0
+	exitFailure     = 1
+	exitBadInput    = 2
+	exitStrict      = 3
+	exitInterrupted = 130
+)
+
+// errStrict is returned when --strict turns a poor verdict into a failure.
+var errStrict = errors.New("the run did not pass the --strict check")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole program behind its streams, and returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root, started := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	fmt.Fprintln(stderr, "warmchain:", printable(err.Error()))
+	switch {
+	case !*started:
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		return exitBadInput
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case errors.Is(err, errStrict):
+		return exitStrict
+	case fault.IsInput(err):
+		return exitBadInput
+	}
+	return exitFailure
+}

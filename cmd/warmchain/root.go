@@ -1,0 +1,37 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// commands lists every command, in the order of the help text.
+// Each has a file of its own, a RunE and an Example, and uses the streams and context of its cobra.Command.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// One line each.
+	}
+}
+
+// newRootCommand also returns a flag that is set once a command's own code starts:
+// any error before that is a mistake in the command line.
+func newRootCommand() (root *cobra.Command, started *bool) {
+	cobra.EnableCommandSorting = false
+	root = &cobra.Command{
+		Use:   "warmchain",
+		Short: "Bayesian neural networks for tables: predictions with uncertainty, from a CSV",
+		Example: `  warmchain demo
+  warmchain fit houses.csv --target price --out run
+  warmchain predict run new-houses.csv`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress, notes or warnings")
+	started = new(bool)
+	for _, command := range commands() {
+		body := command.RunE
+		command.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return body(cmd, args)
+		}
+		root.AddCommand(command)
+	}
+	return root, started
+}
