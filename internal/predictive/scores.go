@@ -1,0 +1,93 @@
+package predictive
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+)
+
+// Scores are weighted means over labelled rows. A score that is undefined, or that belongs to the
+// other task, is NaN. In JSON the first is null and the second is left out.
+type Scores struct {
+	Rows           int
+	Classification bool
+
+	// LPPD is the mean log predictive density, in target units.
+	LPPD float64
+	// Standardised scores are those of the target divided by its training standard deviation.
+	LPPDStandardized float64
+	RMSE             float64
+	RMSEStandardized float64
+	CRPS             float64
+	// Coverage90 is the share of targets between the 5% and 95% quantiles.
+	Coverage90 float64
+	// GaussianNLLStandardized scores the Gaussian that has the predictive mean and sd.
+	GaussianNLLStandardized float64
+
+	Accuracy float64
+	// Brier is the squared error of the probabilities, summed over classes: from 0 to 2.
+	Brier float64
+	// ECE is the expected calibration error of the top class, over ten equal bins.
+	ECE float64
+}
+
+type namedScore struct {
+	key   string
+	value *float64
+}
+
+func (s *Scores) of(classification bool) []namedScore {
+	if classification {
+		return []namedScore{{"lppd", &s.LPPD}, {"accuracy", &s.Accuracy}, {"brier", &s.Brier}, {"ece", &s.ECE}}
+	}
+	return []namedScore{
+		{"lppd", &s.LPPD}, {"lppd_standardized", &s.LPPDStandardized},
+		{"rmse", &s.RMSE}, {"rmse_standardized", &s.RMSEStandardized},
+		{"crps", &s.CRPS}, {"coverage90", &s.Coverage90},
+		{"gaussian_nll_standardized", &s.GaussianNLLStandardized},
+	}
+}
+
+// NoScores returns the scores of no rows, all undefined.
+func NoScores(classification bool) Scores {
+	s := Scores{Classification: classification}
+	for _, score := range append(s.of(true), s.of(false)...) {
+		*score.value = math.NaN()
+	}
+	return s
+}
+
+// MarshalJSON writes the task's scores and "rows".
+func (s Scores) MarshalJSON() ([]byte, error) {
+	out := []byte{'{'}
+	for _, score := range s.of(s.Classification) {
+		out = append(strconv.AppendQuote(out, score.key), ':')
+		if finite(*score.value) {
+			out = strconv.AppendFloat(out, *score.value, 'g', -1, 64)
+		} else {
+			out = append(out, "null"...)
+		}
+		out = append(out, ',')
+	}
+	out = strconv.AppendInt(append(out, `"rows":`...), int64(s.Rows), 10)
+	return append(out, '}'), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (s *Scores) UnmarshalJSON(data []byte) error {
+	var values map[string]*float64
+	if err := json.Unmarshal(data, &values); err != nil || values == nil {
+		return err
+	}
+	_, classification := values["accuracy"]
+	*s = NoScores(classification)
+	for _, score := range s.of(classification) {
+		if v := values[score.key]; v != nil {
+			*score.value = *v
+		}
+	}
+	if rows := values["rows"]; rows != nil {
+		s.Rows = int(*rows)
+	}
+	return nil
+}
