@@ -1,0 +1,179 @@
+package diag
+
+import (
+	"math"
+	"slices"
+)
+
+func (r *review) checkCompleteness() {
+	advice := adviseWarmup
+	if slices.ContainsFunc(r.Chains, func(c Chain) bool { return c.ColdStart }) {
+		advice = adviseWarmStart
+	}
+	switch {
+	case len(r.healthy) == 0 && r.Partial:
+		r.find(Fail, adviseResume, "The run has not finished, and has no healthy chain yet.")
+	case len(r.healthy) == 0:
+		r.find(Fail, advice, "No chain is healthy, so there is no posterior to predict from.")
+	case r.Partial:
+		r.find(Warn, adviseResume, "The run has not finished: these figures cover the draws so far.")
+	}
+	for _, c := range r.report.Chains {
+		if c.Status != Healthy {
+			r.find(Warn, advice, "Chain %d is %s and is left out: %s.", c.Index, c.Status, c.Reason)
+		}
+	}
+	if !r.HeldOut {
+		r.note("The run has no validation rows, so LPPD and calibration come from training rows and flatter it.")
+	}
+}
+
+// typicalRHat is the median of the healthy chains' own R-hats.
+func (r *review) typicalRHat() float64 {
+	return median(collect(r.healthy, func(c studied) float64 {
+		if c.report.RHat == nil {
+			return math.NaN()
+		}
+		return *c.report.RHat
+	}))
+}
+
+func (r *review) count(holds func(studied) bool) (chains int) {
+	for _, c := range r.healthy {
+		if holds(c) {
+			chains++
+		}
+	}
+	return chains
+}
+
+// checkColdStart asks more of chains from the prior: no trained network vouches for where they are.
+func (r *review) checkColdStart() {
+	first := r.healthy[0]
+	if !first.ColdStart {
+		return
+	}
+	mixed := r.typicalRHat() <= mixedRHat && r.count(func(c studied) bool { return c.report.Draws < mixedDraws }) == 0
+	rising := r.count(func(c studied) bool { return climbing(c.LogDensity) })
+	switch {
+	case first.Warmup < coldWarmup && !mixed:
+		r.find(Fail, adviseWarmStart, "The chains started from the prior with only %d steps of warm-up, "+
+			"and their draws do not show that they have reached the posterior.", first.Warmup)
+	case 2*rising > len(r.healthy):
+		r.find(severity(r.drifts(driftWarn)), adviseWarmStart, "The log density is still climbing in %d of %d chains: "+
+			"they started from the prior and have not reached the posterior.", rising, len(r.healthy))
+	}
+}
+
+// drifts reports whether the running LPPD still moves by more than the limit and than the rows can resolve.
+func (r *review) drifts(limit float64) bool {
+	drift := math.Abs(lateDrift(r.report.RunningLPPD))
+	return drift > limit && !(drift <= errorOfMean(r.rowLPPD))
+}
+
+func (r *review) checkLength() {
+	var draws int
+	for _, c := range r.healthy {
+		draws += c.report.Draws
+	}
+	if draws < fewDraws {
+		r.find(Warn, adviseLonger, "The healthy chains hold only %d draws, too few to judge or to describe a posterior.", draws)
+	}
+	if r.drifts(driftWarn) {
+		r.find(severity(r.drifts(driftFail)), adviseLonger,
+			"The running LPPD has not levelled off: it changed by %+.3f over the last quarter of the draws.",
+			lateDrift(r.report.RunningLPPD))
+	}
+	switch mcse := r.report.RelativeMCSE; {
+	case above(mcse, relativeMCSEWarn):
+		r.find(Warn, adviseLonger, "Monte Carlo error is %.0f%% of the predictive standard deviation.", 100**mcse)
+	case mcse != nil && r.typicalRHat() > mixedRHat:
+		r.note("R-hat within chains is %.2f: they move slowly, as a network's chains do. "+
+			"The Monte Carlo error that this leaves is %.1f%% of the predictive standard deviation.", r.typicalRHat(), 100**mcse)
+	}
+}
+
+func (r *review) checkAgreement() {
+	between := r.report.Between
+	farthest := r.healthy[0].report
+	for _, c := range r.healthy {
+		if farthest.Distance == nil || above(c.report.Distance, *farthest.Distance) {
+			farthest = c.report
+		}
+	}
+	switch {
+	case above(farthest.Distance, distanceWarn):
+		r.find(Warn, adviseChains, "The chains contradict each other: chain %d predicts %.1f of its standard deviations "+
+			"away from the rest.", farthest.Index, *farthest.Distance)
+	case below(between.Reach, reachWarn) && r.typicalRHat() > mixedRHat:
+		r.find(Warn, adviseWarmup, "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
+			"between them, so the draws add little to a plain ensemble.", 100**between.Reach)
+	case above(between.RHat, mixedRHat) && between.Spread != nil:
+		r.note("The chains are in different modes, as intended: their means spread over %.0f%% of the predictive "+
+			"standard deviation.", 100**between.Spread)
+	}
+}
+
+func (r *review) checkSteps() {
+	var steps, failed, deepest int
+	for _, c := range r.healthy {
+		// A step that is not finite may also have been counted as divergent.
+		steps, failed, deepest = steps+c.Steps, failed+max(c.Divergent, c.NonFinite), deepest+c.MaxDepthHits
+	}
+	const text = "%d of %d steps diverged or met a density that is not finite"
+	if share := float64(failed) / float64(steps); share > failedStepsWarn {
+		r.find(severity(share > failedStepsFail), adviseWarmup, text+", so the draws may miss part of the posterior.", failed, steps)
+	} else if failed > 0 {
+		r.note(text+". None of those points is among the draws.", failed, steps)
+	}
+	if share := float64(deepest) / float64(steps); share > depthNote {
+		r.note("%.0f%% of steps reached the maximum tree depth, which costs time but does not bias the draws.", 100*share)
+	}
+}
+
+func (r *review) checkEnergy() {
+	low := func(c studied) bool { return below(c.report.EBFMI, ebfmiWarn) }
+	if chains := r.count(func(c studied) bool { return low(c) && len(c.Energy) >= ebfmiDraws }); chains > 0 {
+		r.find(Warn, adviseWarmup, "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
+			ebfmiWarn, chains, len(r.healthy))
+	} else if chains := r.count(low); chains > 0 {
+		r.note("E-BFMI is below %g in %d of %d chains, but under %d draws it mostly measures their drift.",
+			ebfmiWarn, chains, len(r.healthy), ebfmiDraws)
+	}
+}
+
+func (r *review) checkBaseline() {
+	linear := widen(r.LinearLPPD)
+	if gap, standardError := shortfall(r.rowLPPD, linear); gap > max(linearErrors*standardError, linearGap) {
+		r.find(Warn, adviseSimpler, "A linear model predicts better: its LPPD is %.3f against %.3f.", mean(linear), mean(r.rowLPPD))
+	}
+}
+
+// checkCoverage reports the first band that is missed. Training rows are expected to be covered too well.
+func (r *review) checkCoverage() {
+	c := r.report.Calibration
+	if len(c.Coverage) == 0 {
+		return
+	}
+	const text = "The intervals are too %s: the %.0f%% interval holds %.1f%% of %d rows."
+	for _, band := range coverageBands {
+		observed := c.observed(band.level)
+		if surelyBelow(observed, band.low, c.Rows) {
+			fails := surelyBelow(c.observed(0.9), coverage90Fail, c.Rows)
+			r.find(severity(fails), adviseNoise, text, "narrow", 100*band.level, 100*observed, c.Rows)
+			return
+		}
+		if r.HeldOut && surelyBelow(1-observed, 1-band.high, c.Rows) {
+			r.find(Warn, adviseNoise, text, "wide", 100*band.level, 100*observed, c.Rows)
+			return
+		}
+	}
+}
+
+func (r *review) checkConfidence() {
+	c := r.report.Calibration
+	if r.HeldOut && above(c.ECE, eceWarn+c.chanceECE()) {
+		r.find(severity(above(c.ECE, eceFail+c.chanceECE())), adviseConfidence,
+			"The class probabilities are miscalibrated: confidence and accuracy differ by %.1f points on %d rows.", 100**c.ECE, c.Rows)
+	}
+}

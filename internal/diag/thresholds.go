@@ -1,0 +1,64 @@
+package diag
+
+// Every number that decides a chain's status or a verdict. docs/diagnostics.md gives the reasons.
+
+// Leaving chains out.
+const (
+	stuckMoveShare = 0.01 // a chain that moves on fewer of its steps is stuck
+	dyingErrors    = 4    // paired standard errors below a constant predictor, or below the median chain
+	dyingGap       = 0.5  // LPPD by which it must also trail the median chain
+)
+
+// Convergence.
+const (
+	fewDraws = 40 // over all healthy chains
+
+	driftWarn = 0.03 // change of the running LPPD over its last quarter, if also beyond its standard error
+	driftFail = 0.25
+
+	relativeMCSEWarn = 0.25 // predictive standard deviations
+
+	coldWarmup   = 100 // a cold start with fewer steps of warm-up fails, unless it shows that it has mixed:
+	mixedDraws   = 100 // this many draws in each chain,
+	mixedRHat    = 1.1 // and no higher R-hat
+	climbingRise = 5   // rise of the log density from the first quarter to the last, in the last one's standard deviations
+
+	distanceWarn = 3   // predictive standard deviations between one chain and the rest
+	reachWarn    = 0.1 // spread within chains over spread between them, for chains that have not mixed
+
+	// leastClassNoise floors √(p(1−p)), which stands for the noise of a class probability.
+	leastClassNoise = 0.05
+)
+
+// The samplers' own signals.
+const (
+	failedStepsWarn = 0.05 // share of steps that diverged or met a density that is not finite
+	failedStepsFail = 0.5
+	ebfmiWarn       = 0.3
+	ebfmiDraws      = 200 // in a shorter chain the drift from its start dominates the energy's variance
+	depthNote       = 0.1 // share of steps at the maximum tree depth
+)
+
+// Predictions.
+const (
+	linearErrors = 3    // paired standard errors below the linear baseline,
+	linearGap    = 0.02 // and LPPD below it
+
+	coverageChance = 0.005 // binomial tail probability, taken at the nearer edge of a band
+	coverage90Fail = 0.7
+
+	eceWarn   = 0.05 // beyond what chance gives a calibrated model on as many rows
+	eceFail   = 0.25
+	eceErrors = 3
+
+	calibrationBins = 10
+)
+
+// coverageBands holds the coverage that is accepted at each level that is judged.
+var coverageBands = []struct{ level, low, high float64 }{
+	{0.9, 0.87, 0.95},
+	{0.5, 0.40, 0.65},
+}
+
+// coverageLevels are reported.
+var coverageLevels = []float64{0.5, 0.8, 0.9, 0.95, 0.99}
