@@ -1,0 +1,63 @@
+package kernel
+
+// Activation is the function of the hidden units.
+type Activation int
+
+// The activations.
+const (
+	ReLU Activation = iota
+	Tanh
+	SiLU
+)
+
+// Likelihood is the distribution that the last layer describes.
+type Likelihood int
+
+// The likelihoods.
+const (
+	Gaussian Likelihood = iota
+	StudentT
+	Categorical
+)
+
+// Layer locates one dense layer in the flat vector of parameters.
+type Layer struct {
+	In, Out int
+	// Weights is the offset of the Out × In matrix, stored row by row.
+	Weights int
+	// Biases is the offset of the Out biases, which follow the matrix.
+	Biases int
+}
+
+// End returns the offset just past the layer's parameters.
+func (l Layer) End() int { return l.Biases + l.Out }
+
+// Net describes a network to the kernel.
+type Net struct {
+	Layers     []Layer
+	Activation Activation
+	Likelihood Likelihood
+	// A regression's scale is the exponential of its second output, held between MinSigma and
+	// MaxSigma. When the two are equal the network needs no second output.
+	MinSigma, MaxSigma float64
+	// DF is the degrees of freedom of StudentT.
+	DF float64
+}
+
+// scaleShape holds a regression likelihood's constants. Assembly relies on the field order.
+type scaleShape struct {
+	minLogSigma, maxLogSigma float32
+	inverseDF                float32 // 1/ν
+	power                    float32 // (ν+1)/2
+}
+
+// dropMask draws dropout masks from one multiplicative congruential generator for each row of a
+// tile. Only the high bits, which are the good ones, decide. Assembly relies on the field order.
+type dropMask struct {
+	state     [TileRows]int32 // odd
+	threshold int32           // a unit is kept when the state exceeds this
+	scale     float32         // 1/(1 − rate)
+}
+
+// dropMultiplier is 5 modulo 8, which gives every odd state the longest period, 2³⁰.
+const dropMultiplier = 0x2c9277b5

@@ -1,0 +1,174 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// A Pass holds the buffers that carry one tile through a network. For each tile call Forward,
+// then either Heads, or Score and optionally Backward. Each goroutine needs its own Pass.
+type Pass struct {
+	net   Net
+	set   *routines
+	shape scaleShape
+	mask  dropMask
+	drops bool
+
+	// values[l] holds layer l's output. The backward pass overwrites it with the derivative
+	// of the log likelihood by the layer's pre-activation, which halves the cache needed.
+	values [][]float32
+	slopes [][]float32 // derivative of each hidden layer's activation; nil for ReLU
+	logp   []float32
+	sums   []float32 // partial sums of the gradient, made by the first Backward
+
+	weights, tile []float32 // of the last Forward
+	rows          int       // of the last Forward, padded
+}
+
+// NewPass returns a Pass for net, without dropout.
+func NewPass(net Net) *Pass { return newPass(net, Aligned) }
+
+func newPass(net Net, allocate func(int) []float32) *Pass {
+	p := &Pass{net: net, set: active, logp: allocate(TileRows)}
+	p.shape = scaleShape{
+		minLogSigma: float32(math.Log(net.MinSigma)),
+		maxLogSigma: float32(math.Log(net.MaxSigma)),
+		inverseDF:   float32(1 / net.DF),
+		power:       float32((net.DF + 1) / 2),
+	}
+	last := len(net.Layers) - 1
+	p.slopes = make([][]float32, last)
+	for l, layer := range net.Layers[:last] {
+		p.values = append(p.values, allocate(layer.Out*TileRows))
+		if net.Activation != ReLU {
+			p.slopes[l] = allocate(layer.Out * TileRows)
+		}
+	}
+	p.values = append(p.values, allocate(max(net.Layers[last].Out, 2)*TileRows))
+	return p
+}
+
+// SetDropout makes later passes drop each hidden unit of each row with probability rate, below 1,
+// and scale up the rest. The masks depend only on what is drawn from source here.
+func (p *Pass) SetDropout(rate float64, source *rand.PCG) {
+	p.drops = rate > 0
+	if !p.drops {
+		return
+	}
+	p.mask.threshold = int32(int64(rate*(1<<32)) + math.MinInt32)
+	p.mask.scale = float32(1 / (1 - rate))
+	for r := range p.mask.state {
+		p.mask.state[r] = int32(source.Uint64()) | 1
+	}
+}
+
+// Forward runs the first rows rows of tile, 1 to TileRows of them, through the network.
+// A row's outputs do not depend on its place or on the other rows.
+func (p *Pass) Forward(weights, tile []float32, rows int) {
+	rows = len(p.logp[:Padded(rows)])
+	p.weights, p.tile, p.rows = weights, tile, rows
+	in := tile[:p.net.Layers[0].In*TileRows]
+	for l, layer := range p.net.Layers {
+		out, hidden := p.values[l], l < len(p.slopes)
+		p.set.forward(out, in, weights[layer.Weights:layer.End()], layer.In, layer.Out, rows,
+			hidden && p.net.Activation == ReLU)
+		if hidden {
+			p.activate(out, p.slopes[l], layer.Out)
+		}
+		in = out
+	}
+}
+
+func (p *Pass) activate(values, slope []float32, units int) {
+	switch p.net.Activation {
+	case Tanh:
+		p.set.tanh(values, slope, units, p.rows)
+	case SiLU:
+		p.set.silu(values, slope, units, p.rows)
+	case ReLU: // forward has applied it
+	}
+	if p.drops {
+		p.set.drop(values, slope, units, p.rows, &p.mask)
+	}
+}
+
+// Heads returns columns of TileRows values: the mean and scale, or each class's log probability.
+func (p *Pass) Heads() []float32 {
+	heads := p.values[len(p.slopes)]
+	if p.net.Likelihood == Categorical {
+		p.set.logSoftmax(heads, len(heads)/TileRows, p.rows)
+		return heads
+	}
+	sigmas := column(heads, 1)[:p.rows]
+	p.set.exp(sigmas)
+	low, high := float32(p.net.MinSigma), float32(p.net.MaxSigma)
+	for r, sigma := range sigmas {
+		if sigma < low {
+			sigmas[r] = low
+		} else if sigma > high {
+			sigmas[r] = high
+		}
+	}
+	return heads
+}
+
+// Score returns each row's log likelihood, less the distribution's normalising constant,
+// and the sum of those times the rows' weights.
+func (p *Pass) Score() (logp []float32, weighted float64) {
+	heads := p.values[len(p.slopes)]
+	targets := p.tile[p.net.Layers[0].In*TileRows:][:extraColumns*TileRows]
+	switch p.net.Likelihood {
+	case Gaussian:
+		p.set.gaussian(p.logp, heads, targets, p.rows, &p.shape)
+	case StudentT:
+		p.set.student(p.logp, heads, targets, p.rows, &p.shape)
+	case Categorical:
+		classes := len(heads) / TileRows
+		p.set.logSoftmax(heads, classes, p.rows)
+		p.set.categorical(p.logp, heads, targets, classes, p.rows)
+	}
+	logp = p.logp[:p.rows]
+	return logp, p.set.dot(logp, column(targets, 1)[:p.rows])
+}
+
+// Backward adds the gradient of Score's sum to the running total.
+func (p *Pass) Backward() {
+	if p.sums == nil {
+		p.sums = Aligned(p.GradientSize() * p.set.sumLanes)
+	}
+	for l := len(p.slopes); l >= 0; l-- {
+		layer, delta, in := &p.net.Layers[l], p.values[l], p.tile
+		if l > 0 {
+			in = p.values[l-1]
+		}
+		sums := p.sums[layer.Weights*p.set.sumLanes : layer.End()*p.set.sumLanes]
+		p.set.outer(sums, delta, in, layer.In, layer.Out, p.rows)
+		if l > 0 {
+			p.set.backward(in, delta, p.weights[layer.Weights:layer.Biases], p.slopes[l-1],
+				layer.In, layer.Out, p.rows)
+		}
+	}
+}
+
+// GradientSize returns the number of parameters, padded.
+func (p *Pass) GradientSize() int { return Padded(p.net.Layers[len(p.slopes)].End()) }
+
+// TakeGradient moves the running total of one or more calls of Backward into gradient,
+// which has GradientSize values, and starts a new total.
+func (p *Pass) TakeGradient(gradient []float32) {
+	n := p.GradientSize()
+	p.set.fold(gradient[:n], p.sums[:n*p.set.sumLanes])
+	if !p.drops || p.net.Activation != ReLU {
+		return
+	}
+	// ReLU stores no slope to carry dropout's scale backwards, so it is applied here, once.
+	scale := float32(1)
+	for l := len(p.slopes) - 1; l >= 0; l-- {
+		scale *= p.mask.scale
+		layer := p.net.Layers[l]
+		part := gradient[layer.Weights:layer.End()]
+		for i := range part {
+			part[i] *= scale
+		}
+	}
+}

@@ -1,0 +1,7 @@
+package kernel
+
+func vectorRoutines() []*routines { return nil }
+
+func flushToZero() (previous uint64) { return 0 }
+
+func setFloatMode(uint64) {}

@@ -1,0 +1,73 @@
+package kernel
+
+// A tile of data has one column for each input, then the target, then the row's weight.
+// Rows that pad a tile must be finite and have weight zero.
+const extraColumns = 2
+
+// TileSize returns the number of values in a tile of data.
+func TileSize(inputs int) int { return (inputs + extraColumns) * TileRows }
+
+// Targets returns the tile's column of targets.
+func Targets(tile []float32, inputs int) []float32 { return column(tile, inputs) }
+
+// RowWeights returns the tile's column of row weights.
+func RowWeights(tile []float32, inputs int) []float32 { return column(tile, inputs+1) }
+
+// SetInputs copies up to TileRows row-major rows into the tile's input columns.
+func SetInputs(tile, x []float32, inputs, rows int) {
+	for i := range inputs {
+		values := column(tile, i)[:rows]
+		for r := range values {
+			values[r] = x[r*inputs+i]
+		}
+	}
+}
+
+func column(tile []float32, i int) []float32 { return tile[i*TileRows:][:TileRows] }
+
+// Records holds data row by row, so that a shuffled row costs one or two cache lines to fetch.
+// It is immutable.
+type Records struct {
+	values []float32 // the rows, then one row of zeros for padding
+	width  int
+	rows   int
+}
+
+// NewRecords copies the first rows rows out of consecutive tiles.
+func NewRecords(tiles []float32, inputs, rows int) *Records {
+	width := Padded(inputs + extraColumns)
+	values := Aligned((rows + 1) * width)
+	for r := range rows {
+		tile := tiles[r/TileRows*TileSize(inputs):]
+		for i := range inputs + extraColumns {
+			values[r*width+i] = tile[i*TileRows+r%TileRows]
+		}
+	}
+	return &Records{values: values, width: width, rows: rows}
+}
+
+// A Gatherer builds tiles from chosen records. Each goroutine needs its own.
+type Gatherer struct {
+	records *Records
+	tile    []float32
+	order   [TileRows]int32
+}
+
+// NewGatherer returns a Gatherer of records.
+func NewGatherer(records *Records) *Gatherer {
+	return &Gatherer{records: records, tile: Aligned(records.width * TileRows)}
+}
+
+// Tile returns a tile of the 1 to TileRows rows listed. It is valid until the next call.
+func (g *Gatherer) Tile(rows []int32) []float32 {
+	order := g.order[:Padded(len(rows))]
+	padding := uint32(g.records.rows)
+	for i, row := range rows {
+		order[i] = int32(min(uint32(row), padding)) // assembly checks no bounds
+	}
+	for i := len(rows); i < len(order); i++ {
+		order[i] = int32(padding)
+	}
+	active.gather(g.tile, g.records.values, order, g.records.width)
+	return g.tile
+}

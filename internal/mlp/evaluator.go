@@ -1,0 +1,69 @@
+package mlp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/kernel"
+)
+
+// An Evaluator runs one set of weights at a time over Data. Each goroutine needs its own.
+type Evaluator struct {
+	inputs, heads, dim int
+	constant           float64
+	pass               *kernel.Pass
+}
+
+// NewEvaluator returns an Evaluator for networks of this spec.
+func NewEvaluator(spec Spec) *Evaluator {
+	return &Evaluator{
+		inputs: spec.Inputs, heads: spec.Heads(), dim: spec.Dim(),
+		constant: spec.logConstant(), pass: kernel.NewPass(spec.net()),
+	}
+}
+
+// Heads sets out[head*data.Len()+row] to the mean and scale, or to each class's log probability.
+func (e *Evaluator) Heads(weights []float32, data *Data, out []float32) {
+	mustMatch("inputs", data.inputs, e.inputs)
+	weights = checked(weights, e.dim)
+	defer kernel.FlushDenormals().Restore()
+	for first := 0; first < data.rows; first += kernel.TileRows {
+		tile, rows := data.tile(first)
+		e.pass.Forward(weights, tile, rows)
+		heads := e.pass.Heads()
+		for head := range e.heads {
+			copy(out[head*data.rows+first:][:rows], heads[head*kernel.TileRows:])
+		}
+	}
+}
+
+// LogDensities sets out[row], unless out is nil, to log p(y | x, weights) with all its constants.
+// It returns their mean under the rows' weights.
+func (e *Evaluator) LogDensities(weights []float32, data *Data, out []float32) (weightedMean float64) {
+	mustMatch("inputs", data.inputs, e.inputs)
+	weights = checked(weights, e.dim)
+	defer kernel.FlushDenormals().Restore()
+	var sum float64
+	constant := float32(e.constant)
+	for first := 0; first < data.rows; first += kernel.TileRows {
+		tile, rows := data.tile(first)
+		e.pass.Forward(weights, tile, rows)
+		logp, weighted := e.pass.Score()
+		sum += weighted
+		if out != nil {
+			for r, value := range logp[:rows] {
+				out[first+r] = value + constant
+			}
+		}
+	}
+	return sum/data.totalWeight + e.constant
+}
+
+// checked returns weights or, if any is not finite, a vector of NaN, which no activation can hide.
+func checked(weights []float32, dim int) []float32 {
+	mustMatch("parameters", len(weights), dim)
+	if allFinite(weights) {
+		return weights
+	}
+	return slices.Repeat([]float32{float32(math.NaN())}, dim)
+}

@@ -1,0 +1,143 @@
+package mlp
+
+import (
+	"math"
+	"runtime"
+
+	"github.com/warmchain/warmchain/internal/kernel"
+)
+
+const (
+	// blockRows is the number of rows whose gradient is summed in float32. It never depends on
+	// the number of threads, and so neither does any result.
+	blockRows = 20 * kernel.TileRows
+	// waveValues bounds the memory that holds blocks' gradients until they are added in order.
+	waveValues = 1 << 18
+)
+
+// Posterior is the log posterior density of a network's parameters, up to the evidence.
+// One goroutine at a time may use it.
+type Posterior struct {
+	data      *Data
+	precision float64 // of the prior
+	constant  float64 // normalising constants of the likelihood and the prior
+	passes    []*kernel.Pass
+	team      *team
+	results   []blockResult // one for each block of a wave
+
+	// The current job, which the team reads.
+	weights    []float32
+	backward   bool
+	firstBlock int
+}
+
+type blockResult struct {
+	logLikelihood float64
+	gradient      []float32
+}
+
+// NewPosterior returns the posterior given data. Up to threads goroutines share each evaluation,
+// and the result has the same bits for any number of them. Call Close to release them.
+func NewPosterior(spec Spec, data *Data, threads int) *Posterior {
+	mustMatch("inputs", data.inputs, spec.Inputs)
+	dim, blocks := spec.Dim(), ceilDiv(data.rows, blockRows)
+	threads = max(1, min(threads, blocks, runtime.GOMAXPROCS(0)))
+	variance := spec.PriorSD * spec.PriorSD
+	p := &Posterior{
+		data:      data,
+		precision: 1 / variance,
+		constant:  data.totalWeight*spec.logConstant() - float64(dim)*math.Log(2*math.Pi*variance)/2,
+		weights:   kernel.Aligned(dim),
+	}
+	for range threads {
+		p.passes = append(p.passes, kernel.NewPass(spec.net()))
+	}
+	wave := 1
+	if threads > 1 {
+		wave = min(blocks, max(8*threads, waveValues/dim))
+	}
+	p.results = make([]blockResult, wave)
+	for i := range p.results {
+		p.results[i].gradient = kernel.Aligned(kernel.Padded(dim))
+	}
+	p.team = newTeam(threads, p.runBlock)
+	return p
+}
+
+// Dim returns the number of parameters.
+func (p *Posterior) Dim() int { return len(p.weights) }
+
+// Close ends the goroutines that share the work. It may be called more than once.
+func (p *Posterior) Close() { p.team.close() }
+
+// LogDensity returns the log likelihood summed over rows plus the log prior, and fills gradient.
+// A position that is not finite in float32 gives NaN.
+//
+// The kernel sees the position rounded to float32, and the gradient corrects the value for that
+// to first order. A nil gradient skips the backward pass, and with it this small correction.
+func (p *Posterior) LogDensity(position, gradient []float64) float64 {
+	mustMatch("parameters", len(position), len(p.weights))
+	var squares float64
+	for i, x := range position {
+		p.weights[i] = float32(x)
+		squares += x * x
+	}
+	if !allFinite(p.weights) {
+		for i := range gradient {
+			gradient[i] = math.NaN()
+		}
+		return math.NaN()
+	}
+	value := p.logLikelihood(gradient)
+	var rounding float64
+	for i, g := range gradient {
+		rounding += g * (position[i] - float64(p.weights[i]))
+		gradient[i] = g - p.precision*position[i]
+	}
+	return value + rounding - p.precision*squares/2 + p.constant
+}
+
+// logLikelihood runs the blocks in waves, and adds their results in index order.
+func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
+	p.backward = gradient != nil
+	if p.backward {
+		mustMatch("gradient values", len(gradient), len(p.weights))
+		clear(gradient)
+	}
+	blocks := ceilDiv(p.data.rows, blockRows)
+	for p.firstBlock = 0; p.firstBlock < blocks; p.firstBlock += len(p.results) {
+		wave := p.results[:min(len(p.results), blocks-p.firstBlock)]
+		p.team.run(len(wave))
+		for _, result := range wave {
+			sum += result.logLikelihood
+			for i, g := range result.gradient[:len(gradient)] {
+				gradient[i] += float64(g)
+			}
+		}
+	}
+	return sum
+}
+
+func (p *Posterior) runBlock(member, index int) {
+	defer kernel.FlushDenormals().Restore()
+	pass, start := p.passes[member], (p.firstBlock+index)*blockRows
+	var sum float64
+	for first := start; first < min(start+blockRows, p.data.rows); first += kernel.TileRows {
+		tile, rows := p.data.tile(first)
+		pass.Forward(p.weights, tile, rows)
+		_, weighted := pass.Score()
+		sum += weighted
+		if p.backward {
+			pass.Backward()
+		}
+	}
+	p.results[index].logLikelihood = sum
+	if p.backward {
+		pass.TakeGradient(p.results[index].gradient)
+	}
+}
+
+// allFinite is needed because an activation can hide a weight that is not finite.
+func allFinite(values []float32) bool { return isFinite(kernel.Dot(values, values)) }
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

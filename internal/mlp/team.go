@@ -1,0 +1,95 @@
+package mlp
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// patience is how long a member polls before it sleeps. Waking a thread takes about as long as
+// a block of rows, so polling bridges the gap between two gradients; a limit keeps it from
+// starving other work on a busy machine.
+const patience = 100 * time.Microsecond
+
+// A team shares numbered tasks between the calling goroutine and some helpers. Members claim
+// tasks one at a time, so a helper that gets no processor delays nothing that it has not begun.
+type team struct {
+	task       func(member, index int)
+	helpers    int
+	count      int          // tasks in the current run
+	unclaimed  atomic.Int64 // zero or less when none is left
+	unfinished atomic.Int64
+	wake       chan struct{}
+	finished   chan struct{} // receives one value for each run
+	close      func()
+}
+
+func newTeam(members int, task func(member, index int)) *team {
+	t := &team{
+		task: task, helpers: members - 1,
+		wake: make(chan struct{}, members-1), finished: make(chan struct{}, 1),
+	}
+	var running sync.WaitGroup
+	for member := 1; member < members; member++ {
+		running.Go(func() { t.help(member) })
+	}
+	t.close = sync.OnceFunc(func() {
+		t.helpers = 0
+		close(t.wake)
+		running.Wait()
+	})
+	return t
+}
+
+// run calls the task for each index below count, which is positive, and waits for them all.
+func (t *team) run(count int) {
+	if t.helpers == 0 {
+		for index := range count {
+			t.task(0, index)
+		}
+		return
+	}
+	t.count = count
+	t.unfinished.Store(int64(count))
+	t.unclaimed.Store(int64(count))
+	for range t.helpers - len(t.wake) {
+		t.wake <- struct{}{}
+	}
+	t.work(0)
+	poll(func() bool { return len(t.finished) > 0 })
+	<-t.finished
+}
+
+func (t *team) help(member int) {
+	for range t.wake {
+		for poll(func() bool { return t.unclaimed.Load() > 0 }) {
+			t.work(member)
+		}
+	}
+}
+
+func (t *team) work(member int) {
+	for {
+		left := t.unclaimed.Add(-1)
+		if left < 0 {
+			return
+		}
+		t.task(member, t.count-1-int(left))
+		if t.unfinished.Add(-1) == 0 {
+			t.finished <- struct{}{}
+		}
+	}
+}
+
+// poll reports whether ready became true within patience.
+func poll(ready func() bool) bool {
+	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+		for range 1000 {
+			if ready() {
+				return true
+			}
+		}
+	}
+	return ready()
+}
