@@ -1,0 +1,84 @@
+package mcmc
+
+import "math"
+
+// energyTuner sets MCLMC's step size ε so that the energy error has a wanted variance V per
+// dimension. That variance grows as ε⁶, so every step gives an estimate of the constant.
+type energyTuner struct {
+	dim            float64
+	initial, final float64 // V at the start of warm-up, and from iteration settle on
+	settle         float64
+
+	sum, weight float64 // of the estimates ΔE²/(dε⁶), fading
+	ceiling     float64 // on ε, lowered by each step that fails
+}
+
+const (
+	energyMemory  = 99.0 / 101 // about the last 50 steps count
+	fastestGrowth = 1.5        // one small error can be luck
+	failureShrink = 0.8
+	// Without some recovery, a wall that the chain keeps meeting would drive ε to zero.
+	ceilingRecovery = 1.002
+)
+
+func newEnergyTuner(config Config, dim int) energyTuner {
+	return energyTuner{
+		dim:     float64(dim),
+		initial: config.InitialEnergyVariance,
+		final:   config.EnergyVariance,
+		settle:  0.8 * float64(config.Warmup),
+	}
+}
+
+func (t *energyTuner) wanted(iteration int) float64 {
+	if float64(iteration) >= t.settle {
+		return t.final
+	}
+	return t.initial + (t.final-t.initial)*float64(iteration)/t.settle
+}
+
+// blowUp is the energy error beyond which a step downhill is undone.
+func (t *energyTuner) blowUp() float64 {
+	return max(divergence, 20*math.Sqrt(t.dim*max(t.initial, t.final)))
+}
+
+// variance is one step's ΔE²/d. Far from the typical set, a step gains much more log density than
+// the √d by which that varies within it. The error is then judged against the gain: held to V,
+// the climb would take thousands of steps.
+func (t *energyTuner) variance(energyError, gain float64) float64 {
+	climb := max(gain-3*math.Sqrt(t.dim), 0) / 2
+	return energyError * energyError / (t.dim + climb*climb/t.final)
+}
+
+// restart counts the system's step size as one estimate.
+func (t *energyTuner) restart(s *system) {
+	t.sum, t.weight, t.ceiling = t.wanted(s.iteration)/math.Pow(s.stepSize, 6), 1, largest
+}
+
+func (t *energyTuner) adapt(s *system, stats Stats, gain float64) {
+	wanted := t.wanted(s.iteration)
+	ratio := t.variance(stats.EnergyError, gain)/wanted + 1e-8
+	if stats.Divergent || !finite(ratio) {
+		t.ceiling = bounded(failureShrink * s.stepSize)
+		s.stepSize = t.ceiling
+		return
+	}
+	// The sixth-power law holds only near the right step size, so a ratio far from 1 counts less.
+	distance := math.Log(ratio) / 9
+	weight := math.Exp(-distance * distance / 2)
+	t.sum = min(energyMemory*t.sum+weight*ratio*wanted/math.Pow(s.stepSize, 6), math.MaxFloat64)
+	t.weight = energyMemory*t.weight + weight
+	t.ceiling = bounded(t.ceiling * ceilingRecovery)
+	s.stepSize = bounded(min(math.Pow(wanted*t.weight/t.sum, 1.0/6), t.ceiling, fastestGrowth*s.stepSize))
+}
+
+// freeze moves to the final V, which a warm-up that is cut short has not reached.
+func (t *energyTuner) freeze(s *system) {
+	s.stepSize = bounded(s.stepSize * math.Pow(t.final/t.wanted(s.iteration), 1.0/6))
+}
+
+func (t *energyTuner) fields(c *codec) {
+	c.numbers(&t.sum, &t.weight)
+	c.require(t.sum > 0 && t.weight > 0)
+	c.length(&t.ceiling)
+}
