@@ -8,12 +8,12 @@ import (
 
 // Input is one input of the network, made from one feature x:
 //
-//	z = clamp((x − Center)/Scale, Low, High)
+//	z = clamp((x − Centre)/Scale, Low, High)
 //
 // and then, if Knee is positive, Knee·asinh(z/Knee), which is linear near 0 and logarithmic in the tails.
 type Input struct {
 	Feature int     `json:"feature"`
-	Center  float64 `json:"center"`
+	Centre  float64 `json:"centre"`
 	Scale   float64 `json:"scale"`
 	Low     float64 `json:"low"`
 	High    float64 `json:"high"`
@@ -35,7 +35,7 @@ func (inputs Inputs) Apply(features []float64, out []float32) {
 }
 
 func (in *Input) value(x float64) float64 {
-	z := min(max((x-in.Center)/in.Scale, in.Low), in.High)
+	z := min(max((x-in.Centre)/in.Scale, in.Low), in.High)
 	if in.Knee > 0 {
 		return in.Knee * math.Asinh(z/in.Knee)
 	}
