@@ -12,9 +12,9 @@ import (
 
 const (
 	// passWork bounds rows·inputs·outputs, the cost of one pass. Past maxIterativeRows, more rows
-	// no longer change a linear model's scores.
+	// add little: the LPPD lost is about coefficients/(2·rows).
 	passWork         = 1 << 24
-	maxIterativeRows = 50_000
+	maxIterativeRows = 25_000
 	minIterativeRows = 1000
 
 	folds = 5
