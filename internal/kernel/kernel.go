@@ -6,6 +6,8 @@ package kernel
 
 import "os"
 
+//go:generate go run -C gen ./avx2 -out ../avx2_amd64.s
+
 const (
 	// TileRows is the number of rows in a tile. A tile stores each column (an input or a unit)
 	// as TileRows adjacent values, so rows lie in the vector lanes.

@@ -26,10 +26,8 @@ type Pass struct {
 }
 
 // NewPass returns a Pass for net, without dropout.
-func NewPass(net Net) *Pass { return newPass(net, Aligned) }
-
-func newPass(net Net, allocate func(int) []float32) *Pass {
-	p := &Pass{net: net, set: active, logp: allocate(TileRows)}
+func NewPass(net Net) *Pass {
+	p := &Pass{net: net, set: active, logp: Aligned(TileRows)}
 	p.shape = scaleShape{
 		minLogSigma: float32(math.Log(net.MinSigma)),
 		maxLogSigma: float32(math.Log(net.MaxSigma)),
@@ -39,12 +37,12 @@ func newPass(net Net, allocate func(int) []float32) *Pass {
 	last := len(net.Layers) - 1
 	p.slopes = make([][]float32, last)
 	for l, layer := range net.Layers[:last] {
-		p.values = append(p.values, allocate(layer.Out*TileRows))
+		p.values = append(p.values, Aligned(layer.Out*TileRows))
 		if net.Activation != ReLU {
-			p.slopes[l] = allocate(layer.Out * TileRows)
+			p.slopes[l] = Aligned(layer.Out * TileRows)
 		}
 	}
-	p.values = append(p.values, allocate(max(net.Layers[last].Out, 2)*TileRows))
+	p.values = append(p.values, Aligned(max(net.Layers[last].Out, 2)*TileRows))
 	return p
 }
 

@@ -1,7 +1,14 @@
 package mlp
 
 import (
+	"math"
+	"runtime"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/warmchain/warmchain/internal/random"
 )
 
 // checkPosterior compares with the reference. It reports false, having skipped the gradient,
@@ -43,4 +50,123 @@ func TestPosteriorMatchesReference(t *testing.T) {
 			t.Errorf("only %d problems were clear of kinks", checked)
 		}
 	})
+}
+
+func TestScaleStopsAtItsLimits(t *testing.T) {
+	forEachKernel(t, func(t *testing.T) {
+		for _, sigma := range []float64{MinSigma, MaxSigma} {
+			p := newProblem(regression(3, Tanh, 5), 200, random.New(1, "limits"))
+			p.weights[len(p.weights)-1] = math.Log(sigma) // so that rows fall on both sides
+			if !checkPosterior(t, p, 1e-5) {
+				t.Errorf("a row lies on the limit %g", sigma)
+			}
+		}
+	})
+}
+
+func TestWithoutRowsThePosteriorIsThePrior(t *testing.T) {
+	checkPosterior(t, newProblem(regression(3, SiLU, 5), 0, random.New(1, "empty")), 1e-12)
+}
+
+func TestThreadsDoNotChangeTheBits(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	forEachKernel(t, func(t *testing.T) {
+		p := newProblem(regression(3, SiLU, 7), 21*blockRows+5, random.New(1, "threads"))
+		data := p.data()
+		got, want := make([]float64, p.spec.Dim()), make([]float64, p.spec.Dim())
+		wantValue := NewPosterior(p.spec, data, 1).LogDensity(p.weights, want)
+		for _, threads := range []int{2, 8} {
+			posterior := NewPosterior(p.spec, data, threads)
+			for round := range 6 {
+				switch round {
+				case 2: // several waves, as a large network would have
+					posterior.results = posterior.results[:5]
+				case 4: // the caller then works alone
+					posterior.Close()
+				}
+				if value := posterior.LogDensity(p.weights, got); value != wantValue || !slices.Equal(got, want) {
+					t.Fatalf("%d threads, round %d: the bits differ from one thread's", threads, round)
+				}
+			}
+			posterior.Close()
+		}
+	})
+}
+
+func TestNonFiniteWeightsGiveNonFiniteResults(t *testing.T) {
+	forEachKernel(t, func(t *testing.T) {
+		for index := range 9 {
+			p := randomProblem(index, 30)
+			data, gradient := p.data(), make([]float64, p.spec.Dim())
+			posterior, evaluator := NewPosterior(p.spec, data, 1), NewEvaluator(p.spec)
+			want := posterior.LogDensity(p.weights, gradient)
+			for _, bad := range []float64{math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1), -1e300} {
+				weights := slices.Clone(p.weights)
+				weights[0] = bad
+				if isFinite(posterior.LogDensity(weights, gradient)) || isFinite(posterior.LogDensity(weights, nil)) ||
+					isFinite(evaluator.LogDensities(convert[float32](weights), data, nil)) {
+					t.Errorf("%+v: a weight of %g gave a finite result", p.spec, bad)
+				}
+			}
+			posterior.LogDensity(slices.Repeat([]float64{1e38}, len(gradient)), gradient) // overflows inside
+			if got := posterior.LogDensity(p.weights, gradient); got != want {
+				t.Errorf("%+v: after an overflow the log density is %g, want %g", p.spec, got, want)
+			}
+		}
+	})
+}
+
+func TestHotPathsDoNotAllocate(t *testing.T) {
+	forEachKernel(t, func(t *testing.T) {
+		p := newProblem(regression(3, SiLU, 5), 2*blockRows+1, random.New(1, "allocations"))
+		data, gradient, out := p.data(), make([]float64, p.spec.Dim()), make([]float32, 2*len(p.rows.Y))
+		alone, shared := NewPosterior(p.spec, data, 1), NewPosterior(p.spec, data, 2)
+		defer shared.Close()
+		trainer, evaluator := NewTrainer(p.spec, data, p.weights), NewEvaluator(p.spec)
+		for name, call := range map[string]func(){
+			"gradient":        func() { alone.LogDensity(p.weights, gradient) },
+			"shared gradient": func() { shared.LogDensity(p.weights, gradient) },
+			"epoch":           func() { trainer.Epoch(Step{Batch: 100, Dropout: 0.1}) },
+			"heads":           func() { evaluator.Heads(trainer.Weights(), data, out) },
+			"log densities":   func() { evaluator.LogDensities(trainer.Weights(), data, out) },
+		} {
+			if count := testing.AllocsPerRun(10, call); count != 0 {
+				t.Errorf("%s allocates %g times", name, count)
+			}
+		}
+	})
+}
+
+// Far from the mode the gradient is large, so rounding the weights matters most. Near it the
+// scale is small, so rounding the predictions does.
+func TestAMillionRowsAreAccurateEnoughToAccept(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the float64 reference is slow")
+	}
+	for activation, trained := range map[Activation]bool{ReLU: false, SiLU: true} {
+		rng := random.New(1, "million")
+		p := newProblem(regression(3, activation, 8), 1_000_000, rng)
+		data, a := p.data(), p.spec.PriorDraw(rng)
+		if trained {
+			trainer := NewTrainer(p.spec, data, p.weights)
+			trainer.Epoch(Step{Batch: 256, RateFrom: 0.03, Clip: 1})
+			a = convert[float64](trainer.Weights())
+		} else {
+			floats.Scale(0.5, a)
+		}
+		b := slices.Clone(a)
+		for i := range a {
+			a[i] += 1e-3 * rng.NormFloat64()
+			b[i] += 1e-3 * rng.NormFloat64()
+		}
+		want := newReference(p.spec, a).logDensity(p.rows, nil) - newReference(p.spec, b).logDensity(p.rows, nil)
+		forEachKernel(t, func(t *testing.T) {
+			posterior, gradient := NewPosterior(p.spec, data, 1), make([]float64, len(a))
+			got := posterior.LogDensity(a, gradient) - posterior.LogDensity(b, gradient)
+			t.Logf("%s: a difference of %.1f is off by %.1e", activation, want, got-want)
+			if !within(got-want, -0.01, 0.01) {
+				t.Error("that is more than 0.01")
+			}
+		})
+	}
 }

@@ -1,0 +1,48 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func vectorRoutines() []*routines {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	return []*routines{{
+		name: "avx2", sumLanes: 8,
+		forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
+		tanh: tanhAVX2, silu: siluAVX2, drop: dropAVX2,
+		gaussian: gaussianAVX2, student: studentAVX2,
+		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
+		exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
+		spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
+	}}
+}
+
+func flushToZero() (previous uint64) {
+	const flushResults, flushOperands = 1 << 15, 1 << 6
+	control := readMXCSR()
+	writeMXCSR(control | flushResults | flushOperands)
+	return uint64(control)
+}
+
+func setFloatMode(control uint64) { writeMXCSR(uint32(control)) }
+
+// These are in avx2_amd64.s, which gen/avx2 writes.
+
+func forwardAVX2(out, in, params []float32, inputs, units, rows int, relu bool)
+func backwardAVX2(out, delta, weights, slope []float32, inputs, units, rows int)
+func outerAVX2(sums, delta, in []float32, inputs, units, rows int)
+func foldAVX2(gradient, sums []float32)
+func tanhAVX2(values, slope []float32, units, rows int)
+func siluAVX2(values, slope []float32, units, rows int)
+func dropAVX2(values, slope []float32, units, rows int, mask *dropMask)
+func gaussianAVX2(logp, heads, targets []float32, rows int, shape *scaleShape)
+func studentAVX2(logp, heads, targets []float32, rows int, shape *scaleShape)
+func logSoftmaxAVX2(heads []float32, classes, rows int)
+func categoricalAVX2(logp, heads, targets []float32, classes, rows int)
+func expAVX2(values []float32)
+func dotAVX2(a, b []float32) float64
+func adamAVX2(weights, mean, square, gradient []float32, step *AdamStep)
+func gatherAVX2(tile, records []float32, order []int32, width int)
+func spinAVX2(rounds int)
+func readMXCSR() uint32
+func writeMXCSR(control uint32)
