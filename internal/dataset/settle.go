@@ -1,0 +1,257 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/table/cell"
+)
+
+// cells is the kind of cell that a column of measurements holds.
+func (k Kind) cells() cell.Kind {
+	switch k {
+	case kindDate:
+		return cell.Date
+	case kindClock:
+		return cell.Clock
+	}
+	return cell.Number
+}
+
+// expected completes "is not …".
+var expected = map[Kind]string{
+	kindNumber: "a number", kindBoolean: "true or false", kindDate: "a date such as 2024-01-31", kindClock: "a time such as 13:45",
+}
+
+// guessKind types a column by the majority of its cells, so that a stray text is reported and not made a category.
+func (s *store) guessKind() (Kind, error) {
+	if s.asLabels {
+		return kindCategory, nil
+	}
+	if s.isBoolean() {
+		return kindBoolean, nil
+	}
+	kind := slices.MaxFunc([]Kind{kindNumber, kindDate, kindClock}, func(a, b Kind) int {
+		return s.counts[a.cells()] - s.counts[b.cells()]
+	})
+	values, texts := s.counts[kind.cells()], s.counts[cell.Text]
+	if values > 0 && values >= texts || texts+s.placeholders == 0 || s.hasManyValues() {
+		return kind, nil
+	}
+	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) {
+		return "", s.errorAt(s.firstOfKind[cell.Text], "and most other values look like numbers or dates that cannot be read: "+
+			"remove any unit and write dates as 2024-01-31, or name the column in --categorical or --ignore")
+	}
+	return kindCategory, nil
+}
+
+// manyLevels is more different numbers than a list of codes would have.
+const manyLevels = 20
+
+// quantity matches numbers with units, such as 1.2kg or USD 5, and dates in a spelling that we do not read.
+var quantity = regexp.MustCompile(`^[<>~=]? ?[-+]?\d[\d.,]* ?[^\d]{1,8}(/\pL+\d)?$|^([A-Z]{3} |[A-Z]{1,2}\$ ?)-?\d[\d.,]*$|` +
+	`^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?$|^\d\d?\.? \pL+\.? \d{4}$`)
+
+func countFunc[T any](items []T, match func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// hasManyValues knows a column of measurements in which one text, such as "<LOD", is the commonest entry.
+func (s *store) hasManyValues() bool {
+	different := map[float64]bool{}
+	for i := range s.values.len {
+		if kind := s.tags.at(i).value(0).Kind; kind != cell.Text && kind != cell.Missing {
+			if different[*s.values.at(i)] = true; len(different) > max(manyLevels, len(s.labels)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *store) isBoolean() bool {
+	if s.counts[cell.Text] == 0 || s.counts[cell.Date]+s.counts[cell.Clock] > 0 {
+		return false
+	}
+	initials := ""
+	for _, text := range s.labels {
+		if _, ok := cell.Boolean(text); !ok && (!cell.IsPlaceholder(text) || len(text) > 3) {
+			return false // yes, no and unknown are three labels
+		}
+		if len(text) == 1 {
+			initials += strings.ToLower(text)
+		}
+	}
+	if strings.ContainsAny(initials, "tf") && strings.ContainsAny(initials, "yn") {
+		return false
+	}
+	for i := range s.values.len {
+		if v := s.tags.at(i).value(*s.values.at(i)); v.Kind == cell.Number && v.Number != 0 && v.Number != 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// conventions decide the values that have two readings.
+type conventions struct {
+	dialect      table.Dialect
+	column, file cell.FormSet
+	order        string // of day and month
+	orderAdvice  string
+}
+
+// number returns a parsed value as a number, or what is wrong with it.
+func (c conventions) number(v cell.Value) (number float64, problem string) {
+	switch v.Form {
+	case cell.DecimalPoint, cell.DecimalComma:
+		typed := c.dialect.Separator == ""
+		if c.dialect.Decimal == "." && v.Form == cell.DecimalComma || c.dialect.Decimal == "," && v.Form == cell.DecimalPoint && !typed {
+			return 0, "does not have the decimal mark that --decimal gives: correct one of them"
+		}
+	case cell.EitherDot, cell.EitherComma:
+		switch c.dialect.DecimalMark(v.Form, c.column, c.file) {
+		case "":
+			return 0, "could be " + cell.FormatNumber(v.Number) + " or " + cell.FormatNumber(v.Other()) +
+				": say which with --decimal point or --decimal comma, or write it without a thousands mark"
+		case ",":
+			return v.Other(), ""
+		}
+	case cell.DayFirst:
+		if c.order == monthFirst {
+			return 0, "has the day first, but the dates are being read with the month first: write them all in one order, best as 2024-01-31"
+		}
+	case cell.MonthFirst:
+		if c.order == dayFirst {
+			return 0, "has the month first, but the dates are being read with the day first: write them all in one order, best as 2024-01-31"
+		}
+	case cell.EitherOrder:
+		switch c.order {
+		case "":
+			const layout = "2 January 2006"
+			return 0, "could be " + cell.Time(v.Number).Format(layout) + " or " + cell.Time(v.Other()).Format(layout) + ": " + c.orderAdvice
+		case monthFirst:
+			return v.Other(), ""
+		}
+	}
+	return v.Number, ""
+}
+
+// shownOrder is the order of day and month that the column's first unambiguous date has.
+func (s *store) shownOrder() string {
+	day, month := s.firstOfForm[cell.DayFirst].line, s.firstOfForm[cell.MonthFirst].line
+	switch {
+	case day > 0 && (month == 0 || day < month):
+		return dayFirst
+	case month > 0:
+		return monthFirst
+	}
+	return ""
+}
+
+// settle makes every cell a value of one kind, or reports the first that cannot be. advice ends that report.
+func (s *store) settle(kind Kind, c conventions, advice string) error {
+	s.kind, c.column = kind, s.seen
+	defer func() { s.tags, s.codes = chunked[tag]{}, nil }()
+	if kind == kindCategory {
+		return s.settleLabels()
+	}
+	if err := s.checkCells(advice); err != nil {
+		return err
+	}
+	if kind == kindDate {
+		s.order = c.order
+	}
+	s.remark = s.spelling(c)
+	words := make([]float64, len(s.labels))
+	for i, text := range s.labels {
+		var ok bool
+		if words[i], ok = cell.Boolean(text); !ok {
+			words[i] = math.NaN()
+		}
+	}
+	for i := range s.values.len {
+		stored := s.values.at(i)
+		if v := s.tags.at(i).value(*stored); v.Kind == cell.Text {
+			*stored = words[int(v.Number)]
+		} else if number, problem := c.number(v); problem != "" {
+			return s.errorAt(s.firstOfForm[v.Form], "%s", problem)
+		} else {
+			*stored = number
+		}
+	}
+	s.labels = nil
+	return nil
+}
+
+func (s *store) checkCells(advice string) error {
+	var stray example
+	for kind := cell.Number; kind < cell.Kinds; kind++ {
+		allowed := kind == s.kind.cells() || kind == cell.Text && s.kind == kindBoolean && s.isBoolean()
+		if first := s.firstOfKind[kind]; !allowed && first.line > 0 && (stray.line == 0 || first.line < stray.line) {
+			stray = first
+		}
+	}
+	if stray.line > 0 {
+		return s.errorAt(stray, "is not %s: correct it or leave the cell empty%s", expected[s.kind], advice)
+	}
+	if len(s.units) == 2 {
+		a, b := s.units[0], s.units[1]
+		if a.unit == '%' || b.unit == '%' || a.unit != 0 && b.unit != 0 {
+			return s.errorAt(b.example, "is not in the unit of %s on line %d: write the whole column in one unit", cell.Quote(a.text), a.line)
+		}
+	}
+	return nil
+}
+
+// spelling tells of the choices that were made in reading the column's numbers.
+func (s *store) spelling(c conventions) string {
+	var remarks []string
+	for _, form := range []cell.Form{cell.EitherComma, cell.EitherDot} {
+		text := s.firstOfForm[form].text
+		ordinary := form == cell.EitherDot && c.dialect.DecimalMark(form, c.column, c.file) == "."
+		if number, _ := c.number(cell.Parse(text)); text != "" && !ordinary {
+			remarks = append(remarks, text+" read as "+cell.FormatNumber(number))
+		}
+	}
+	if len(s.units) > 0 && s.units[0].unit == '%' {
+		remarks = append(remarks, "percentages read as fractions")
+	}
+	return strings.Join(remarks, "; ")
+}
+
+func (s *store) settleLabels() error {
+	for i := range s.values.len {
+		stored := s.values.at(i)
+		if v := s.tags.at(i).value(*stored); v.Kind != cell.Text && v.Kind != cell.Missing {
+			code, err := s.code(v.String())
+			if err != nil {
+				return err
+			}
+			*stored = float64(code)
+		}
+	}
+	return nil
+}
+
+// sortLabels puts numbers first, in numeric order, and then the other labels.
+func sortLabels(labels []string) {
+	numbers := make(map[string]float64, len(labels))
+	for _, text := range labels {
+		numbers[text] = math.Inf(1)
+		if value := cell.Parse(text); value.Kind == cell.Number {
+			numbers[text] = value.Number
+		}
+	}
+	slices.SortFunc(labels, func(a, b string) int { return cmp.Or(cmp.Compare(numbers[a], numbers[b]), cmp.Compare(a, b)) })
+}

@@ -1,0 +1,183 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/fault"
+)
+
+// Record is one row. Line is where it starts in a text file, or its row number in a sheet or Parquet file.
+type Record struct {
+	Line   int
+	Fields []string
+}
+
+// clone copies a record's text into one allocation.
+func (r Record) clone() Record {
+	size := 0
+	for _, field := range r.Fields {
+		size += len(field)
+	}
+	var text strings.Builder
+	text.Grow(size)
+	fields := make([]string, len(r.Fields))
+	for i, field := range r.Fields {
+		text.WriteString(field)
+		fields[i] = text.String()[text.Len()-len(field):]
+	}
+	return Record{Line: r.Line, Fields: fields}
+}
+
+// source yields the rows that are not empty, each valid until the next call.
+type source interface {
+	next() (Record, error)
+}
+
+// Reader reads the rows of one table. It is not safe for concurrent use.
+type Reader struct {
+	name    string
+	dialect Dialect
+	columns []string
+	header  []string // as written, to know it if it comes again
+	notes   []string
+	ahead   []Record // read in order to find the header
+	source  source
+	err     error // ends the table once ahead is used up
+	closers []func() error
+}
+
+// Name returns the name by which messages refer to the table.
+func (r *Reader) Name() string { return r.name }
+
+// Columns returns the names of the columns: c1, c2, … where the table gives none.
+func (r *Reader) Columns() []string { return r.columns }
+
+// Dialect returns how the table was written.
+func (r *Reader) Dialect() Dialect { return r.dialect }
+
+// Notes tells of whatever has been passed over so far, such as a title or other sheets.
+func (r *Reader) Notes() []string { return r.notes }
+
+func (r *Reader) note(format string, args ...any) {
+	if note := r.name + ": " + fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+// Next returns the next row, with one field for each column, or io.EOF. The record stays valid.
+func (r *Reader) Next() (Record, error) {
+	record, err := r.Borrow()
+	if err != nil {
+		return Record{}, err
+	}
+	return record.clone(), nil
+}
+
+// Borrow is Next without the copy: the next call overwrites the record, its strings included.
+func (r *Reader) Borrow() (Record, error) {
+	for {
+		record, err := r.pull()
+		if err != nil {
+			return Record{}, err
+		}
+		if len(r.header) < 2 || !slices.Equal(record.Fields, r.header) {
+			return r.fit(record)
+		}
+		r.note("skipped repeats of the header")
+	}
+}
+
+func (r *Reader) pull() (Record, error) {
+	if len(r.ahead) > 0 {
+		record := r.ahead[0]
+		r.ahead = r.ahead[1:]
+		return record, nil
+	}
+	if r.err != nil {
+		return Record{}, r.err
+	}
+	record, err := r.source.next()
+	if err != nil {
+		r.err = r.explain(err)
+	}
+	return record, r.err
+}
+
+// fit gives a record the table's width, or says why it cannot have it.
+func (r *Reader) fit(record Record) (Record, error) {
+	width := len(r.columns)
+	if r.dialect.Format == formatXLSX {
+		record = padded(record, width)
+	}
+	if fits(record, width) {
+		record.Fields = record.Fields[:width]
+		return record, nil
+	}
+	advice := "complete or remove the row"
+	switch {
+	case r.dialect.Format == formatXLSX:
+		advice = "give the column a name, or clear the cell"
+	case len(record.Fields) > width:
+		advice = "put quotes around any value that holds the separator"
+	}
+	return Record{}, fault.Input("%s, line %d: the row has %d fields but the table has %d columns (read as %s): "+
+		"%s, or set --separator or --skip-lines", r.name, record.Line, len(record.Fields), width, r.dialect, advice)
+}
+
+// fits allows empty fields past the last column, which trailing separators leave.
+func fits(record Record, width int) bool {
+	return len(record.Fields) == width || len(record.Fields) > width && extent(record) <= width
+}
+
+// extent counts the fields up to the last that is not empty.
+func extent(record Record) int {
+	n := len(record.Fields)
+	for n > 0 && record.Fields[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+func padded(record Record, width int) Record {
+	if short := width - len(record.Fields); short > 0 {
+		record.Fields = append(record.Fields, make([]string, short)...)
+	}
+	return record
+}
+
+// lineError is a fault at a known line.
+type lineError struct {
+	line    int
+	problem string
+}
+
+func (e lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.problem) }
+
+func errorAt(line int, format string, args ...any) error {
+	return lineError{line, fmt.Sprintf(format, args...)}
+}
+
+// explain names the table in an error and marks it as the input's.
+func (r *Reader) explain(err error) error {
+	switch {
+	case errors.Is(err, io.EOF):
+		return io.EOF
+	case errors.As(err, new(lineError)):
+		return fault.Input("%s, %w", r.name, err)
+	}
+	return fault.Input("%s: %w", r.name, err)
+}
+
+// Close releases the file that Open opened, and any temporary files.
+func (r *Reader) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(r.closers) {
+		errs = append(errs, closer())
+	}
+	r.closers = nil
+	return errors.Join(errs...)
+}
