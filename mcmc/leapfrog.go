@@ -16,7 +16,7 @@ func newParticle(dim int) particle {
 // launch puts z at the current point with a fresh momentum, and returns its energy.
 func (z *particle) launch(s *system) float64 {
 	z.copyFrom(&s.current)
-	return s.drawNormal(z.momentum)/2 - z.logDensity
+	return drawNormal(s.rng, z.momentum)/2 - z.logDensity
 }
 
 // leapfrog takes one step, backwards if the step size is negative, and returns the new energy.

@@ -21,7 +21,7 @@ func newMALA(config Config, dim int) *mala {
 func (k *mala) propose(s *system, stepSize float64) (forward, backward float64) {
 	n, half := len(s.scale), stepSize/2
 	from, to, noise := &s.current, &k.proposal, k.noise[:n]
-	forward = s.drawNormal(noise) / 2
+	forward = drawNormal(s.rng, noise) / 2
 	for i, scale := range s.scale {
 		noise[i] += half * scale * from.gradient[i]
 		to.position[i] = from.position[i] + stepSize*scale*noise[i]

@@ -30,11 +30,11 @@ func newMCLMC(config Config, dim int) *mclmc {
 
 func (k *mclmc) transition(s *system) Stats {
 	if s.iteration == 0 {
-		refresh(s, k.velocity, 0)
+		k.refresh(s, 0)
 	}
 	energyError := k.try(s, s.stepSize)
-	if !finite(energyError) || (k.gain < 0 && math.Abs(energyError) > k.energy.blowUp()) {
-		refresh(s, k.velocity, 0)
+	if !finite(energyError) || math.Abs(energyError) > k.energy.blowUp(k.gain) {
+		k.refresh(s, 0)
 		stats := Stats{Energy: -s.current.logDensity, Divergent: true, NonFinite: !finite(energyError)}
 		if !stats.NonFinite {
 			stats.EnergyError = energyError
@@ -44,7 +44,7 @@ func (k *mclmc) transition(s *system) Stats {
 	s.moveTo(&k.next.point)
 	k.velocity, k.next.momentum = k.next.momentum, k.velocity
 	// The half refreshes that end this step and begin the next are made as one.
-	refresh(s, k.velocity, math.Exp(-s.stepSize/k.length.value))
+	k.refresh(s, math.Exp(-s.stepSize/k.length.value))
 	return Stats{Energy: -s.current.logDensity, EnergyError: energyError, Accept: 1, Moved: true}
 }
 
@@ -59,7 +59,7 @@ func (k *mclmc) try(s *system, stepSize float64) float64 {
 
 func (k *mclmc) safe(s *system, stepSize float64) bool {
 	if s.iteration == 0 {
-		refresh(s, k.velocity, 0)
+		k.refresh(s, 0)
 	}
 	energyError := k.try(s, stepSize)
 	return k.energy.variance(energyError, k.gain) < k.energy.wanted(s.iteration)
@@ -112,13 +112,15 @@ func (z *particle) kickAndDrift(scale []float64, kick, drift float64) float64 {
 	return kinetic
 }
 
-// refresh mixes noise into the unit vector u, keeping a share of about keep = e^(−h/L). This is
+// refresh mixes noise into the velocity u, keeping a share of about keep = e^(−h/L). This is
 // u + νz with ν² = (e^(2h/L) − 1)/d, multiplied by keep so that nothing overflows.
-func refresh(s *system, u []float64, keep float64) {
+func (k *mclmc) refresh(s *system, keep float64) {
+	u, z := k.velocity, k.next.momentum[:len(k.velocity)] // which is idle between steps
+	drawNormal(s.rng, z)
 	noise := math.Sqrt((1 - keep*keep) / float64(len(u)))
 	var squares float64
 	for i := range u {
-		u[i] = keep*u[i] + noise*s.rng.NormFloat64()
+		u[i] = keep*u[i] + noise*z[i]
 		squares += u[i] * u[i]
 	}
 	floats.Scale(1/math.Sqrt(squares), u)

@@ -11,12 +11,16 @@ type energyTuner struct {
 
 	sum, weight float64 // of the estimates ΔE²/(dε⁶), fading
 	ceiling     float64 // on ε, lowered by each step that fails
+
+	settled    int     // steps tuned at the final V
+	logAverage float64 // of their step sizes
 }
 
 const (
-	energyMemory  = 99.0 / 101 // about the last 50 steps count
-	fastestGrowth = 1.5        // one small error can be luck
-	failureShrink = 0.8
+	energyMemory    = 99.0 / 101 // about the last 50 steps count
+	fastestGrowth   = 1.5        // one small error can be luck
+	failureShrink   = 0.8
+	fewestToAverage = 20
 	// Without some recovery, a wall that the chain keeps meeting would drive ε to zero.
 	ceilingRecovery = 1.002
 )
@@ -37,9 +41,9 @@ func (t *energyTuner) wanted(iteration int) float64 {
 	return t.initial + (t.final-t.initial)*float64(iteration)/t.settle
 }
 
-// blowUp is the energy error beyond which a step downhill is undone.
-func (t *energyTuner) blowUp() float64 {
-	return max(divergence, 20*math.Sqrt(t.dim*max(t.initial, t.final)))
+// blowUp is the energy error beyond which a step is undone. A steep climb is allowed more.
+func (t *energyTuner) blowUp(gain float64) float64 {
+	return max(divergence, 10*gain, 20*math.Sqrt(t.dim*max(t.initial, t.final)))
 }
 
 // variance is one step's ΔE²/d. Far from the typical set, a step gains much more log density than
@@ -56,6 +60,10 @@ func (t *energyTuner) restart(s *system) {
 }
 
 func (t *energyTuner) adapt(s *system, stats Stats, gain float64) {
+	if float64(s.iteration) > t.settle {
+		t.settled++
+		t.logAverage += (math.Log(s.stepSize) - t.logAverage) / float64(t.settled)
+	}
 	wanted := t.wanted(s.iteration)
 	ratio := t.variance(stats.EnergyError, gain)/wanted + 1e-8
 	if stats.Divergent || !finite(ratio) {
@@ -72,13 +80,20 @@ func (t *energyTuner) adapt(s *system, stats Stats, gain float64) {
 	s.stepSize = bounded(min(math.Pow(wanted*t.weight/t.sum, 1.0/6), t.ceiling, fastestGrowth*s.stepSize))
 }
 
-// freeze moves to the final V, which a warm-up that is cut short has not reached.
+// freeze takes the average step size, because energy errors have heavy tails and the last value
+// depends on how recent the last large one was. A warm-up that is cut short has no average, and
+// has not reached the final V.
 func (t *energyTuner) freeze(s *system) {
+	if t.settled >= fewestToAverage {
+		s.stepSize = bounded(math.Exp(t.logAverage))
+		return
+	}
 	s.stepSize = bounded(s.stepSize * math.Pow(t.final/t.wanted(s.iteration), 1.0/6))
 }
 
 func (t *energyTuner) fields(c *codec) {
-	c.numbers(&t.sum, &t.weight)
+	c.count(&t.settled, math.MaxInt/2)
+	c.numbers(&t.sum, &t.weight, &t.logAverage)
 	c.require(t.sum > 0 && t.weight > 0)
 	c.length(&t.ceiling)
 }

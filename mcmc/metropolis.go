@@ -32,9 +32,11 @@ func newMetropolis(config Config, dim int) *metropolis {
 
 // propose moves the coordinates from first up to end, and returns the fall in log density.
 func (k *metropolis) propose(s *system, stepSize float64, first, end int) float64 {
-	copy(k.proposal.position, s.current.position)
+	from, to := s.current.position, k.proposal.position
+	copy(to, from)
+	drawNormal(s.rng, to[first:end])
 	for i := first; i < end; i++ {
-		k.proposal.position[i] += stepSize * s.scale[i] * s.rng.NormFloat64()
+		to[i] = from[i] + stepSize*s.scale[i]*to[i]
 	}
 	s.evaluate(&k.proposal)
 	return s.current.logDensity - k.proposal.logDensity

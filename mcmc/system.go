@@ -61,16 +61,6 @@ func (s *system) evaluate(p *point) {
 // moveTo makes p the current point, and leaves the old one's buffers in p.
 func (s *system) moveTo(p *point) { s.current, *p = *p, s.current }
 
-// drawNormal fills z with standard normal values and returns |z|².
-func (s *system) drawNormal(z []float64) float64 {
-	var squares float64
-	for i := range z {
-		z[i] = s.rng.NormFloat64()
-		squares += z[i] * z[i]
-	}
-	return squares
-}
-
 // acceptance is min(1, e^logRatio), or 0 for a ratio that is not finite.
 func acceptance(logRatio float64) float64 {
 	if !finite(logRatio) {
