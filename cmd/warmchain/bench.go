@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/speed"
+)
+
+const (
+	// benchMaxValues bounds the generated table at 2 GB; the kernel keeps a second copy.
+	benchMaxValues  = 1 << 29
+	benchMaxThreads = 1024
+	benchDF         = 4
+	benchClasses    = 3
+)
+
+type benchFlags struct {
+	rows, features, threads        int
+	hidden, activation, likelihood string
+	duration                       time.Duration
+	json                           bool
+}
+
+func newBenchCommand() *cobra.Command {
+	var f benchFlags
+	cmd := &cobra.Command{
+		Use:   "bench",
+		Short: "Time the log-posterior gradient beside this processor's peak",
+		Long: `Time the log-posterior gradient that the samplers call, on generated rows.
+
+The peak is measured in the same process and on as many threads, with independent chains of
+fused multiply-adds. Both figures are medians of alternating rounds.`,
+		Example: `  warmchain bench
+  warmchain bench --rows 30730 --features 9 --hidden 64,64 --threads 2 --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.rows, "rows", 11379, "rows of data")
+	flags.IntVar(&f.features, "features", 12, "inputs of the network")
+	flags.StringVar(&f.hidden, "hidden", "16,16", "widths of the hidden layers, or none")
+	flags.StringVar(&f.activation, "activation", "relu", "relu, tanh or silu")
+	flags.StringVar(&f.likelihood, "likelihood", "gaussian", "gaussian, student-t or categorical (three classes)")
+	flags.IntVar(&f.threads, "threads", 1, "threads that share one gradient")
+	flags.DurationVar(&f.duration, "duration", 1500*time.Millisecond, "time to spend measuring")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	return cmd
+}
+
+func (f benchFlags) run(cmd *cobra.Command) error {
+	spec, err := f.spec()
+	if err != nil {
+		return err
+	}
+	if cores := runtime.GOMAXPROCS(0); f.threads > cores {
+		notify(cmd, "note: --threads is %d, but only %d can run at once", f.threads, cores)
+	}
+	result, err := speed.Generate(spec, f.rows).TimeGradient(cmd.Context(), f.threads, f.duration)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		return printJSON(cmd, result)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), `Network   %d rows x %d features, hidden %s, %s, %s: %d parameters
+Kernel    %s
+Threads   %d
+Gradient  %.4g ms
+Rate      %.1f GFLOP/s, %.0f%% of the measured peak of %.1f
+`, f.rows, f.features, f.hidden, spec.Activation, spec.Likelihood, result.Parameters, result.Kernel, f.threads,
+		result.MSPerGradient, result.GFLOPS, 100*result.ShareOfPeak, result.PeakGFLOPS)
+	return err
+}
+
+func (f benchFlags) spec() (mlp.Spec, error) {
+	spec := mlp.Spec{Inputs: f.features, Activation: mlp.Activation(f.activation), Likelihood: mlp.Likelihood(f.likelihood), PriorSD: 1}
+	switch {
+	case f.rows < 1 || f.features < 1:
+		return spec, fault.Input("--rows is %d and --features is %d: each must be at least 1", f.rows, f.features)
+	case float64(f.rows)*(float64(f.features)+2) > benchMaxValues:
+		return spec, fault.Input("%d rows of %d features are over 2 GB: lower --rows or --features", f.rows, f.features)
+	case f.threads < 1 || f.threads > benchMaxThreads:
+		return spec, fault.Input("--threads is %d: give 1 to %d", f.threads, benchMaxThreads)
+	case f.duration <= 0:
+		return spec, fault.Input("--duration is %v: give a positive time, such as 2s", f.duration)
+	case spec.Likelihood == mlp.StudentT:
+		spec.DF = benchDF
+	case spec.Likelihood == mlp.Categorical:
+		spec.Classes = benchClasses
+	}
+	if f.hidden != "none" {
+		for field := range strings.SplitSeq(f.hidden, ",") {
+			width, err := strconv.Atoi(strings.TrimSpace(field))
+			if err != nil {
+				return spec, fault.Input("--hidden is %q: give widths such as 16,16, or none", f.hidden)
+			}
+			spec.Hidden = append(spec.Hidden, width)
+		}
+	}
+	return spec, spec.Validate()
+}

@@ -1,0 +1,45 @@
+package speed
+
+import (
+	"context"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// Sampling is one chain's draws and what they cost, warm-up included.
+type Sampling struct {
+	Draws           [][]float64
+	Gradients       int
+	Divergent       int // after warm-up
+	Total, InTarget time.Duration
+}
+
+// Sample runs one chain from the problem's position on one thread.
+func (p Problem) Sample(ctx context.Context, config mcmc.Config, draws int) (Sampling, error) {
+	target := &timedTarget{Posterior: mlp.NewPosterior(p.Spec, p.Data, 1)}
+	defer target.Close()
+	start := time.Now()
+	positions, stats, err := mcmc.Sample(ctx, target, p.Position, config, draws)
+	s := Sampling{Draws: positions, Gradients: target.calls, Total: time.Since(start), InTarget: target.spent}
+	for _, step := range stats {
+		if step.Divergent {
+			s.Divergent++
+		}
+	}
+	return s, err
+}
+
+type timedTarget struct {
+	*mlp.Posterior
+	calls int
+	spent time.Duration
+}
+
+func (t *timedTarget) LogDensity(position, gradient []float64) float64 {
+	start := time.Now()
+	value := t.Posterior.LogDensity(position, gradient)
+	t.calls, t.spent = t.calls+1, t.spent+time.Since(start)
+	return value
+}
