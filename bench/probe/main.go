@@ -1,0 +1,138 @@
+// Command probe lets the Python comparisons in bench/peers call warmchain's internals.
+// Its argument names an operation, which reads one JSON object from standard input and writes one.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+type request struct {
+	Spec     mlp.Spec
+	X, Y     []float32
+	Position []float64
+
+	Seconds float64 // gradient
+	Epochs  int     // train
+
+	// nuts
+	Chains, Warmup, Draws int
+	Accept                float64
+	At                    []float32 // rows to predict under each draw
+
+	Samples [][]float64 // estimate
+}
+
+type reply = map[string]any
+
+var operations = map[string]func(request) (reply, error){
+	"gradient": gradient, "train": train, "nuts": nuts, "estimate": estimate,
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 2 || operations[os.Args[1]] == nil {
+		log.Fatal("usage: probe gradient|train|nuts|estimate < request.json")
+	}
+	if err := answer(operations[os.Args[1]]); err != nil {
+		log.Fatal("probe: ", err)
+	}
+}
+
+func answer(operation func(request) (reply, error)) error {
+	var r request
+	if err := json.NewDecoder(os.Stdin).Decode(&r); err != nil {
+		return fmt.Errorf("reading the request: %w", err)
+	}
+	if r.Samples == nil {
+		if err := r.Spec.Validate(); err != nil {
+			return err
+		}
+	}
+	result, err := operation(r)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(result)
+}
+
+func (r request) problem() speed.Problem {
+	return speed.Problem{Spec: r.Spec, Data: mlp.NewData(r.Spec.Inputs, mlp.Rows{X: r.X, Y: r.Y}), Position: r.Position}
+}
+
+func gradient(r request) (reply, error) {
+	p := r.problem()
+	posterior, slope := mlp.NewPosterior(p.Spec, p.Data, 1), make([]float64, p.Spec.Dim())
+	defer posterior.Close()
+	value := posterior.LogDensity(p.Position, slope)
+	timing, err := p.TimeGradient(context.Background(), 1, time.Duration(r.Seconds*float64(time.Second)))
+	return reply{"value": value, "gradient": slope, "timing": timing}, err
+}
+
+func train(r request) (reply, error) {
+	return reply{"position": r.problem().Trained(r.Epochs).Position}, nil
+}
+
+// nuts runs the chains at once. Its heads are [chain][row][head][draw], flat within a chain.
+func nuts(r request) (reply, error) {
+	p, runs := r.problem(), make([]speed.Sampling, r.Chains)
+	var chains errgroup.Group
+	start := time.Now()
+	for c := range runs {
+		chains.Go(func() (err error) {
+			config := mcmc.Config{Warmup: r.Warmup, TargetAccept: r.Accept, Seed: uint64(c)}
+			runs[c], err = p.Sample(context.Background(), config, r.Draws)
+			return err
+		})
+	}
+	if err := chains.Wait(); err != nil {
+		return nil, err
+	}
+	seconds := time.Since(start).Seconds()
+	var steps []int
+	var heads [][]float32
+	var divergent int
+	for _, run := range runs {
+		steps, heads = append(steps, run.Gradients), append(heads, predict(r.Spec, run.Draws, r.At))
+		divergent += run.Divergent
+	}
+	return reply{"seconds": seconds, "longest": slices.Max(steps), "divergent": divergent, "heads": heads}, nil
+}
+
+func predict(spec mlp.Spec, positions [][]float64, x []float32) []float32 {
+	draws := make([][]float32, len(positions))
+	for i, position := range positions {
+		for _, value := range position {
+			draws[i] = append(draws[i], float32(value))
+		}
+	}
+	heads := make([]float32, len(x)/spec.Inputs*spec.Heads()*len(draws))
+	mlp.NewPredictor(spec, draws).Heads(x, heads)
+	return heads
+}
+
+func estimate(r request) (reply, error) {
+	result := reply{}
+	for name, estimator := range map[string]func([][]float64) float64{
+		"rhat": diag.RHat, "ess_bulk": diag.BulkESS, "ess_tail": diag.TailESS, "mcse": diag.MCSE,
+	} {
+		result[name] = nil
+		if value := estimator(r.Samples); !math.IsNaN(value) {
+			result[name] = value
+		}
+	}
+	return result, nil
+}

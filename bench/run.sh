@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Measures warmchain beside its peers and prints Markdown tables. Needs Linux, for taskset.
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+usage: bench/run.sh [--data DIR] [--paper] [PART...]
+
+  speed      gradient, nuts, costs, fit and predict: a few minutes, and the default with agreement
+  gradient   one gradient beside JAX, and a check that they agree
+  nuts       the same NUTS job beside NumPyro, on one core and on two
+  costs      share, epoch, cores, rows, width and variants; each can also be named alone
+  fit        the share of a whole fit's sampling stage that goes to gradients
+  predict    rows a second on one core
+  million    fit on 1,000,000 x 20 with --budget 300s, and its peak memory
+  agreement  R-hat and ESS against ArviZ, and NUTS against NumPyro's
+
+  --data DIR  use DIR/bike.csv for nuts, in place of generated rows of its shape
+  --paper     run nuts for 100 + 100 iterations (about 15 minutes), not 20 + 10
+
+Both sides run on the first one or two cores that this shell may use. The status is 1 on a disagreement.
+END
+}
+
+bench=$(cd "$(dirname "$0")" && pwd)
+nuts_flags=()
+parts=()
+costs=(share epoch cores rows width variants)
+speed=(gradient nuts "${costs[@]}" fit predict)
+while (($#)); do
+  case $1 in
+    --data)
+      [[ -f ${2-}/bike.csv ]] || { echo "$0: --data needs a folder that holds bike.csv" >&2; exit 2; }
+      nuts_flags+=(--bike "$2/bike.csv")
+      shift
+      ;;
+    --paper) nuts_flags+=(--warmup 100 --draws 100) ;;
+    speed) parts+=("${speed[@]}") ;;
+    costs) parts+=("${costs[@]}") ;;
+    gradient | nuts | share | epoch | cores | rows | width | variants | fit | predict | million | agreement) parts+=("$1") ;;
+    -h | --help) usage; exit ;;
+    *) usage >&2; exit 2 ;;
+  esac
+  shift
+done
+((${#parts[@]})) || parts=("${speed[@]}" agreement)
+
+python=$("$bench/peers-env.sh")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+(cd "$bench/.." && go build -o "$work/" ./cmd/warmchain ./bench/probe ./bench/costs)
+export PATH=$work:$PATH JAX_PLATFORMS=cpu PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
+
+two=$("$python" -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')
+one=${two%,*}
+peer() { taskset -c "$1" "$python" "$bench/peers/$2" "${@:3}"; }
+
+echo "$(sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinfo) ($(uname -m)), cores $two; $(go env GOVERSION)"
+status=0
+for part in "${parts[@]}"; do
+  case $part in
+    gradient) peer "$one" gradient.py ;;
+    nuts) peer "$one" nuts.py "${nuts_flags[@]}" && peer "$two" nuts.py "${nuts_flags[@]}" ;;
+    fit | predict | million) peer "$two" whole_job.py "$part" "$work" ;;
+    agreement) peer "$two" agreement.py ;;
+    cores) taskset -c "$two" costs cores ;;
+    *) taskset -c "$one" costs "$part" ;;
+  esac || status=1
+done
+exit $status
