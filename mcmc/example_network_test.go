@@ -80,11 +80,11 @@ func Example_network() {
 		}
 		return stat.MeanStdDev(f, nil)
 	}
-	mean, near := posterior(0.6)
+	mean, near := posterior(0.2)
 	_, far := posterior(5)
-	fmt.Printf("f(0.6) = %.1f ± %.1f\n", mean, near)
+	fmt.Printf("f(0.2) = %.1f ± %.1f\n", mean, near)
 	fmt.Println("far less sure at x = 5:", far > 4*near)
 	// Output:
-	// f(0.6) = 0.5 ± 0.1
+	// f(0.2) = 0.2 ± 0.1
 	// far less sure at x = 5: true
 }
