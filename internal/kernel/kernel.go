@@ -11,7 +11,7 @@ import "os"
 const (
 	// TileRows is the number of rows in a tile. A tile stores each column (an input or a unit)
 	// as TileRows adjacent values, so rows lie in the vector lanes.
-	TileRows = 96
+	TileRows = 192
 	// Lanes is the multiple to which the driver rounds every count of rows or values.
 	Lanes = 8
 )

@@ -10,7 +10,7 @@ import (
 const (
 	// blockRows is the number of rows whose gradient is summed in float32. It never depends on
 	// the number of threads, and so neither does any result.
-	blockRows = 20 * kernel.TileRows
+	blockRows = 10 * kernel.TileRows
 	// waveValues bounds the memory that holds blocks' gradients until they are added in order.
 	waveValues = 1 << 18
 )

@@ -36,7 +36,7 @@ func TestPosteriorMatchesReference(t *testing.T) {
 	forEachKernel(t, func(t *testing.T) {
 		checked := 0
 		for index := range 270 {
-			maxRows := 250
+			maxRows := 400
 			if index%10 == 0 {
 				maxRows = 3 * blockRows
 			}
@@ -169,5 +169,19 @@ func TestAMillionRowsAreAccurateEnoughToAccept(t *testing.T) {
 				t.Error("that is more than 0.05")
 			}
 		})
+	}
+}
+
+func TestMovesTooSmallForFloat32StillChangeTheDensity(t *testing.T) {
+	p := newProblem(regression(3, SiLU, 5), 2000, random.New(1, "rounding"))
+	a := convert[float64](convert[float32](p.weights))
+	b := slices.Clone(a)
+	for i := range b {
+		b[i] *= 1 + 1e-8
+	}
+	want := newReference(p.spec, b).logDensity(p.rows, nil) - newReference(p.spec, a).logDensity(p.rows, nil)
+	posterior, gradient := NewPosterior(p.spec, p.data(), 1), make([]float64, len(a))
+	if got := posterior.LogDensity(b, gradient) - posterior.LogDensity(a, gradient); !within(got/want, 0.999, 1.001) {
+		t.Errorf("the density moved by %g, want %g", got, want)
 	}
 }

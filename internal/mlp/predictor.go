@@ -59,15 +59,18 @@ func (p *Predictor) Heads(x, out []float32) {
 
 // runGroup runs some draws over the workspace's tile. out starts at their first result.
 func (p *Predictor) runGroup(w *predictorWorkspace, group [][]float32, rows int, out []float32) {
-	size := p.heads * kernel.TileRows
+	size := p.heads * rows
 	for i, weights := range group {
 		w.pass.Forward(weights, w.tile, rows)
-		copy(w.staged[i*size:], w.pass.Heads())
+		heads := w.pass.Heads()
+		for head := range p.heads {
+			copy(w.staged[i*size+head*rows:][:rows], heads[head*kernel.TileRows:])
+		}
 	}
 	for row := range rows {
 		for head := range p.heads {
 			line := out[(row*p.heads+head)*len(p.draws):][:len(group)]
-			staged := w.staged[head*kernel.TileRows+row:]
+			staged := w.staged[head*rows+row:]
 			for i := range line {
 				line[i] = staged[i*size]
 			}

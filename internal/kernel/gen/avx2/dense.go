@@ -41,8 +41,8 @@ type product struct {
 	out, weights     operand.Mem
 	in               string // the argument that holds the tile
 	columns, depth   string // the arguments that count the columns of out and of in
-	weight           func(first operand.Mem, column int) operand.Mem
-	weightStep       operand.Op // from one column of in to the next
+	weight           func(first operand.Mem, column, step int) operand.Mem
+	advanceByDepth   func(weights operand.Mem, steps int)
 	start            func(g group, column int) value
 	finish           func(g group, sums []value, at reg.Register)
 	advanceByColumns func(count int)
@@ -68,13 +68,19 @@ func (p product) block(g group, columns int, at reg.Register) []value {
 	}
 	in, weights := base(p.in), clone(p.weights)
 	asm.ADDQ(at, in.Base)
-	repeat("depth", argument(p.depth), func() {
-		x := g.load(in)
-		for c, sum := range sums {
-			g.addProduct(sum, x, broadcast(p.weight(weights, c)))
+	unrolled := []int{1}
+	if g == 3 && columns > 1 { // nearly all the work
+		unrolled = []int{4, 1}
+	}
+	inBlocks("depth", argument(p.depth), 1, unrolled, func(steps int) {
+		for step := range steps {
+			x := g.load(in.Offset(step * columnBytes))
+			for c, sum := range sums {
+				g.addProduct(sum, x, broadcast(p.weight(weights, c, step)))
+			}
 		}
-		advance(columnBytes, in)
-		asm.ADDQ(p.weightStep, weights.Base)
+		advance(steps*columnBytes, in)
+		p.advanceByDepth(weights, steps)
 	})
 	return sums
 }
@@ -92,7 +98,8 @@ func forward() {
 	asm.ADDQ(weights.Base, biases.Base)
 	product{
 		out: out, weights: weights, in: "in", columns: "units", depth: "inputs",
-		weight: row.at, weightStep: operand.U8(floatBytes),
+		weight:         func(first operand.Mem, c, step int) operand.Mem { return row.at(first, c).Offset(step * floatBytes) },
+		advanceByDepth: func(weights operand.Mem, steps int) { advance(steps*floatBytes, weights) },
 		start: func(g group, c int) value {
 			bias := broadcast(biases.Offset(c * floatBytes))
 			return append(bias, (g - 1).copy(bias)...)
@@ -122,10 +129,11 @@ func forward() {
 func backward() {
 	begin("backwardAVX2", "func(out, delta, weights, slope []float32, inputs, units, rows int)")
 	out, weights, slope := base("out"), base("weights"), base("slope")
+	row := newStride(argument("inputs"), floatBytes)
 	product{
 		out: out, weights: weights, in: "delta", columns: "inputs", depth: "units",
-		weight:     func(first operand.Mem, c int) operand.Mem { return first.Offset(c * floatBytes) },
-		weightStep: times(argument("inputs"), floatBytes),
+		weight:         func(first operand.Mem, c, step int) operand.Mem { return row.at(first, step).Offset(c * floatBytes) },
+		advanceByDepth: row.advance,
 		start: func(g group, _ int) (sums value) {
 			for range g {
 				sums = append(sums, zero()...)
@@ -135,9 +143,10 @@ func backward() {
 		finish: func(g group, sums []value, at reg.Register) {
 			asm.CMPQ(length("slope"), operand.U8(0))
 			either(func() {
-				// ReLU's output is never negative, so taking its sign keeps or clears the sum.
+				floor := zero()
 				for c, sum := range sums {
-					g.store(g.into(threeOperands(asm.VPSIGND), g.from(cell(out, c, at)), sum), cell(out, c, at))
+					active := g.into(asm.VPCMPGTD, floor, g.load(cell(out, c, at)))
+					g.store(g.and(sum, active), cell(out, c, at))
 				}
 			}, func() {
 				for c, sum := range sums {

@@ -117,11 +117,7 @@ func (g group) polynomial(x value, coefficients ...float32) value {
 	return sum
 }
 
-// threeOperands and fourOperands adapt the instructions that avo gives a fixed signature.
-func threeOperands(instruction func(a, b, c operand.Op)) func(...operand.Op) {
-	return func(ops ...operand.Op) { instruction(ops[0], ops[1], ops[2]) }
-}
-
+// fourOperands adapts the instructions that avo gives a fixed signature.
 func fourOperands(instruction func(a, b, c, d operand.Op)) func(...operand.Op) {
 	return func(ops ...operand.Op) { instruction(ops[0], ops[1], ops[2], ops[3]) }
 }

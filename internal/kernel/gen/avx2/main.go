@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	tileRows    = 96 // kernel.TileRows
+	tileRows    = 192 // kernel.TileRows
 	lanes       = 8
 	floatBytes  = 4
 	vectorBytes = lanes * floatBytes

@@ -3,21 +3,19 @@ package main
 import (
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // outerProduct holds the registers of the routine that sums the weights' gradient.
 type outerProduct struct {
 	sums, biasSums, delta, in operand.Mem
 	row                       stride // of sums
-	rowBytes                  reg.Register
 }
 
 func outer() {
 	begin("outerAVX2", "func(sums, delta, in []float32, inputs, units, rows int)")
 	o := outerProduct{
 		sums: base("sums"), biasSums: operand.Mem{Base: argument("units")}, delta: base("delta"),
-		row: newStride(argument("inputs"), vectorBytes), rowBytes: times(argument("rows"), floatBytes),
+		row: newStride(argument("inputs"), vectorBytes),
 	}
 	asm.IMULQ(o.row.one, o.biasSums.Base)
 	asm.ADDQ(o.sums.Base, o.biasSums.Base)
@@ -67,23 +65,27 @@ func (o outerProduct) block(units, inputs int, withBiases bool) {
 	if withBiases {
 		biases = group(units).load(o.biasSums)
 	}
-	at, top := asm.GP64(), newLabel("rows")
-	asm.XORQ(at, at)
-	place(top)
-	x := make(value, inputs)
-	for i := range x {
-		x[i] = group(1).load(cell(o.in, i, at))[0]
+	unrolled := []int{1}
+	if units > 1 {
+		unrolled = []int{4, 1}
 	}
-	for u, sum := range sums {
-		delta := group(1).load(cell(o.delta, u, at))
-		g.addProduct(sum, x, delta)
-		if withBiases {
-			asm.VADDPS(delta[0], biases[u], biases[u])
+	in, deltas := clone(o.in), clone(o.delta)
+	inBlocks("rows", argument("rows"), lanes, unrolled, func(vectors int) {
+		for v := range vectors {
+			x := make(value, inputs)
+			for i := range x {
+				x[i] = group(1).load(in.Offset(i*columnBytes + v*vectorBytes))[0]
+			}
+			for u, sum := range sums {
+				delta := group(1).load(deltas.Offset(u*columnBytes + v*vectorBytes))
+				g.addProduct(sum, x, delta)
+				if withBiases {
+					asm.VADDPS(delta[0], biases[u], biases[u])
+				}
+			}
 		}
-	}
-	asm.ADDQ(operand.U8(vectorBytes), at)
-	asm.CMPQ(at, o.rowBytes)
-	asm.JL(top)
+		advance(vectors*vectorBytes, in, deltas)
+	})
 	for u, sum := range sums {
 		g.store(sum, o.row.at(o.sums, u))
 	}
