@@ -1,0 +1,101 @@
+// Package model is a fitted model, whole: its columns, scaling, network and draws, and its file.
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/scaling"
+)
+
+// Model has all that prediction needs. Its JSON is the header of the model file.
+// Methods only read it, so goroutines may share one.
+type Model struct {
+	Schema *dataset.Schema   `json:"schema"`
+	Inputs scaling.Inputs    `json:"inputs"`
+	Target predictive.Target `json:"target"` // unused for classification
+	Spec   mlp.Spec          `json:"network"`
+	Info   Info              `json:"info"`
+
+	Draws   [][]float32 `json:"-"`
+	Weights []float64   `json:"-"` // one for each draw, summing to 1
+	Chains  []int       `json:"-"` // the chain of each draw
+}
+
+// Info says where a model came from. None of it changes a prediction.
+type Info struct {
+	Sampler string `json:"sampler"`
+	Kernel  string `json:"kernel"`
+	Version string `json:"version"`
+	Seed    uint64 `json:"seed"`
+	// Partial marks a model made from a run that had not finished.
+	Partial bool `json:"partial"`
+}
+
+// Mixture says how to combine the heads of the model's draws.
+func (m *Model) Mixture() predictive.Mixture {
+	mixture := predictive.Mixture{Target: m.Target, Weights: m.Weights}
+	switch m.Spec.Likelihood {
+	case mlp.Categorical:
+		mixture.Classes = m.Spec.Classes
+	case mlp.StudentT:
+		mixture.DF = m.Spec.DF
+	}
+	return mixture
+}
+
+// Validate reports the first part that is impossible or does not fit the others.
+func (m *Model) Validate() error {
+	if err := m.validateHeader(); err != nil {
+		return err
+	}
+	return m.validateDraws()
+}
+
+func (m *Model) validateHeader() error {
+	if err := m.Schema.Validate(); err != nil {
+		return err
+	}
+	if err := m.Inputs.Validate(len(m.Schema.Features())); err != nil {
+		return err
+	}
+	if err := m.Spec.Validate(); err != nil {
+		return err
+	}
+	if m.Spec.Inputs != m.Inputs.Width() {
+		return fmt.Errorf("the network takes %d inputs, but the scaling gives %d", m.Spec.Inputs, m.Inputs.Width())
+	}
+	if classes := m.Mixture().Classes; classes != len(m.Schema.Classes) {
+		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
+	}
+	if m.Spec.Likelihood == mlp.Categorical {
+		return nil
+	}
+	return m.Target.Validate()
+}
+
+func (m *Model) validateDraws() error {
+	if len(m.Draws) == 0 || len(m.Weights) != len(m.Draws) || len(m.Chains) != len(m.Draws) {
+		return fmt.Errorf("there are %d draws, with %d weights and %d chain numbers", len(m.Draws), len(m.Weights), len(m.Chains))
+	}
+	unusable := func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }
+	dim, total := m.Spec.Dim(), 0.0
+	for i, draw := range m.Draws {
+		if len(draw) != dim || slices.ContainsFunc(draw, unusable) {
+			return fmt.Errorf("draw %d is not %d finite numbers", i+1, dim)
+		}
+		if !(m.Weights[i] >= 0) || m.Chains[i] < 0 {
+			return fmt.Errorf("draw %d has weight %v and chain %d", i+1, m.Weights[i], m.Chains[i])
+		}
+		total += m.Weights[i]
+	}
+	if math.Abs(total-1) > 1e-6 {
+		return errors.New("the weights of the draws do not sum to 1")
+	}
+	return nil
+}
