@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// Costs are seconds on one thread.
+type Costs struct {
+	Gradient float64
+	Step     float64
+	Epoch    float64
+}
+
+// The machine that a run without a budget is planned for, since its counts must not depend on the real one.
+const (
+	nominalFLOPS = 55e9
+	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
+	nominalPerParameter = 4e-9
+	nominalPerCall      = 2e-6
+	gradientsPerEpoch   = 1.6
+)
+
+// Allowance is the processor time, on the nominal machine, of a run without a budget.
+func Allowance(rows int) float64 {
+	return min(math.Pow(float64(rows)/1000, 0.85)*17, 400)
+}
+
+// NominalCosts are the costs on the nominal machine.
+func NominalCosts(settings Settings, rows int) Costs {
+	spec := settings.Network
+	return costsOf(settings, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
+}
+
+// MeasureCosts times the gradient on all threads at once, for about the given time, and scales
+// what it finds on data to the given number of rows.
+func MeasureCosts(settings Settings, data *mlp.Data, rows, threads int, spend time.Duration) Costs {
+	spec := settings.Network
+	rates := make([]float64, threads)
+	var group sync.WaitGroup
+	for thread := range threads {
+		group.Go(func() {
+			posterior := mlp.NewPosterior(spec, data, 1)
+			defer posterior.Close()
+			position, gradient := spec.InitWeights(random.New(0, "timing")), make([]float64, spec.Dim())
+			start := time.Now()
+			calls := 0.0
+			for calls == 0 || time.Since(start) < spend {
+				posterior.LogDensity(position, gradient)
+				calls++
+			}
+			rates[thread] = calls / time.Since(start).Seconds()
+		})
+	}
+	group.Wait()
+	total := 0.0
+	for _, rate := range rates {
+		total += rate
+	}
+	return costsOf(settings, float64(threads)/total*float64(rows)/float64(data.Len()))
+}
+
+func costsOf(settings Settings, gradient float64) Costs {
+	perGradient := gradient + nominalPerParameter*float64(settings.Network.Dim())
+	return Costs{
+		Gradient: gradient,
+		Step:     gradientsPerStep(settings) * perGradient,
+		Epoch:    gradientsPerEpoch * gradient,
+	}
+}
+
+func gradientsPerStep(settings Settings) float64 {
+	switch settings.Sampling.Sampler {
+	case mcmc.MCLMC:
+		return 2
+	case mcmc.MALA:
+		return 1
+	case mcmc.Metropolis:
+		return 0.5
+	case mcmc.NUTS:
+		if len(settings.Network.Hidden) > 0 {
+			return 1023 // a network's trajectories nearly always reach the deepest tree
+		}
+	}
+	return 32
+}

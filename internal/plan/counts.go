@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"math"
+
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// The shape of a default run. docs/accuracy.md has the ablations behind it.
+const (
+	warmStartShare = 0.2 // of the time
+	warmupShare    = 0.3 // of a chain's steps
+	mostTrials     = 4
+	mostEpochs     = 2000
+	fewestChains   = 2
+	mostChains     = 32
+	fewestDraws    = 64 // of one chain, for its diagnostics
+)
+
+// DrawsInAll is about how many draws a default run keeps over all its chains, before its model is thinned.
+const DrawsInAll = 1024
+
+// Resources are what a run may spend.
+type Resources struct {
+	// Seconds of processor time, over all threads.
+	Seconds float64
+	// Threads is set under a time budget only: counts then come in whole waves, and may be very small.
+	Threads int
+	Costs   Costs
+}
+
+// usefulSteps is the length beyond which another chain does more good than a longer one.
+func usefulSteps(sampler mcmc.Sampler) (useful, fewest int) {
+	switch sampler {
+	case mcmc.NUTS, mcmc.HMC:
+		return 1000, 200
+	case mcmc.MCLMC:
+		return 6000, 400
+	}
+	return 100_000, 2000
+}
+
+// Fill chooses the open counts of settings.
+func Fill(settings Settings, have Resources) Counts {
+	counts := settings.Counts
+	warmStart := warmStartShare * have.Seconds
+	if settings.ColdStart {
+		counts.Trials, counts.Candidates, counts.Epochs, warmStart = 0, Open, 0, 0
+	}
+	if counts.Chains == Open {
+		useful, _ := usefulSteps(settings.Sampling.Sampler)
+		if counts.Warmup != Open && counts.Draws != Open {
+			useful = max(useful, counts.Warmup+counts.Draws*max(counts.Thin, 1))
+		}
+		affordable := (have.Seconds - warmStart) / (float64(useful) * have.Costs.Step)
+		counts.Chains = have.wholeWaves(clamp(affordable, fewestChains, mostChains))
+		if counts.Candidates != Open {
+			counts.Chains = min(counts.Chains, counts.Candidates)
+		}
+	}
+	if settings.ColdStart {
+		counts.Candidates = 0
+	} else {
+		counts = fillWarmStart(settings, counts, have, warmStart)
+	}
+	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{have.Seconds - warmStart, have.Threads, have.Costs})
+	return counts
+}
+
+func fillWarmStart(settings Settings, counts Counts, have Resources, seconds float64) Counts {
+	if counts.Candidates == Open {
+		counts.Candidates = have.wholeWaves(counts.Chains + counts.Chains/4)
+	}
+	if counts.Trials == Open {
+		counts.Trials = min(have.wholeWaves(mostTrials), counts.Candidates)
+	}
+	if counts.Epochs == Open {
+		settings.Counts = counts
+		networks := have.slots(counts.Trials) + have.slots(counts.Candidates-settings.Recycled())
+		counts.Epochs = clamp(seconds/(float64(networks)*have.Costs.Epoch), 1, mostEpochs)
+	}
+	return counts
+}
+
+// FillLength chooses the open parts of a chain's length, so that counts.Chains chains spend what there is.
+func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
+	length := counts.Length
+	_, fewest := usefulSteps(sampler)
+	if have.Threads > 0 {
+		fewest = 2
+	}
+	steps := clamp(have.Seconds/(float64(have.slots(counts.Chains))*have.Costs.Step), fewest, math.MaxInt32)
+	warmup := max(int(warmupShare*float64(steps)), 1)
+	sampling := steps - warmup
+	if length.Warmup != Open {
+		warmup, sampling = length.Warmup, max(steps-length.Warmup, sampling/4, 1)
+	}
+	draws := min(max(DrawsInAll/counts.Chains, fewestDraws), sampling)
+	switch {
+	case length.Thin != Open:
+	case length.Draws == Open:
+		length.Thin = sampling / draws
+	case length.Warmup == Open || have.Threads > 0:
+		length.Thin = max(sampling/length.Draws, 1)
+	default:
+		length.Thin = 1
+	}
+	if length.Draws == Open {
+		length.Draws = max(sampling/length.Thin, 1)
+	}
+	length.Warmup = warmup
+	return length
+}
+
+// wholeWaves rounds a number of tasks to one that leaves no thread idle.
+func (r Resources) wholeWaves(tasks int) int {
+	threads := max(r.Threads, 1)
+	return max(tasks/threads, 1) * threads
+}
+
+// slots counts the tasks, and the threads that idle beside the last of them.
+func (r Resources) slots(tasks int) int {
+	threads := max(r.Threads, 1)
+	return (tasks + threads - 1) / threads * threads
+}
+
+func clamp(x float64, low, high int) int {
+	return int(min(max(x, float64(low)), float64(high)))
+}

@@ -1,0 +1,112 @@
+// Package plan holds the settings of a run, and chooses the counts that a user left open.
+package plan
+
+import (
+	"fmt"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/train"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// Open marks a count that is still to be chosen.
+const Open = -1
+
+// Values of Settings.KeepDraws other than a number of draws.
+const (
+	KeepEnough = 0
+	KeepAll    = -1
+)
+
+// Settings decide every draw of a run, given its rows and its kernel. They hold values and never
+// "the default", so that a later release resumes a run as it began.
+type Settings struct {
+	Seed    uint64   `json:"seed"`
+	Network mlp.Spec `json:"network"`
+	Counts  Counts   `json:"counts"`
+
+	// ColdStart starts each chain from a draw of the prior, with no training.
+	ColdStart bool        `json:"cold_start"`
+	Search    train.Space `json:"search"`
+	// Recycle makes the networks of the search the first candidates.
+	Recycle bool `json:"recycle"`
+	// Study starts chain i from candidate i, with no selection, and makes no model.
+	Study bool `json:"study"`
+
+	Sampling Sampling `json:"sampling"`
+	// SampleOnValidation gives the chains the validation rows too, once selection is over.
+	SampleOnValidation bool  `json:"sample_on_validation"`
+	Cuts               []Cut `json:"cuts"`
+	KeepDraws          int   `json:"keep_draws"`
+}
+
+// Counts say how much of each stage there is.
+type Counts struct {
+	Trials     int `json:"trials"`
+	Candidates int `json:"candidates"`
+	Chains     int `json:"chains"`
+	Epochs     int `json:"epochs"`
+	Length
+}
+
+// Length is the length of one chain: Warmup steps, and then Thin steps for each of Draws draws.
+type Length struct {
+	Warmup int `json:"warmup"`
+	Draws  int `json:"draws"`
+	Thin   int `json:"thin"`
+}
+
+// Steps counts warm-up and sampling together.
+func (l Length) Steps() int { return l.Warmup + l.Draws*l.Thin }
+
+// Cut records where a time budget ended a chain's warm-up, and after how many further steps it ended the chain.
+type Cut struct {
+	Chain  int `json:"chain"`
+	Warmup int `json:"warmup"`
+	Steps  int `json:"steps"`
+}
+
+// Sampling configures the sampler.
+type Sampling struct {
+	Sampler               mcmc.Sampler        `json:"sampler"`
+	Preconditioner        mcmc.Preconditioner `json:"preconditioner"`
+	EnergyVariance        float64             `json:"energy_variance"`
+	InitialEnergyVariance float64             `json:"initial_energy_variance"`
+	Length                float64             `json:"decoherence_length"`
+	MaxDepth              int                 `json:"max_depth"`
+}
+
+// Config is the configuration of one chain.
+func (s Sampling) Config(warmup int, seed uint64) mcmc.Config {
+	return mcmc.Config{
+		Sampler:               s.Sampler,
+		Preconditioner:        s.Preconditioner,
+		EnergyVariance:        s.EnergyVariance,
+		InitialEnergyVariance: s.InitialEnergyVariance,
+		DecoherenceLength:     s.Length,
+		MaxDepth:              s.MaxDepth,
+		Warmup:                warmup,
+		Seed:                  seed,
+	}
+}
+
+// Recycled is the number of candidates that are trials.
+func (s Settings) Recycled() int {
+	if !s.Recycle {
+		return 0
+	}
+	return min(s.Counts.Trials, s.Counts.Candidates)
+}
+
+// String is the plan in one line.
+func (s Settings) String() string {
+	network := "a linear model"
+	if hidden := s.Network.Hidden; len(hidden) > 0 {
+		network = fmt.Sprintf("a %s network with hidden layers %v", s.Network.Activation, hidden)
+	}
+	start := fmt.Sprintf("%d trials, %d candidates", s.Counts.Trials, s.Counts.Candidates)
+	if s.ColdStart {
+		start = "a cold start"
+	}
+	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, s.Network.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
+}

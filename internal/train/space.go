@@ -1,0 +1,82 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Hyper holds the hyperparameters of one training run.
+type Hyper struct {
+	Rate        float64 `json:"learning_rate"`
+	Batch       int     `json:"batch"`
+	WeightDecay float64 `json:"weight_decay"`
+	Dropout     float64 `json:"dropout"`
+	// Patience is the number of epochs without a better validation LPPD after which training stops.
+	// With 0 it runs every epoch.
+	Patience int `json:"patience"`
+	// Annealed lowers the rate to zero along a cosine over the epochs.
+	Annealed bool `json:"annealed"`
+}
+
+// Range is a closed interval.
+type Range struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+func (r Range) uniform(u float64) float64 { return r.Low + u*(r.High-r.Low) }
+
+func (r Range) logUniform(u float64) float64 { return r.Low * math.Pow(r.High/r.Low, u) }
+
+// Space is the region of a random search. Rate, Batch and WeightDecay are log-uniform.
+type Space struct {
+	Rate        Range `json:"learning_rate"`
+	Batch       Range `json:"batch"`
+	WeightDecay Range `json:"weight_decay"`
+	Dropout     Range `json:"dropout"`
+	Patience    Range `json:"patience"`
+	Annealed    bool  `json:"annealed"`
+}
+
+// PaperSpace completes Appendix A.3, which names the hyperparameters but not their ranges.
+func PaperSpace() Space {
+	return Space{
+		Rate:        Range{3e-4, 1e-2},
+		Batch:       Range{96, 768},
+		WeightDecay: Range{1e-4, 1e-1},
+		Dropout:     Range{0, 0.1},
+		Patience:    Range{50, 400},
+	}
+}
+
+// AnnealedSpace is the default. Its batch grows with the root of the rows, so that a small table
+// still gets many steps in an epoch.
+func AnnealedSpace(rows int) Space {
+	batch := min(max(2.5*math.Sqrt(float64(rows)), 32), 1024)
+	return Space{
+		Rate:        Range{5e-3, 3e-2},
+		Batch:       Range{batch, batch},
+		WeightDecay: Range{3e-3, 1e-1},
+		Annealed:    true,
+	}
+}
+
+// Draw picks one trial of the search.
+func (s Space) Draw(rng *rand.Rand) Hyper { return s.at(rng.Float64) }
+
+// Middle is the choice when there is no search.
+func (s Space) Middle() Hyper { return s.at(func() float64 { return 0.5 }) }
+
+// batchMultiple keeps the kernel's vector lanes full.
+const batchMultiple = 24
+
+func (s Space) at(position func() float64) Hyper {
+	return Hyper{
+		Rate:        s.Rate.logUniform(position()),
+		Batch:       batchMultiple * int(math.Round(s.Batch.logUniform(position())/batchMultiple)),
+		WeightDecay: s.WeightDecay.logUniform(position()),
+		Dropout:     s.Dropout.uniform(position()),
+		Patience:    int(math.Round(s.Patience.uniform(position()))),
+		Annealed:    s.Annealed,
+	}
+}
