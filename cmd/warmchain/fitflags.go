@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/fault"
+)
+
+// fitFlags are the flags that fit, cv and study share.
+type fitFlags struct {
+	options warmchain.Options
+	config  string
+	json    bool
+}
+
+func addFitFlags(cmd *cobra.Command) *fitFlags {
+	f := new(fitFlags)
+	o, flags := &f.options, cmd.Flags()
+	flags.SortFlags = false
+
+	flags.StringVar(&o.Target, "target", "", "the `column` to predict")
+	flags.StringVar(&o.Out, "out", "", "the run `folder` to write")
+	flags.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` to leave out")
+	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` to read as categories")
+	flags.StringVar(&o.Weight, "weight", "", "a `column` of row weights; 2 counts as two rows")
+	addChoice(cmd, &o.Task, "task", "(default: by the target's values)", "regression", "classification")
+	addChoice(cmd, &o.DateOrder, "date-order", "for dates that could be either", "dmy", "mdy")
+	addReadFlags(cmd, &o.Read)
+
+	flags.StringVar(&o.Test, "test", "", "a `file` of test rows")
+	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows: a `number` if 1 or more, else a fraction (default 0.15)")
+	flags.Var(optional(&o.ValidationSize, parseFloat), "val-size", "validation rows: a `number` if 1 or more, else a fraction (default 0.15)")
+	flags.StringVar(&o.Group, "group", "", "a `column` whose groups stay whole in a split")
+	flags.StringVar(&o.Time, "time", "", "a `column` whose latest rows are held out")
+
+	flags.Var(parsed(&o.Hidden, parseHidden), "hidden", "`widths` of the hidden layers, as 16,16, or none (default: by the number of rows)")
+	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu")
+	addChoice(cmd, &o.Likelihood, "likelihood", "(default gaussian)", "gaussian", "student-t")
+	flags.Var(parsed(&o.Noise, positive(parseFloat)), "noise", "fix the noise at this `sd`, in the target's units")
+	flags.Var(parsed(&o.PriorSD, positive(parseFloat)), "prior-sd", "the `sd` of the prior on every weight")
+	flags.VarPF(optional(&o.Standardize, strconv.ParseBool), "standardize", "", "scale the features and the target; =false leaves them as they are").NoOptDefVal = "true"
+	addChoice(cmd, &o.Inputs, "inputs", "(default shaped: shorter tails, and ramps)", "standard", "shaped")
+	addChoice(cmd, &o.Transform, "transform", "of the target", "log", "log1p")
+
+	count := positive(strconv.Atoi)
+	flags.Var(optional(&o.Trials, strconv.Atoi), "trials", "`number` of trials in the search; 0 skips it")
+	flags.Var(parsed(&o.Candidates, count), "candidates", "`number` of networks to choose from")
+	flags.Var(parsed(&o.Chains, count), "chains", "`number` of networks to sample from")
+	flags.Var(parsed(&o.Epochs, count), "epochs", "the largest `number` of epochs for a network")
+	addChoice(cmd, &o.Schedule, "schedule", "learning rate (default annealed)", "annealed", "constant")
+	addChoice(cmd, &o.Init, "init", "(default warm)", "warm", "prior")
+
+	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", "mclmc", "nuts", "hmc", "mala", "metropolis")
+	flags.Var(optional(&o.Warmup, strconv.Atoi), "warmup", "`number` of warm-up steps of each chain")
+	flags.Var(parsed(&o.Draws, count), "draws", "`number` of draws that each chain keeps")
+	flags.Var(parsed(&o.Thin, count), "thin", "`number` of steps for each kept draw")
+	flags.Var(parsed(&o.KeepDraws, parseKeepDraws), "keep-draws", "`number` of draws in the model file, or all (default: what prediction needs)")
+	addChoice(cmd, &o.Preconditioner, "preconditioner", "", "none", "variance", "gradient", "variance-over-gradient")
+	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`: less is slower and less biased")
+	addChoice(cmd, &o.SampleOn, "sample-on", "the rows that the chains see", "train", "train+validation")
+	flags.Var(parsed(&o.Cuts, parseCuts), "cuts", "repeat a run whose budget cut chains short, as `chain:warmup:steps,...`")
+
+	addChoice(cmd, &o.Preset, "preset", "sets what no flag does", "paper")
+	flags.DurationVar(&o.Budget, "budget", 0, "the `time` to fill, as 60s or 10m")
+	flags.Var(parsed(&o.Effort, positive(parseFloat)), "effort", "a `factor` on the work of a run without --budget (default 1)")
+	flags.StringVar(&f.config, "config", "", "a TOML or JSON `file` of flags")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `seed` of the split and of every draw")
+	addExecutionFlags(cmd, &o.Execution)
+	flags.BoolVar(&o.Force, "force", false, "replace the run that is at --out")
+	addJSONFlag(cmd, &f.json)
+	return f
+}
+
+// resolve completes the options with the config file and the table's path.
+func (f *fitFlags) resolve(cmd *cobra.Command, data string) (warmchain.Options, error) {
+	if f.config != "" {
+		if err := applyConfig(cmd.Flags(), f.config); err != nil {
+			return warmchain.Options{}, err
+		}
+	}
+	options := f.options
+	if cmd.Flags().Changed("budget") && options.Budget <= 0 {
+		return options, fault.Input("--budget must be a time above zero, such as 60s")
+	}
+	options.Data = data
+	if data == "-" {
+		options.Data, options.DataReader = "standard input", cmd.InOrStdin()
+	}
+	return options, nil
+}
+
+func addExecutionFlags(cmd *cobra.Command, execution *warmchain.Execution) {
+	addThreadsFlag(cmd, &execution.Threads)
+}
+
+func addThreadsFlag(cmd *cobra.Command, threads *int) {
+	cmd.Flags().Var(parsed(threads, positive(strconv.Atoi)), "threads", "`number` of threads (default: every processor that may be used)")
+}
+
+func addJSONFlag(cmd *cobra.Command, json *bool) {
+	cmd.Flags().BoolVar(json, "json", false, "print one JSON object")
+}
+
+// addChoice adds a flag with a fixed set of values, which the shell can complete.
+func addChoice(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
+	cmd.Flags().StringVar(value, name, "", strings.TrimSpace(strings.Join(choices, "|")+" "+usage))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// repeatFlags are the flags that, in place of --budget, repeat a run exactly.
+func repeatFlags(counts warmchain.Counts) string {
+	text := fmt.Sprintf("--chains %d --warmup %d --draws %d --thin %d", counts.Chains, counts.Warmup, counts.Draws, counts.Thin)
+	if counts.Candidates > 0 {
+		text = fmt.Sprintf("--trials %d --candidates %d --epochs %d %s", counts.Trials, counts.Candidates, counts.Epochs, text)
+	}
+	separator := " --cuts "
+	for _, cut := range counts.Cuts {
+		text += fmt.Sprintf("%s%d:%d:%d", separator, cut.Chain, cut.Warmup, cut.Steps)
+		separator = ","
+	}
+	return text
+}

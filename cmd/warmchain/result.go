@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain"
+)
+
+// scoreColumn is one column of a table of scores.
+type scoreColumn struct {
+	heading string
+	key     string // in JSON
+	value   func(*warmchain.Scores) float64
+}
+
+func scoreColumns(task string) []scoreColumn {
+	lppd := scoreColumn{"LPPD", "lppd", func(s *warmchain.Scores) float64 { return s.LPPD }}
+	if task == "classification" {
+		return []scoreColumn{
+			lppd,
+			{"accuracy", "accuracy", func(s *warmchain.Scores) float64 { return s.Accuracy }},
+			{"Brier", "brier", func(s *warmchain.Scores) float64 { return s.Brier }},
+			{"ECE", "ece", func(s *warmchain.Scores) float64 { return s.ECE }},
+		}
+	}
+	return []scoreColumn{
+		lppd,
+		{"LPPD (std.)", "lppd_standardized", func(s *warmchain.Scores) float64 { return s.LPPDStandardized }},
+		{"RMSE", "rmse", func(s *warmchain.Scores) float64 { return s.RMSE }},
+		{"CRPS", "crps", func(s *warmchain.Scores) float64 { return s.CRPS }},
+		{"90% coverage", "coverage90", func(s *warmchain.Scores) float64 { return s.Coverage90 }},
+	}
+}
+
+// comparedModels are the rows of a table of scores.
+var comparedModels = [3]string{"linear baseline", "ensemble, before sampling", "posterior"}
+
+// printComparison prints a row for each of comparedModels that has cells.
+func printComparison(w io.Writer, corner, task string, cell func(model int, column scoreColumn) (text string, ok bool)) error {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	row := []string{corner}
+	for _, column := range scoreColumns(task) {
+		row = append(row, column.heading)
+	}
+	fmt.Fprintln(table, strings.Join(row, "\t"))
+	for model, name := range comparedModels {
+		row = []string{name}
+		for _, column := range scoreColumns(task) {
+			if text, ok := cell(model, column); ok {
+				row = append(row, text)
+			}
+		}
+		if len(row) > 1 {
+			fmt.Fprintln(table, strings.Join(row, "\t"))
+		}
+	}
+	return table.Flush()
+}
+
+func formatScore(score float64) string {
+	if math.IsNaN(score) {
+		return "-"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%#.4g", score), ".")
+}
+
+func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error {
+	if json {
+		return printJSON(cmd, result)
+	}
+	var text strings.Builder
+	if result.Test == nil {
+		text.WriteString("There are no test rows, so there are no scores.\n")
+	} else {
+		scores := [3]*warmchain.Scores{result.Linear, result.Ensemble, result.Test}
+		corner := fmt.Sprintf("%d test rows", result.Rows.Test)
+		_ = printComparison(&text, corner, result.Task, func(model int, column scoreColumn) (string, bool) {
+			if scores[model] == nil {
+				return "", false
+			}
+			return formatScore(column.value(scores[model])), true
+		})
+	}
+	seconds := result.Seconds
+	fmt.Fprintf(&text, "\n%.1f s: search %.1f, candidates %.1f, sampling %.1f (%d %s chains, %d gradients). The model keeps %d draws.\n",
+		seconds.Total, seconds.Search, seconds.Candidates, seconds.Sampling, result.Chains, result.Sampler, result.Gradients, result.ModelDraws)
+	fmt.Fprintf(&text, "Verdict: %s. %s\n", result.Verdict, result.Summary)
+	for _, finding := range result.Findings {
+		fmt.Fprintf(&text, "  - %s\n", finding)
+	}
+	if result.Verdict != "ok" {
+		fmt.Fprintln(&text, result.Advice)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text.String())
+	return err
+}

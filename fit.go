@@ -1,0 +1,107 @@
+package warmchain
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/rundir"
+)
+
+// Fit runs the whole job: search, candidates, selection, sampling and scores. It saves to
+// options.Out as it goes, where [Open] finds the model.
+//
+// Bad input is refused before anything is written, with an error that matches [ErrBadInput].
+// If ctx is cancelled, Fit saves what it has and returns the context's error; [Resume] continues.
+func Fit(ctx context.Context, options Options) (*Result, error) {
+	job, err := options.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return options.fit(ctx, job)
+}
+
+// load does all that comes before a run's folder is made.
+func (o *Options) load(ctx context.Context) (*prepared, error) {
+	started := time.Now()
+	if err := errors.Join(o.validate(), require(o.Out != "", "name the run folder with --out")); err != nil {
+		return nil, err
+	}
+	if err := rundir.CheckFree(o.Out, o.Force); err != nil {
+		return nil, err
+	}
+	frame, err := o.readFrame(ctx)
+	if err != nil {
+		return nil, err
+	}
+	data, err := frame.Split(o.split())
+	if err != nil {
+		return nil, err
+	}
+	job, err := o.prepare(data, started)
+	if err != nil {
+		return nil, err
+	}
+	o.describe(data, job.manifest)
+	return job, ctx.Err()
+}
+
+func (o *Options) fit(ctx context.Context, job *prepared) (*Result, error) {
+	run, err := job.start(o)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	return o.finish(ctx, run)
+}
+
+// describe tells the user how the table was read, and what will be done with it.
+func (o *Options) describe(data *dataset.Dataset, manifest *pipeline.Manifest) {
+	columns := data.Schema.Describe()
+	width := 0
+	for _, column := range columns {
+		width = max(width, min(len(column.Name), 24))
+	}
+	for _, column := range columns {
+		o.note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
+	}
+	for _, note := range data.Notes {
+		o.note("%s", note)
+	}
+	for _, warning := range manifest.Warnings {
+		o.warn(warning)
+	}
+	o.note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
+	o.note("%s", manifest.Settings)
+}
+
+// ResumeOptions say how to continue a run.
+type ResumeOptions struct {
+	// Draws, if set, extends every chain to that many.
+	Draws int
+	Execution
+}
+
+// Resume continues the run in a folder, and computes again any result that is missing or damaged.
+// The draws are those that an unbroken run would have made. A finished run is only checked.
+func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result, error) {
+	if err := errors.Join(options.validate(), inRange("--draws", options.Draws, mostSteps)); err != nil {
+		return nil, err
+	}
+	run, err := options.open(folder)
+	if err != nil {
+		return nil, err
+	}
+	if err := run.Dir.Lock(); err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	if options.Draws > 0 {
+		if err := run.Extend(options.Draws); err != nil {
+			return nil, err
+		}
+	}
+	return options.finish(ctx, run)
+}
