@@ -38,7 +38,7 @@ func (e *Execution) open(folder string) (*pipeline.Run, error) {
 
 // finish does whatever a run has left to do.
 func (e *Execution) finish(ctx context.Context, run *pipeline.Run) (*Result, error) {
-	met, err := e.execute(ctx, run, run.Stages())
+	met, err := e.execute(ctx, run, stagesOf(run))
 	if err != nil {
 		return nil, err
 	}

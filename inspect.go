@@ -50,7 +50,7 @@ func ReadStatus(_ context.Context, folder string) (*Status, error) {
 		return nil, err
 	}
 	fractions := map[string][]float64{}
-	for _, stage := range run.Stages() {
+	for _, stage := range stagesOf(run) {
 		if fractions[stage.Name], err = run.Fractions(stage); err != nil {
 			return nil, err
 		}

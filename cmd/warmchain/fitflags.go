@@ -94,14 +94,6 @@ func (f *fitFlags) resolve(cmd *cobra.Command, data string) (warmchain.Options, 
 	return options, nil
 }
 
-func addExecutionFlags(cmd *cobra.Command, execution *warmchain.Execution) {
-	addThreadsFlag(cmd, &execution.Threads)
-}
-
-func addThreadsFlag(cmd *cobra.Command, threads *int) {
-	cmd.Flags().Var(parsed(threads, positive(strconv.Atoi)), "threads", "`number` of threads (default: every processor that may be used)")
-}
-
 func addJSONFlag(cmd *cobra.Command, json *bool) {
 	cmd.Flags().BoolVar(json, "json", false, "print one JSON object")
 }
