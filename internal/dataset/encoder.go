@@ -125,7 +125,7 @@ func (e *Encoder) read(in *field, record table.Record) (float64, error) {
 	if in.Kind == kindCategory {
 		return levelOf(in.levels, text), nil
 	}
-	value := cell.Parse(text)
+	value := asKind(in.Kind, cell.Parse(text))
 	if value.Kind == in.Kind.cells() {
 		number, problem := in.conventions.number(value)
 		if problem != "" {

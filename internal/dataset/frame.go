@@ -108,6 +108,8 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 		return kind, "", err
 	case i != f.roles.target:
 		return kind, "; if the column holds labels, name it in --categorical", err
+	case kind == kindDate && column.counts[cell.Date] == 0:
+		kind = kindNumber // a target such as 20240131 is taken as it stands
 	case kind == kindDate || kind == kindClock:
 		return "", "", column.errorAt(column.firstOfKind[kind.cells()],
 			"is a date or time, which cannot be the target: convert it to a number, or give --task classification")

@@ -46,7 +46,7 @@ func (d *Dataset) warnOfLeaks() {
 		if len(names) == 1 {
 			subject = "column " + cell.Quote(names[0]) + " gives"
 		}
-		d.warn("%s the target away: %s is an exact linear function of that in the training rows. "+
+		d.warn("%s the target away: %s follows exactly, by a linear formula, in the training rows. "+
 			"Leave out with --ignore whatever is not known when you predict", subject, cell.Quote(d.Schema.Target))
 	}
 }

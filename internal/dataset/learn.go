@@ -166,6 +166,10 @@ func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows
 		return column
 	}
 	column.Binary = whole && column.Min >= 0 && column.Max <= 1
+	if column.Min > 20_000 && column.Max < 70_000 && dateName.MatchString(s.name) {
+		d.warn("column %s is read as plain numbers, but may hold a spreadsheet's serial dates: "+
+			"write them as 2024-01-31 to get calendar features", cell.Quote(s.name))
+	}
 	if whole && !ordersRows && present >= manyLevels && len(sample) == len(slices.Compact(sample)) &&
 		(column.Max-column.Min < 1.1*float64(fileRows) || idName.MatchString(s.name)) {
 		d.warn("column %s looks like an id or a row number, with a different whole number in every row: "+
@@ -173,6 +177,8 @@ func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows
 	}
 	return column
 }
+
+var dateName = regexp.MustCompile(`(?i)date|datum|fecha|day$|timestamp`)
 
 var idName = regexp.MustCompile(`(?i:(^|[^a-z])(id|key|index|no|nr|number|serial)\.?$|^id[^a-z])|[a-z]I[dD]$`)
 

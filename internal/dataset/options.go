@@ -125,14 +125,14 @@ func (x index) require(name, why string) (int, error) {
 }
 
 func (h heading) absent(name, why string) error {
-	advice := ""
+	columns := list(h.names, 20)
 	switch {
-	case h.dialect.NoHeader:
-		advice = " (it seems to have no header; if it has one, give --header yes)"
+	case h.dialect.NoHeader && len(h.names) > 0:
+		columns = h.names[0] + " to " + h.names[len(h.names)-1] + ", as it seems to have no header (if it has one, give --header yes)"
 	case h.dialect.Separator != "" && len(h.names) == 1:
-		advice = " (if it has more, give --separator; if it has no header, --header no)"
+		columns += " (if it has more, give --separator; if it has no header, --header no)"
 	}
-	return fault.Input("%s has no column %s, which %s. Its columns are %s%s", h.source, cell.Quote(name), why, list(h.names, 20), advice)
+	return fault.Input("%s has no column %s, which %s. Its columns are %s", h.source, cell.Quote(name), why, columns)
 }
 
 // list quotes the first few of some names.

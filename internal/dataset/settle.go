@@ -39,6 +39,9 @@ func (s *store) guessKind() (Kind, error) {
 		return s.counts[a.cells()] - s.counts[b.cells()]
 	})
 	values, texts := s.counts[kind.cells()], s.counts[cell.Text]
+	if kind == kindNumber && values >= minTrainRows && texts == 0 && s.allNumbers(isCompactDate) {
+		return kindDate, nil
+	}
 	if values > 0 && values >= texts || texts+s.placeholders == 0 || s.hasManyValues() {
 		return kind, nil
 	}
@@ -95,12 +98,31 @@ func (s *store) isBoolean() bool {
 	if strings.ContainsAny(initials, "tf") && strings.ContainsAny(initials, "yn") {
 		return false
 	}
+	return s.allNumbers(func(x float64) bool { return x == 0 || x == 1 })
+}
+
+func (s *store) allNumbers(match func(float64) bool) bool {
 	for i := range s.values.len {
-		if v := s.tags.at(i).value(*s.values.at(i)); v.Kind == cell.Number && v.Number != 0 && v.Number != 1 {
+		if v := s.tags.at(i).value(*s.values.at(i)); v.Kind == cell.Number && !match(v.Number) {
 			return false
 		}
 	}
 	return true
+}
+
+func isCompactDate(number float64) bool {
+	_, ok := cell.CompactDate(number)
+	return ok
+}
+
+// asKind reads a number such as 20240131 as a date, in a column of dates.
+func asKind(kind Kind, v cell.Value) cell.Value {
+	if kind == kindDate && v.Kind == cell.Number {
+		if date, ok := cell.CompactDate(v.Number); ok {
+			return date
+		}
+	}
+	return v
 }
 
 // conventions decide the values that have two readings.
@@ -184,7 +206,7 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 		stored := s.values.at(i)
 		if v := s.tags.at(i).value(*stored); v.Kind == cell.Text {
 			*stored = words[int(v.Number)]
-		} else if number, problem := c.number(v); problem != "" {
+		} else if number, problem := c.number(asKind(kind, v)); problem != "" {
 			return s.errorAt(s.firstOfForm[v.Form], "%s", problem)
 		} else {
 			*stored = number
@@ -197,7 +219,8 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 func (s *store) checkCells(advice string) error {
 	var stray example
 	for kind := cell.Number; kind < cell.Kinds; kind++ {
-		allowed := kind == s.kind.cells() || kind == cell.Text && s.kind == kindBoolean && s.isBoolean()
+		allowed := kind == s.kind.cells() || kind == cell.Text && s.kind == kindBoolean && s.isBoolean() ||
+			kind == cell.Number && s.kind == kindDate && s.allNumbers(isCompactDate)
 		if first := s.firstOfKind[kind]; !allowed && first.line > 0 && (stray.line == 0 || first.line < stray.line) {
 			stray = first
 		}

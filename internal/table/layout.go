@@ -136,19 +136,27 @@ func newShape(rows []Record) shape {
 }
 
 // tally counts a row's values and words in the columns that should hold values.
+// A text such as 1.2kg is a faulty value among values, but a name, as "2019 sales" is, where there are none.
 func (s shape) tally(row Record) (values, words int) {
+	doubtful := 0
 	for i, field := range row.Fields[:min(s.width, len(row.Fields))] {
 		if !s.valued[i] {
 			continue
 		}
 		first, _ := utf8.DecodeRuneInString(field)
-		if kind := kindOf(field); kind == cell.Text && !unicode.IsDigit(first) {
+		switch kind := kindOf(field); {
+		case kind == cell.Text && unicode.IsDigit(first):
+			doubtful++
+		case kind == cell.Text:
 			words++
-		} else if kind != cell.Missing {
+		case kind != cell.Missing:
 			values++
 		}
 	}
-	return values, words
+	if values == 0 {
+		return 0, words + doubtful
+	}
+	return values + doubtful, words
 }
 
 // distinct counts the different texts in a row: a header has more than a title or a row of group names.
@@ -212,7 +220,7 @@ func (s shape) bestHeader(rows []Record) int {
 		row = uncommented(row, s.width)
 		_, words := s.tally(row)
 		names := distinct(row)
-		if !fits(row, s.width) || hasValues && words == 0 || names < min(2, s.width) {
+		if !fits(row, s.width) || hasValues && words == 0 || names < 2 && extent(row) < s.width {
 			continue
 		}
 		if !hasValues {

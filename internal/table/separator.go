@@ -87,11 +87,10 @@ func isOneColumn(sample []byte, skip int, separator string) bool {
 	if len(lines) < 2 || err != nil && !errors.Is(err, io.EOF) {
 		return false
 	}
-	if first := lines[0].Fields[0]; strings.Contains(first, separator) && kindOf(first) != cell.Date {
-		return false
-	}
+	// If the name holds the separator too, only dates are evidence enough.
+	splitName := strings.Contains(lines[0].Fields[0], separator)
 	for _, line := range lines[1:] {
-		if kindOf(line.Fields[0]) == cell.Text {
+		if kind := kindOf(line.Fields[0]); kind == cell.Text || splitName && kind != cell.Date {
 			return false
 		}
 	}

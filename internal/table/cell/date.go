@@ -215,3 +215,12 @@ func integer(digits string) int {
 	}
 	return n
 }
+
+// CompactDate reads a number such as 20240131 as a date.
+func CompactDate(number float64) (Value, bool) {
+	if number < 19000101 || number > 21001231 || number != math.Trunc(number) {
+		return Value{}, false
+	}
+	digits := int(number)
+	return day(digits/10000, digits/100%100, digits%100, Plain)
+}
