@@ -7,10 +7,13 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newFitCommand(),
+		newPredictCommand(),
+		newEvaluateCommand(),
 		newDiagnoseCommand(),
 		newStatusCommand(),
 		newResumeCommand(),
 		newCVCommand(),
+		newServeCommand(),
 		newBenchCommand(),
 	}
 }

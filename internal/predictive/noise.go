@@ -3,6 +3,7 @@ package predictive
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -39,13 +40,20 @@ var gaussian = sync.OnceValue(func() *noise {
 	return n
 })
 
+// lastStudent spares a server from tabulating for each request.
+var lastStudent atomic.Pointer[noise]
+
 func newNoise(df float64) *noise {
 	if df == 0 {
 		return gaussian()
 	}
+	if n := lastStudent.Load(); n != nil && n.df == df {
+		return n
+	}
 	n := &noise{df: df, logPeak: distuv.StudentsT{Sigma: 1, Nu: df}.LogProb(0)}
 	tabulate(n.body[:], n.bodyKnot)
 	tabulate(n.tail[:], n.tailKnot)
+	lastStudent.Store(n)
 	return n
 }
 

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain"
+)
+
+// addTableFlags adds the flags of a command that applies a model to a table.
+func addTableFlags(cmd *cobra.Command, data *warmchain.Table, threads *int) {
+	addThreadsFlag(cmd, threads)
+	addChoice(cmd, &data.DateOrder, "date-order", "for dates that could be either (default: as in training)", "dmy", "mdy")
+	addReadFlags(cmd, &data.Read)
+}
+
+// tableAt completes what the flags said about a table with its place and the command's streams.
+func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Table {
+	data.Path = path
+	if path == "-" {
+		data.Path, data.Reader = "standard input", cmd.InOrStdin()
+	}
+	data.Note = func(text string) { notify(cmd, "note: %s", text) }
+	return data
+}
+
+// openModel opens MODEL, and says so if it is partial.
+func openModel(cmd *cobra.Command, path string) (*warmchain.Model, error) {
+	model, err := warmchain.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if about := model.Describe(); about.Partial {
+		notify(cmd, "warning: %s is partial: its run had not finished, so the model is the %d draws that there were", path, about.Draws)
+	}
+	return model, nil
+}

@@ -1,0 +1,112 @@
+package predict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/table/cell"
+)
+
+// rowsSource stands for a table's name in the encoder's messages, until atRow puts the row there.
+const rowsSource = "the row"
+
+// Rows predicts maps from column names to values. Each row must name every column that the model
+// uses, so that a misspelt name is an error and not a gap.
+//
+// visit is called once for each row, from several goroutines unless threads is 1. The Result is
+// valid only during the call. The error is that of the first bad row.
+func (e *Engine) Rows(ctx context.Context, rows []map[string]any, layout *Layout, threads int, visit func(row int, result *Result)) error {
+	failures := make([]error, (len(rows)+model.BlockRows-1)/model.BlockRows)
+	predictBlock := func(first, end int) {
+		w := e.borrow()
+		defer w.release()
+		for i, row := range rows[first:end] {
+			if err := w.addValues(row); err != nil {
+				failures[first/model.BlockRows] = atRow(first+i, err)
+				return
+			}
+		}
+		w.run(layout, func(row int, result *Result) { visit(first+row, result) })
+	}
+	err := model.InBlocks(ctx, len(rows), threads, func() func(first, end int) { return predictBlock })
+	return cmp.Or(append(failures, err)...)
+}
+
+// atRow rewords a message about a table for a row that has no file or line.
+func atRow(index int, err error) error {
+	rest, found := strings.CutPrefix(err.Error(), rowsSource)
+	if !found {
+		rest = ": " + rest
+	}
+	return fault.Input("row %d%s", index+1, strings.TrimPrefix(rest, ", line 0"))
+}
+
+func (w *worker) addValues(row map[string]any) error {
+	absent := func(key string) bool { _, ok := row[key]; return !ok }
+	if w.keyEncoder == nil || len(row) != len(w.keys) || slices.ContainsFunc(w.keys, absent) {
+		keys := slices.Sorted(maps.Keys(row))
+		encoder, err := w.model.Schema.NewEncoder(rowsSource, keys, table.Dialect{})
+		if err != nil {
+			return err
+		}
+		w.keys, w.keyEncoder = keys, encoder
+	}
+	fields := make([]string, len(w.keys))
+	for i, key := range w.keys {
+		var ok bool
+		if fields[i], ok = spell(row[key]); !ok && w.reads(key) {
+			return fmt.Errorf("column %s holds a %T: give a number, text, true, false or null", cell.Quote(key), row[key])
+		}
+	}
+	return w.add(w.keyEncoder, table.Record{Fields: fields})
+}
+
+// reads reports whether a key names the target or a column that gives features.
+func (e *Engine) reads(key string) bool {
+	for _, c := range e.model.Schema.Features() {
+		if sameName(key, c.Column) {
+			return true
+		}
+	}
+	return sameName(key, e.model.Schema.Target)
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(cell.Clean(a), cell.Clean(b)) }
+
+// spell writes a value as a table's cell would hold it.
+func spell(value any) (text string, ok bool) {
+	switch v := value.(type) {
+	case nil:
+		return "", true
+	case time.Time:
+		return cell.FormatTime(v.UTC()), true
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.String:
+		return v.String(), true
+	case v.Kind() == reflect.Bool:
+		return strconv.FormatBool(v.Bool()), true
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10), true
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10), true
+	case v.CanFloat() && math.IsNaN(v.Float()), v.Kind() == reflect.Pointer && v.IsNil():
+		return "", true
+	case v.CanFloat():
+		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()), true
+	case v.Kind() == reflect.Pointer && v.Elem().Kind() != reflect.Pointer && v.Elem().Kind() != reflect.Interface:
+		return spell(v.Elem().Interface())
+	}
+	return "", false
+}

@@ -1,0 +1,188 @@
+// Package serve answers requests for a model's predictions over HTTP. docs/serve.md is its manual.
+package serve
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/predict"
+)
+
+// The default limits.
+const (
+	DefaultMaxBodyBytes = 8 << 20
+	DefaultTimeout      = 30 * time.Second
+)
+
+const (
+	jsonType = "application/json"
+	csvType  = "text/csv"
+	// answerRatio limits an answer to this many times the largest body, or the default one.
+	answerRatio = 16
+)
+
+// Options sets the limits. A field that is not above zero takes the default.
+type Options struct {
+	MaxBodyBytes int64
+	// Timeout limits the wait for a turn and the prediction, together.
+	Timeout time.Duration
+	// Threads is the most that one request uses. Twice as many requests are worked on at once.
+	Threads int
+}
+
+type handler struct {
+	Options
+	engine    *predict.Engine
+	turns     chan struct{} // bounds the memory of decoded rows and answers under any load
+	documents map[string][]byte
+}
+
+// NewHandler returns the handler of every path.
+func NewHandler(engine *predict.Engine, options Options) http.Handler {
+	if options.MaxBodyBytes <= 0 {
+		options.MaxBodyBytes = DefaultMaxBodyBytes
+	}
+	if options.Timeout <= 0 {
+		options.Timeout = DefaultTimeout
+	}
+	options.Threads = model.Threads(options.Threads)
+	return &handler{
+		Options: options, engine: engine, turns: make(chan struct{}, 2*options.Threads),
+		documents: map[string][]byte{
+			"/healthz":      encode(object{"status": "ok"}),
+			"/v1/model":     encode(engine.Describe()),
+			"/openapi.json": encode(openAPI(engine)),
+		},
+	}
+}
+
+// encode is for values that JSON can always hold.
+func encode(value any) []byte {
+	data, _ := json.Marshal(value)
+	return append(data, '\n')
+}
+
+// refusal is an error with its own HTTP status.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func refuse(status int, format string, args ...any) error {
+	return refusal{status, fmt.Sprintf(format, args...)}
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	status := http.StatusOK
+	contentType, answer, err := h.route(w, r)
+	if err != nil {
+		problem := h.explain(err)
+		status, contentType, answer = problem.status, jsonType, encode(object{"error": problem.text})
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_, _ = w.Write(answer) // a client that has gone needs no answer
+}
+
+func (h *handler) route(w http.ResponseWriter, r *http.Request) (contentType string, answer []byte, err error) {
+	document, isDocument := h.documents[r.URL.Path]
+	allowed := http.MethodPost
+	switch {
+	case isDocument && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+		return jsonType, document, nil
+	case isDocument:
+		allowed = "GET, HEAD"
+	case r.URL.Path != "/v1/predict":
+		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, GET /v1/model, GET /healthz or GET /openapi.json")
+	case r.Method == http.MethodPost:
+		return h.predict(w, r)
+	}
+	w.Header().Set("Allow", allowed)
+	return "", nil, refuse(http.StatusMethodNotAllowed, "%s takes only %s", r.URL.Path, allowed)
+}
+
+func (h *handler) explain(err error) refusal {
+	if known, ok := errors.AsType[refusal](err); ok {
+		return known
+	}
+	switch {
+	case fault.IsInput(err):
+		return refusal{http.StatusBadRequest, err.Error()}
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return refusal{http.StatusServiceUnavailable,
+			fmt.Sprintf("the answer was not ready within %v: send fewer rows, try again later, or raise the server's --timeout", h.Timeout)}
+	}
+	return refusal{http.StatusInternalServerError, err.Error()}
+}
+
+func (h *handler) predict(w http.ResponseWriter, r *http.Request) (contentType string, answer []byte, err error) {
+	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	answerer, contentType := h.answerJSON, jsonType
+	switch mediaType {
+	case jsonType, "", "application/x-www-form-urlencoded": // the last is what curl -d says of anything
+	case csvType:
+		answerer, contentType = h.answerCSV, csvType+"; charset=utf-8"
+	default:
+		return "", nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %q: send %s or %s", mediaType, jsonType, csvType)
+	}
+	request, err := parseQuery(r.URL.RawQuery, mediaType == csvType)
+	if err != nil {
+		return "", nil, err
+	}
+	request.read.Encoding = parameters["charset"]
+	if request.body, err = h.readBody(w, r); err != nil {
+		return "", nil, err
+	}
+
+	ctx, cancel := context.WithTimeout(r.Context(), h.Timeout)
+	defer cancel()
+	select {
+	case h.turns <- struct{}{}:
+		defer func() { <-h.turns }()
+	case <-ctx.Done():
+		return "", nil, ctx.Err()
+	}
+	answer, err = answerer(ctx, request)
+	return contentType, answer, err
+}
+
+func (h *handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
+	if r.ContentLength <= h.MaxBodyBytes {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, h.MaxBodyBytes))
+	}
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge || r.ContentLength > h.MaxBodyBytes:
+		return nil, refuse(http.StatusRequestEntityTooLarge,
+			"the body is over %d bytes: send fewer rows at a time, or raise the server's --max-body-bytes", h.MaxBodyBytes)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, refuse(http.StatusRequestTimeout, "the body did not arrive in time")
+	case err != nil:
+		return nil, fault.Input("the body could not be read: %w", err)
+	case bytes.HasPrefix(body, []byte("\x1f\x8b")): // the table reader would unpack it, past the limit
+		return nil, refuse(http.StatusUnsupportedMediaType, "the body is compressed: send it as it is")
+	}
+	return body, nil
+}
+
+// checkAnswerSize refuses a small request that asks for a vast answer.
+func (h *handler) checkAnswerSize(size int) error {
+	if limit := max(h.MaxBodyBytes, DefaultMaxBodyBytes); int64(size/answerRatio) > limit {
+		return refuse(http.StatusRequestEntityTooLarge, "the answer would be over %d bytes: ask for fewer rows, quantiles or samples", answerRatio*limit)
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package serve
+
+import (
+	"encoding/json"
+
+	"github.com/warmchain/warmchain/internal/model/predict"
+)
+
+type object = map[string]any
+
+// openAPI describes the server with this model's own columns and outputs, so that a generated
+// client is typed.
+func openAPI(engine *predict.Engine) object {
+	about := engine.Describe()
+	document := func(id, summary string) object {
+		return object{"get": object{"operationId": id, "summary": summary, "responses": object{
+			"200": object{"description": summary, "content": jsonContent(object{"type": "object"})},
+		}}}
+	}
+	return object{
+		"openapi": "3.1.0",
+		"info":    object{"title": "warmchain", "version": "1", "description": "Predictions with uncertainty from one model."},
+		"paths": object{
+			"/v1/predict":   object{"post": predictOperation(about)},
+			"/v1/model":     document("describeModel", "The model's columns, and how it was fitted"),
+			"/healthz":      document("checkHealth", "The server is up"),
+			"/openapi.json": document("describeAPI", "This description"),
+		},
+		"components": object{"schemas": object{
+			"Row":        rowSchema(about),
+			"Prediction": predictionSchema(engine),
+			"Error":      objectSchema(object{"error": object{"type": "string"}}, "error"),
+		}},
+	}
+}
+
+func objectSchema(properties object, required ...string) object {
+	return object{"type": "object", "properties": properties, "required": required}
+}
+
+func arraySchema(items object) object { return object{"type": "array", "items": items} }
+
+func reference(schema string) object { return object{"$ref": "#/components/schemas/" + schema} }
+
+func jsonContent(schema object) object { return object{jsonType: object{"schema": schema}} }
+
+func predictOperation(about predict.Description) object {
+	query := func(name, kind, description string) object {
+		return object{"name": name, "in": "query", "description": description, "schema": object{"type": kind}}
+	}
+	parameters := []object{
+		query("quantiles", "string", "Levels between 0 and 1, separated by commas, or none. The default is 0.05,0.5,0.95."),
+		query("samples", "integer", "The number of draws whose own prediction to add."),
+	}
+	for _, parameter := range new(request).csvParameters() {
+		parameters = append(parameters, query(parameter.name, "string", "For a CSV body: "+parameter.description+"."))
+	}
+	csv := object{"schema": object{"type": "string"}}
+	body := objectSchema(object{
+		"rows":      arraySchema(reference("Row")),
+		"quantiles": arraySchema(object{"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}),
+		"samples":   object{"type": "integer", "minimum": 0, "maximum": about.Draws},
+	}, "rows")
+	body["additionalProperties"] = false
+	responses := object{"200": object{"description": "One prediction for each row, in order, in the form of the request.", "content": object{
+		jsonType: object{"schema": objectSchema(object{"predictions": arraySchema(reference("Prediction"))}, "predictions")},
+		csvType:  csv,
+	}}}
+	for status, description := range map[string]string{
+		"400": "The body, a row or a parameter is not valid.",
+		"408": "The body did not arrive in time.",
+		"413": "The body or its answer is too large.",
+		"415": "The body is not plain JSON or CSV.",
+		"503": "The answer was not ready in time.",
+	} {
+		responses[status] = object{"description": description, "content": jsonContent(reference("Error"))}
+	}
+	return object{
+		"operationId": "predict", "summary": "Predict rows", "parameters": parameters, "responses": responses,
+		"requestBody": object{"required": true, "content": object{
+			jsonType: object{"schema": body, "example": object{"rows": []object{exampleRow(about)}}},
+			csvType:  csv,
+		}},
+	}
+}
+
+func exampleRow(about predict.Description) object {
+	row := object{}
+	for _, column := range about.Columns {
+		row[column.Name] = column.Example
+		if column.Kind == "number" || column.Kind == "boolean" {
+			row[column.Name] = json.RawMessage(column.Example)
+		}
+	}
+	return row
+}
+
+func rowSchema(about predict.Description) object {
+	properties, required := object{}, []string{}
+	for _, column := range about.Columns {
+		kind := column.Kind
+		if kind != "number" && kind != "boolean" {
+			kind = "string"
+		}
+		property := object{"type": []string{kind, "null"}, "description": "A " + column.Kind + ", or null for a gap."}
+		if len(column.Levels) > 0 { // not an enum, since a new level is allowed and flagged
+			property["examples"] = column.Levels
+		}
+		properties[column.Name], required = property, append(required, column.Name)
+	}
+	return objectSchema(properties, required...)
+}
+
+func predictionSchema(engine *predict.Engine) object {
+	layout, _ := engine.NewLayout(nil, 0) // the defaults are valid
+	number := object{"type": []string{"number", "null"}}
+	properties := object{predict.LogDensityColumn: number, predict.FlagsColumn: arraySchema(object{"type": "string"})}
+	for _, name := range layout.Names {
+		properties[name] = number
+	}
+	if len(layout.Classes) > 0 {
+		properties[predict.LabelColumn] = object{"type": "string", "enum": layout.Classes}
+	}
+	schema := objectSchema(properties, predict.FlagsColumn)
+	schema["additionalProperties"] = number // other quantiles, and samples
+	return schema
+}

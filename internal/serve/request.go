@@ -1,0 +1,108 @@
+package serve
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/table/cell"
+)
+
+const jsonShape = `send {"rows": [{"column": value, …}, …]}`
+
+// request is what one call of /v1/predict asks for. A JSON body fills the exported fields.
+type request struct {
+	Rows      []map[string]any `json:"rows"`
+	Quantiles []float64        `json:"quantiles"`
+	Samples   int              `json:"samples"`
+
+	body      []byte
+	keep      string
+	read      table.Options
+	dateOrder string
+}
+
+// csvParameter is a query parameter that only a CSV body takes.
+type csvParameter struct {
+	name, description string
+	value             *string
+}
+
+func (r *request) csvParameters() []csvParameter {
+	return []csvParameter{
+		{"keep", "input columns to copy to the output, separated by commas", &r.keep},
+		{"separator", "comma, semicolon, tab, space, pipe, none or one character", &r.read.Separator},
+		{"decimal", "point or comma", &r.read.Decimal},
+		{"header", "yes or no", &r.read.Header},
+		{"date_order", "dmy or mdy, for dates that could be either", &r.dateOrder},
+	}
+}
+
+func parseQuery(query string, isCSV bool) (*request, error) {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return nil, fault.Input("the query is not valid: %w", err)
+	}
+	r := new(request)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if err := r.set(name, strings.Join(values[name], ","), isCSV); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func (r *request) set(name, value string, isCSV bool) (err error) {
+	switch name {
+	case "quantiles":
+		r.Quantiles, err = predict.ParseQuantiles(value)
+		return err
+	case "samples":
+		if r.Samples, err = strconv.Atoi(value); err != nil {
+			return fault.Input("samples is %s: give a whole number", cell.Quote(value))
+		}
+		return nil
+	}
+	var names []string
+	for _, parameter := range r.csvParameters() {
+		if isCSV && parameter.name == name {
+			*parameter.value = value
+			return nil
+		}
+		names = append(names, parameter.name)
+	}
+	return fault.Input("the query parameter %s is not known here: use quantiles or samples or, with a %s body, %s",
+		cell.Quote(name), csvType, strings.Join(names, ", "))
+}
+
+func (r *request) decodeJSON() error {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(r.body, []byte("\ufeff"))))
+	decoder.UseNumber() // a long code keeps its digits
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(r)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fault.Input("the body has a JSON %s where it cannot, at byte %d: %s", mismatch.Value, mismatch.Offset, jsonShape)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return fault.Input("the body is empty: %s", jsonShape)
+	case err != nil:
+		return fault.Input("the body is not the JSON expected (%s): %s, or CSV with Content-Type: %s",
+			strings.TrimPrefix(err.Error(), "json: "), jsonShape, csvType)
+	case r.Rows == nil:
+		return fault.Input("the body has no rows: %s", jsonShape)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return fault.Input("the body goes on after its JSON object: %s", jsonShape)
+	}
+	return nil
+}
