@@ -1,0 +1,197 @@
+package export
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/scaling"
+)
+
+// maxONNXWeights keeps the file under the 2 GiB limit of a protocol buffer.
+const maxONNXWeights = 500_000_000
+
+// ONNX writes the model as one graph, from encoded features to the predictive mean and standard
+// deviations, or to class probabilities. The networks run in float32, as they do in predict. The
+// scaling on either side is in float64, so that epoch seconds and offset targets survive.
+func ONNX(w io.Writer, m *model.Model) error {
+	if weights := len(m.Draws) * m.Spec.Dim(); weights > maxONNXWeights {
+		return fault.Input("the draws hold %d weights, and an ONNX file holds at most %d: fit with a smaller --keep-draws",
+			weights, maxONNXWeights)
+	}
+	metadata, err := onnxMetadata(m)
+	if err != nil {
+		return err
+	}
+	g := &ensembleGraph{model: m}
+	outputs := g.networks(g.scale(g.input("features", len(m.Schema.Features())), m.Inputs))
+	if m.Spec.Likelihood == mlp.Categorical {
+		g.probabilities(outputs)
+	} else {
+		g.moments(outputs)
+	}
+	_, err = w.Write(g.file(m.Info.Version, metadata))
+	return err
+}
+
+// ensembleGraph runs all draws at once: past the first layer, values are [draws, rows, units].
+type ensembleGraph struct {
+	onnxGraph
+	model *model.Model
+}
+
+// scale mirrors scaling.Inputs.Apply.
+func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
+	each := func(field func(scaling.Input) float64) string {
+		values := make([]float64, len(inputs))
+		for i, in := range inputs {
+			values[i] = field(in)
+		}
+		return g.doubles(values, len(values))
+	}
+	sources := make([]int, len(inputs))
+	for i, in := range inputs {
+		sources[i] = in.Feature
+	}
+	z := g.opWith("Gather", "axis", 1, features, g.integers(sources, len(sources)))
+	z = g.op("Sub", z, each(func(in scaling.Input) float64 { return in.Centre }))
+	z = g.op("Div", z, each(func(in scaling.Input) float64 { return in.Scale }))
+	z = g.op("Max", z, each(func(in scaling.Input) float64 { return in.Low }))
+	z = g.op("Min", z, each(func(in scaling.Input) float64 { return in.High }))
+	if slices.ContainsFunc(inputs, func(in scaling.Input) bool { return in.Knee > 0 }) {
+		knee := each(func(in scaling.Input) float64 { return in.Knee })
+		divisor := each(func(in scaling.Input) float64 { return cmp.Or(in.Knee, 1) })
+		bent := g.op("Mul", knee, g.asinh(g.op("Div", z, divisor)))
+		z = g.op("Where", g.op("Greater", knee, g.scalar(0)), bent, z)
+	}
+	return g.opWith("Cast", "to", onnxFloat, z)
+}
+
+// asinh is spelt out because runtimes have the operator only for float32.
+func (g *ensembleGraph) asinh(x string) string {
+	root := g.op("Sqrt", g.op("Add", g.square(x), g.scalar(1)))
+	return g.op("Mul", g.op("Sign", x), g.op("Log", g.op("Add", g.op("Abs", x), root)))
+}
+
+func (g *ensembleGraph) square(x string) string { return g.op("Mul", x, x) }
+
+// networks returns the last layer's values in float64.
+func (g *ensembleGraph) networks(values string) string {
+	spec, draws := g.model.Spec, g.model.Draws
+	for l, layer := range spec.Layers() {
+		weights := make([]float32, 0, len(draws)*layer.In*layer.Out)
+		var biases []float32
+		for _, draw := range draws {
+			for in := range layer.In { // MatMul wants the transpose of what a draw holds
+				for out := range layer.Out {
+					weights = append(weights, draw[layer.Weights+out*layer.In+in])
+				}
+			}
+			biases = append(biases, draw[layer.Biases:layer.End()]...)
+		}
+		values = g.op("MatMul", values, g.floats(weights, len(draws), layer.In, layer.Out))
+		values = g.op("Add", values, g.floats(biases, len(draws), 1, layer.Out))
+		if l < len(spec.Hidden) {
+			values = g.activate(values)
+		}
+	}
+	return g.opWith("Cast", "to", onnxDouble, values)
+}
+
+func (g *ensembleGraph) activate(x string) string {
+	switch g.model.Spec.Activation {
+	case mlp.Tanh:
+		return g.op("Tanh", x)
+	case mlp.SiLU:
+		return g.op("Mul", x, g.op("Sigmoid", x))
+	default:
+		return g.op("Relu", x)
+	}
+}
+
+// average is the weighted mean over draws. trailing gives a 1 for each other axis of x.
+func (g *ensembleGraph) average(x string, trailing ...int) string {
+	weights := g.model.Weights
+	weighted := g.op("Mul", x, g.doubles(weights, append([]int{len(weights)}, trailing...)...))
+	return g.opWith("ReduceSum", "keepdims", 0, weighted, g.integers([]int{0}, 1))
+}
+
+func (g *ensembleGraph) probabilities(logits string) {
+	g.output("probabilities", g.average(g.opWith("Softmax", "axis", 2, logits), 1, 1), g.model.Spec.Classes)
+}
+
+// heads returns each draw's location and squared scale as [draws, rows], after Target's
+// scale but before its centre.
+func (g *ensembleGraph) heads(outputs string) (location, squaredScale string) {
+	spec, scale := g.model.Spec, g.scalar(g.model.Target.Scale)
+	location = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{0}))
+	var logSigma string
+	if spec.Noise > 0 {
+		logSigma = g.op("Expand", g.scalar(math.Log(spec.Noise)), g.op("Shape", location))
+	} else {
+		logSigma = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{1}))
+		logSigma = g.op("Min", g.op("Max", logSigma, g.scalar(math.Log(mlp.MinSigma))), g.scalar(math.Log(mlp.MaxSigma)))
+	}
+	return g.op("Mul", location, scale), g.square(g.op("Mul", g.op("Exp", logSigma), scale))
+}
+
+// moments mirrors predictive.Summarizer. Student-t noise on a log scale has no moments in the
+// target's units, so that model gives those of the logarithm, under names that say so.
+func (g *ensembleGraph) moments(outputs string) {
+	mixture := g.model.Mixture()
+	target, prefix, offset := mixture.Target, "", mixture.Target.Centre
+	means, variances := g.heads(outputs)
+	switch {
+	case !mixture.HasMoments():
+		prefix = target.Transform + "_"
+		fallthrough
+	case target.Transform == "":
+		variances = g.op("Mul", variances, g.scalar(mixture.NoiseVariance()))
+	default:
+		logMeans := g.op("Add", g.op("Add", means, g.scalar(target.Centre)), g.op("Mul", variances, g.scalar(0.5)))
+		means = g.op("Exp", logMeans)
+		variances = g.op("Mul", g.square(means), g.expm1(variances))
+		offset = 0
+		if target.Transform == predictive.Log1p {
+			offset = -1
+		}
+	}
+	mean := g.average(means, 1)
+	aleatoric := g.average(variances, 1)
+	epistemic := g.average(g.square(g.op("Sub", means, mean)), 1)
+	g.output(prefix+"mean", g.op("Add", mean, g.scalar(offset)))
+	g.output(prefix+"sd", g.op("Sqrt", g.op("Add", aleatoric, epistemic)))
+	g.output(prefix+"sd_aleatoric", g.op("Sqrt", aleatoric))
+	g.output(prefix+"sd_epistemic", g.op("Sqrt", epistemic))
+}
+
+// expm1 keeps the variance of a target whose logarithm hardly varies, which eˣ − 1 would round to 0.
+func (g *ensembleGraph) expm1(x string) string {
+	return g.op("Where", g.op("Less", x, g.scalar(1e-8)), x, g.op("Sub", g.op("Exp", x), g.scalar(1)))
+}
+
+// onnxMetadata tells a consumer how to build the input from a table, and how to read the output.
+func onnxMetadata(m *model.Model) ([][2]string, error) {
+	metadata := [][2]string{
+		{"target", m.Schema.Target}, {"task", string(m.Schema.Task)},
+		{"draws", strconv.Itoa(len(m.Draws))}, {"partial", strconv.FormatBool(m.Info.Partial)},
+	}
+	for _, entry := range []struct {
+		key   string
+		value any
+	}{{"features", m.Schema.Features()}, {"classes", append([]string{}, m.Schema.Classes...)}, {"schema", m.Schema}} {
+		encoded, err := json.Marshal(entry.value)
+		if err != nil {
+			return nil, err
+		}
+		metadata = append(metadata, [2]string{entry.key, string(encoded)})
+	}
+	return metadata, nil
+}
