@@ -4621,6 +4621,38 @@ groupDone3:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(values []float32)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ values_base+0(FP), AX
+	MOVQ values_len+8(FP), CX
+	CMPQ CX, $0x00000040
+	JL   lineDone2
+
+line1:
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       $+256, AX
+	SUBQ       $0x00000040, CX
+	CMPQ       CX, $0x00000040
+	JGE        line1
+
+lineDone2:
+	CMPQ CX, $0x00000010
+	JL   lineDone4
+
+line3:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	SUBQ       $0x00000010, CX
+	CMPQ       CX, $0x00000010
+	JGE        line3
+
+lineDone4:
+	RET
+
 // func spinAVX2(rounds int)
 // Requires: AVX, FMA3
 TEXT ·spinAVX2(SB), NOSPLIT, $0-8
@@ -4639,7 +4671,7 @@ TEXT ·spinAVX2(SB), NOSPLIT, $0-8
 	VMOVUPS Y0, Y12
 	MOVQ    rounds+0(FP), AX
 
-round6:
+round5:
 	VFMADD213PS Y0, Y0, Y1
 	VFMADD213PS Y0, Y0, Y2
 	VFMADD213PS Y0, Y0, Y3
@@ -4653,7 +4685,7 @@ round6:
 	VFMADD213PS Y0, Y0, Y11
 	VFMADD213PS Y0, Y0, Y12
 	DECQ        AX
-	JNE         round6
+	JNE         round5
 	VZEROUPPER
 	RET
 

@@ -42,6 +42,8 @@ type routines struct {
 	adam   func(weights, mean, square, gradient []float32, step *AdamStep)
 	gather func(tile, records []float32, order []int32, width int)
 
+	// prefetch hints that values, of any length, will soon be read. It may do nothing.
+	prefetch func(values []float32)
 	// spin runs independent chains of multiply-adds, spinFLOPs operations in each round.
 	spin      func(rounds int)
 	spinFLOPs float64

@@ -23,6 +23,8 @@ type Pass struct {
 
 	weights, tile []float32 // of the last Forward
 	rows          int       // of the last Forward, padded
+	next          []float32 // the part of the next tile that is still to be prefetched
+	nextStep      int
 }
 
 // NewPass returns a Pass for net, without dropout.
@@ -60,6 +62,19 @@ func (p *Pass) SetDropout(rate float64, source *rand.PCG) {
 	}
 }
 
+// Expect names the tile after the one about to be run. The pass fetches it into the cache a piece
+// at a time, between its matrix products, so that a large table runs as fast as a small one.
+func (p *Pass) Expect(tile []float32) {
+	p.next, p.nextStep = tile, Padded(len(tile)/(2*len(p.values))+1)
+}
+
+func (p *Pass) prefetch() {
+	if n := min(p.nextStep, len(p.next)); n > 0 {
+		p.set.prefetch(p.next[:n])
+		p.next = p.next[n:]
+	}
+}
+
 // Forward runs the first rows rows of tile, 1 to TileRows of them, through the network.
 // A row's outputs do not depend on its place or on the other rows.
 func (p *Pass) Forward(weights, tile []float32, rows int) {
@@ -74,6 +89,7 @@ func (p *Pass) Forward(weights, tile []float32, rows int) {
 			p.activate(out, p.slopes[l], layer.Out)
 		}
 		in = out
+		p.prefetch()
 	}
 }
 
@@ -140,6 +156,7 @@ func (p *Pass) Backward() {
 			in = p.values[l-1]
 		}
 		sums := p.sums[layer.Weights*p.set.sumLanes : layer.End()*p.set.sumLanes]
+		p.prefetch()
 		p.set.outer(sums, delta, in, layer.In, layer.Out, p.rows)
 		if l > 0 {
 			p.set.backward(in, delta, p.weights[layer.Weights:layer.Biases], p.slopes[l-1],

@@ -13,7 +13,7 @@ func vectorRoutines() []*routines {
 		gaussian: gaussianAVX2, student: studentAVX2,
 		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
 		exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
-		spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
+		prefetch: prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
 	}}
 }
 
@@ -43,6 +43,7 @@ func expAVX2(values []float32)
 func dotAVX2(a, b []float32) float64
 func adamAVX2(weights, mean, square, gradient []float32, step *AdamStep)
 func gatherAVX2(tile, records []float32, order []int32, width int)
+func prefetchAVX2(values []float32)
 func spinAVX2(rounds int)
 func readMXCSR() uint32
 func writeMXCSR(control uint32)

@@ -123,6 +123,10 @@ func (p *Posterior) runBlock(member, index int) {
 	pass, start := p.passes[member], (p.firstBlock+index)*blockRows
 	var sum float64
 	for first := start; first < min(start+blockRows, p.data.rows); first += kernel.TileRows {
+		if first+kernel.TileRows < p.data.rows {
+			next, _ := p.data.tile(first + kernel.TileRows)
+			pass.Expect(next)
+		}
 		tile, rows := p.data.tile(first)
 		pass.Forward(p.weights, tile, rows)
 		_, weighted := pass.Score()

@@ -110,6 +110,19 @@ func transposeHalves(v value) value {
 	return value{a[0], b[0], a[1], b[1]}
 }
 
+func prefetch() {
+	begin("prefetchAVX2", "func(values []float32)")
+	const lineBytes = 64
+	values := base("values")
+	inBlocks("line", length("values"), lineBytes/floatBytes, []int{4, 1}, func(lines int) {
+		for line := range lines {
+			asm.PREFETCHT1(values.Offset(line * lineBytes))
+		}
+		advance(lines*lineBytes, values)
+	})
+	asm.RET()
+}
+
 func spin() {
 	asm.TEXT("spinAVX2", asm.NOSPLIT, "func(rounds int)")
 	g, half := group(12), held(0.5)

@@ -32,6 +32,7 @@ func main() {
 	dot()
 	adam()
 	gather()
+	prefetch()
 	spin()
 	floatMode()
 	asm.Generate()
