@@ -48,7 +48,7 @@ func gatherTwin(tile, records []float32, order []int32, width int) {
 	}
 }
 
-func spinTwin(rounds int) { spinChains(rounds, 0.5) }
+func spinTwin(rounds int) { _ = spinChains(rounds, 0.5) }
 
 // spinChains is kept out of line so that the compiler cannot discard its work.
 //
