@@ -16,7 +16,7 @@ usage: bench/run.sh [--data DIR] [--paper] [PART...]
   agreement  R-hat and ESS against ArviZ, and NUTS against NumPyro's
 
   --data DIR  use DIR/bike.csv for nuts, in place of generated rows of its shape
-  --paper     run nuts for 100 + 100 iterations (about 15 minutes), not 20 + 10
+  --paper     run nuts for 100 + 100 iterations (about 15 minutes), not 15 + 5
 
 Both sides run on the first one or two cores that this shell may use. The status is 1 on a disagreement.
 END

@@ -82,7 +82,7 @@ def numpyro_heads(problem: Problem) -> Floats:
     mcmc = MCMC(kernel, num_warmup=WARMUP, num_samples=DRAWS, num_chains=CHAINS, progress_bar=False)
     mcmc.run(jax.random.PRNGKey(0))
     predict = jax.vmap(lambda sites: rows_first(from_sites(sites), jax.numpy.asarray(POINTS), problem.activation))
-    heads = np.array(predict(mcmc.get_samples()), dtype=float)
+    heads = np.array(predict(mcmc.get_samples()), dtype=np.float64)
     return heads.reshape(2, CHAINS, DRAWS, len(POINTS)).transpose(3, 0, 1, 2)
 
 

@@ -47,8 +47,8 @@ def main() -> None:
     """Run both sides."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bike")
-    parser.add_argument("--warmup", type=int, default=20)
-    parser.add_argument("--draws", type=int, default=10)
+    parser.add_argument("--warmup", type=int, default=15)
+    parser.add_argument("--draws", type=int, default=5)
     args = parser.parse_args()
     chains = len(os.sched_getaffinity(0))
     numpyro.set_host_device_count(chains)

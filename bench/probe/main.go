@@ -39,7 +39,10 @@ type request struct {
 type reply = map[string]any
 
 var operations = map[string]func(request) (reply, error){
-	"gradient": gradient, "train": train, "nuts": nuts, "estimate": estimate,
+	"gradient": gradient,
+	"nuts":     nuts,
+	"train":    func(r request) (reply, error) { return reply{"position": r.problem().Trained(r.Epochs).Position}, nil },
+	"estimate": func(r request) (reply, error) { return estimate(r.Samples), nil },
 }
 
 func main() {
@@ -82,10 +85,6 @@ func gradient(r request) (reply, error) {
 	return reply{"value": value, "gradient": slope, "timing": timing}, err
 }
 
-func train(r request) (reply, error) {
-	return reply{"position": r.problem().Trained(r.Epochs).Position}, nil
-}
-
 // nuts runs the chains at once. Its heads are [chain][row][head][draw], flat within a chain.
 func nuts(r request) (reply, error) {
 	p, runs := r.problem(), make([]speed.Sampling, r.Chains)
@@ -124,15 +123,15 @@ func predict(spec mlp.Spec, positions [][]float64, x []float32) []float32 {
 	return heads
 }
 
-func estimate(r request) (reply, error) {
+func estimate(chains [][]float64) reply {
 	result := reply{}
 	for name, estimator := range map[string]func([][]float64) float64{
 		"rhat": diag.RHat, "ess_bulk": diag.BulkESS, "ess_tail": diag.TailESS, "mcse": diag.MCSE,
 	} {
 		result[name] = nil
-		if value := estimator(r.Samples); !math.IsNaN(value) {
+		if value := estimator(chains); !math.IsNaN(value) {
 			result[name] = value
 		}
 	}
-	return result, nil
+	return result
 }
