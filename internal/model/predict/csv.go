@@ -46,7 +46,7 @@ func newCSVFormat(layout *Layout, reader *table.Reader, keep []string, hasTarget
 		names, f.kept = slices.Insert(names, len(f.kept), name), append(f.kept, at)
 	}
 	for _, name := range names {
-		f.header = append(AppendText(f.header, name), ',')
+		f.header = append(appendText(f.header, name), ',')
 	}
 	f.header[len(f.header)-1] = '\n'
 	return f, nil
@@ -76,10 +76,10 @@ func findColumn(reader *table.Reader, name string) (int, error) {
 // appendRow takes the result's numbers from the caller, who can reuse their slice.
 func (f *csvFormat) appendRow(out []byte, record table.Record, result *Result, numbers []float64) []byte {
 	for _, at := range f.kept {
-		out = append(AppendText(out, record.Fields[at]), ',')
+		out = append(appendText(out, record.Fields[at]), ',')
 	}
 	if len(f.layout.Classes) > 0 {
-		out = append(AppendText(out, f.layout.Classes[result.Label]), ',')
+		out = append(appendText(out, f.layout.Classes[result.Label]), ',')
 	}
 	for _, number := range numbers {
 		out = append(AppendNumber(out, number, ""), ',')
@@ -87,13 +87,13 @@ func (f *csvFormat) appendRow(out []byte, record table.Record, result *Result, n
 	if result.HasTarget {
 		out = append(AppendNumber(out, result.LogDensity, ""), ',')
 	}
-	return append(AppendText(out, strings.Join(result.Flags, ";")), '\n')
+	return append(appendText(out, strings.Join(result.Flags, ";")), '\n')
 }
 
-// AppendText writes a user's text as one CSV field that a spreadsheet will not run: text that
+// appendText writes a user's text as one CSV field that a spreadsheet will not run: text that
 // starts like a formula gets a leading apostrophe. Semicolons and tabs are quoted too, since
 // some spreadsheets split at them.
-func AppendText(out []byte, text string) []byte {
+func appendText(out []byte, text string) []byte {
 	if looksLikeFormula(text) {
 		text = "'" + text
 	}
