@@ -53,7 +53,7 @@ func (o Options) withDefaults(trainingRows int) Options {
 		o.Inputs = cmp.Or(o.Inputs, inputsStandard)
 	}
 	o.Inputs = cmp.Or(o.Inputs, inputsShaped)
-	o.Activation = cmp.Or(o.Activation, string(mlp.ReLU))
+	o.Activation = cmp.Or(o.Activation, string(mlp.SiLU))
 	o.Likelihood = cmp.Or(o.Likelihood, string(mlp.Gaussian))
 	o.PriorSD = cmp.Or(o.PriorSD, 1)
 	o.Sampler = cmp.Or(o.Sampler, string(mcmc.MCLMC))

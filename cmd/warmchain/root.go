@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 // Each has a file of its own, a RunE and an Example, and uses the streams and context of its cobra.Command.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newDemoCommand(),
 		newFitCommand(),
 		newPredictCommand(),
 		newEvaluateCommand(),
