@@ -38,8 +38,8 @@ type panel struct {
 // of returns the CRPS at y of the mixture that is loaded in c.row.
 func (c *crpsIntegral) of(y float64) float64 {
 	c.y = clamp(c.target.Standardize(y), -farthest, farthest)
-	low, _, _ := c.row.bracket(-c.reach)
-	_, high, _ := c.row.bracket(c.upperReach())
+	low, _ := c.row.bracket(-c.reach)
+	_, high := c.row.bracket(c.upperReach())
 	outside := c.width(min(c.y, low), low) + c.width(high, max(c.y, high))
 	c.panels = append(c.panels[:0], c.panel(c.row.at(low), c.row.at(high)))
 	for {

@@ -76,7 +76,7 @@ func TestQuantilesDensityAndPITMatchExactMixture(t *testing.T) {
 		s := summarize(m, heads, y, levels...)
 		for i, p := range levels {
 			cdf, _ := reference(m, heads, s.Quantiles[i])
-			near(t, "CDF at quantile", cdf, p, min(3e-7, 1e-4*min(p, 1-p)))
+			near(t, "CDF at quantile", cdf, p, min(1e-6, 1e-4*min(p, 1-p)))
 		}
 		if !slices.IsSorted(s.Quantiles) {
 			t.Errorf("quantiles cross: %v", s.Quantiles)

@@ -5,8 +5,10 @@ import "math"
 const (
 	// tabulatedTail is the smallest tail probability for which the tables are accurate enough.
 	tabulatedTail = 1e-4
-	// A Halley step below lastStep times the narrowest scale leaves an error of about its cube.
-	lastStep = 0.01
+	// A Halley step leaves an error in the CDF of about a tenth of its cube times the sharpness, and
+	// in the tails of about the cube of the relative excess. Steps below these need no other.
+	lastCube   = 1e-5
+	lastExcess = 0.04
 	// A bracket halves at least every other step, so this is enough for the whole range of scales.
 	maxRootSteps = 1600
 )
@@ -14,7 +16,9 @@ const (
 // quantile solves CDF(x) = p by Halley's method inside a bracket. It bisects when a step leaves
 // the bracket or fails to shrink, as happens between the modes of a mixture.
 func (m *components) quantile(l level) float64 {
-	low, high, x := m.bracket(l.z)
+	low, high := m.bracket(l.z)
+	// The start is the quantile of one component as wide as the mixture.
+	x := clamp(m.mean+l.z*math.Sqrt(m.meanScale*m.meanScale+m.spread), low, high)
 	tail := min(l.p, 1-l.p)
 	previous := math.Inf(1)
 	for range maxRootSteps {
@@ -35,7 +39,7 @@ func (m *components) quantile(l level) float64 {
 		switch {
 		case !(next >= low && next <= high && math.Abs(step) < previous/2):
 			next = low + (high-low)/2
-		case math.Abs(step) < lastStep*m.narrowest && math.Abs(excess) < lastStep*tail && tail >= tabulatedTail:
+		case math.Abs(step*step*step)*m.sharpness < lastCube && math.Abs(excess) < lastExcess*tail && tail >= tabulatedTail:
 			return next
 		}
 		if next == x {
@@ -46,23 +50,10 @@ func (m *components) quantile(l level) float64 {
 	return x
 }
 
-// bracket returns the least and greatest of the components' own quantiles, between which the
-// mixture's lies, and a start: the quantile of one component with the mixture's mean and spread.
-func (m *components) bracket(z float64) (low, high, start float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	var scale float64
-	for i := range m.parts {
-		part := &m.parts[i]
-		q := part.mean + z*part.scale
-		if q < low {
-			low = q
-		}
-		if q > high {
-			high = q
-		}
-		scale += part.weight * part.scale
-	}
-	return low, high, clamp(m.mean+z*math.Sqrt(scale*scale+m.spread), low, high)
+// bracket holds every component's quantile, and so the mixture's, where the noise's own is z.
+func (m *components) bracket(z float64) (low, high float64) {
+	narrow, wide := z*m.scales.low, z*m.scales.high
+	return m.means.low + min(narrow, wide), m.means.high + max(narrow, wide)
 }
 
 // excess returns CDF(x) − p. Far out it adds exact tails, which do not cancel against 1.
@@ -80,7 +71,7 @@ func (m *components) excess(x, p float64) (float64, point) {
 	for _, part := range m.parts {
 		z := (x - part.mean) * part.precision
 		tail += part.weight * m.noise.cdf(side*z)
-		at.density += part.weight * part.precision * m.noise.density(z)
+		at.density += part.perUnit * m.noise.density(z)
 	}
 	return side * (tail - p), at
 }
