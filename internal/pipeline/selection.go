@@ -11,7 +11,6 @@ import (
 
 const (
 	selectionName = "selection"
-	extensionName = "extension"
 	// mostSelectionRows bounds memory; beyond it, more rows hardly change a choice.
 	mostSelectionRows = 50_000
 )
@@ -29,13 +28,6 @@ type Selection struct {
 
 // Arrays implements rundir.Record.
 func (*Selection) Arrays() frame.Arrays { return nil }
-
-// extension raises the number of draws of every chain.
-type extension struct {
-	Draws int `json:"draws"`
-}
-
-func (*extension) Arrays() frame.Arrays { return nil }
 
 // Selection loads the selection, or nil if it is not made yet.
 func (r *Run) Selection() (*Selection, error) { return Find[Selection](r, selectionName) }
@@ -95,39 +87,4 @@ func (r *Run) CandidateDensities() (ensemble.Densities, error) {
 		densities.Log = append(densities.Log, logDensities)
 	}
 	return densities, nil
-}
-
-// Length is the length that the chains are to reach, and whether Extend has raised it.
-func (r *Run) Length() (length plan.Length, extended bool, err error) {
-	length = r.Manifest.Settings.Counts.Length
-	selection, err := r.Selection()
-	if err != nil {
-		return length, false, err
-	}
-	if selection != nil {
-		length = selection.Length
-	}
-	longer, err := Find[extension](r, extensionName)
-	if longer != nil && longer.Draws >= length.Draws {
-		length.Draws, extended = longer.Draws, true
-	}
-	return length, extended, err
-}
-
-// Extend asks for at least the given number of draws from every chain, also from one that a budget cut short.
-func (r *Run) Extend(draws int) error {
-	length, _, err := r.Length()
-	if err != nil {
-		return err
-	}
-	if draws < length.Draws {
-		r.warn("the chains are already set to %d draws each, and are never shortened", length.Draws)
-		return nil
-	}
-	settings := r.Manifest.Settings
-	settings.Counts.Draws = draws
-	if err := settings.CheckSize(); err != nil {
-		return err
-	}
-	return r.Dir.Save(extensionName, &extension{draws})
 }

@@ -57,10 +57,19 @@ func (r *Run) Summary() (*Summary, error) {
 	case err != nil:
 		return nil, err
 	case checksum != summary.ModelChecksum:
-		r.warnDamaged(frame.Damaged(r.Dir.Path(rundir.ModelName), errors.New("it is not the file that this run wrote")))
-		return nil, nil
+		return nil, r.setModelAside()
 	}
 	return summary, nil
+}
+
+// setModelAside lets a model file that the summary does not vouch for be written again, unless a later release wrote it.
+func (r *Run) setModelAside() error {
+	path := r.Dir.Path(rundir.ModelName)
+	if _, err := model.Load(path); errors.Is(err, frame.ErrNewer) {
+		return err
+	}
+	r.warnDamaged(frame.Damaged(path, errors.New("it is not the file that this run wrote")))
+	return nil
 }
 
 func (r *Run) modelChecksum() (string, error) {

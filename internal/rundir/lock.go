@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,7 +28,7 @@ func (d *Dir) Lock() error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fault.Input("another warmchain process is working on %s: wait for it, or stop it first", d.path)
-	case errors.Is(err, errors.ErrUnsupported):
+	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
 		return nil
 	case err != nil:
 		return fmt.Errorf("cannot lock the run: %w", err)
