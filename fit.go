@@ -23,8 +23,8 @@ func Fit(ctx context.Context, options Options) (*Result, error) {
 	return options.fit(ctx, job)
 }
 
-// load does all that comes before a run's folder is made.
-func (o *Options) load(ctx context.Context) (*prepared, error) {
+// load does all that comes before a run's folder is made. revisions may change or refuse the plan.
+func (o *Options) load(ctx context.Context, revisions ...func(*prepared) error) (*prepared, error) {
 	started := time.Now()
 	if err := errors.Join(o.validate(), require(o.Out != "", "name the run folder with --out")); err != nil {
 		return nil, err
@@ -43,6 +43,11 @@ func (o *Options) load(ctx context.Context) (*prepared, error) {
 	job, err := o.prepare(data, started)
 	if err != nil {
 		return nil, err
+	}
+	for _, revise := range revisions {
+		if err := revise(job); err != nil {
+			return nil, err
+		}
 	}
 	o.describe(data, job.manifest)
 	return job, ctx.Err()

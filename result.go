@@ -34,6 +34,9 @@ type Result struct {
 	Findings []string `json:"findings"`
 	Advice   string   `json:"advice"`
 	Warnings []string `json:"warnings"`
+
+	// Study is set, and nothing else is, when [Resume] was given a study.
+	Study *StudyResult `json:"study,omitempty"`
 }
 
 // RowCounts are the sizes of a split.

@@ -14,6 +14,7 @@ type ResumeOptions struct {
 
 // Resume continues the run in a folder, and computes again any result that is missing or damaged.
 // The draws are those that an unbroken run would have made. A finished run is only checked.
+// Given the folder of a [Study], it continues that, and sets the result's Study alone.
 func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result, error) {
 	if err := errors.Join(options.validate(), inRange("--draws", options.Draws, mostSteps)); err != nil {
 		return nil, err
@@ -31,5 +32,12 @@ func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result,
 			return nil, err
 		}
 	}
-	return options.finish(ctx, run)
+	if !run.Manifest.Settings.Study {
+		return options.finish(ctx, run)
+	}
+	found, err := options.finishStudy(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Study: found}, nil
 }

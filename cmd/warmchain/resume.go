@@ -13,7 +13,7 @@ func newResumeCommand() *cobra.Command {
 	var json bool
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
-		Short: "Continue a run that was stopped, or extend its chains",
+		Short: "Continue a run or study that was stopped, or extend its chains",
 		Long: `Resume continues from what the run folder holds, and needs no other file. It checks every saved
 result, and computes again any that is missing or damaged. The draws are those of an unbroken run.`,
 		Example: `  warmchain resume run
@@ -25,6 +25,9 @@ result, and computes again any that is missing or damaged. The draws are those o
 			display.close()
 			if err != nil {
 				return withResumeHint(err)
+			}
+			if result.Study != nil {
+				return printStudy(cmd, result.Study, json)
 			}
 			return printResult(cmd, result, json)
 		},

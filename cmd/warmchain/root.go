@@ -14,6 +14,7 @@ func commands() []*cobra.Command {
 		newStatusCommand(),
 		newResumeCommand(),
 		newCVCommand(),
+		newStudyCommand(),
 		newServeCommand(),
 		newBenchCommand(),
 	}

@@ -60,7 +60,7 @@ func Create(path string, replace bool) (*Dir, error) {
 
 // clear removes the model and the manifest first, so that a crash leaves no half of the old run to use.
 func (d *Dir) clear() error {
-	for _, name := range []string{ModelName, manifestName, tasksName} {
+	for _, name := range []string{ModelName, manifestName, StudyName, tasksName} {
 		if err := os.RemoveAll(d.Path(name)); err != nil {
 			return err
 		}

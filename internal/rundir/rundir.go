@@ -19,6 +19,7 @@ import (
 // The entries at the top of a run folder. Nothing else in it is ours.
 const (
 	ModelName    = "model.wcm"
+	StudyName    = "study-results"
 	manifestName = "manifest.wc"
 	tasksName    = "tasks"
 	lockName     = "warmchain.lock"
