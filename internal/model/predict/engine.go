@@ -14,17 +14,21 @@ import (
 
 // Engine predicts with one model. It is safe for concurrent use.
 type Engine struct {
-	model    *model.Model
-	mixture  predictive.Mixture
-	features int
-	workers  sync.Pool
+	model   *model.Model
+	mixture predictive.Mixture
+	used    []string // the target, and the columns that give features
+	workers sync.Pool
 }
 
 // New returns an Engine for a valid model, which must not change afterwards.
 func New(m *model.Model) *Engine {
-	e := &Engine{model: m, mixture: m.Mixture(), features: len(m.Schema.Features())}
+	e := &Engine{model: m, mixture: m.Mixture(), used: []string{m.Schema.Target}}
+	for _, column := range e.Describe().Columns {
+		e.used = append(e.used, column.Name)
+	}
+	features := len(m.Schema.Features())
 	e.workers.New = func() any {
-		return &worker{Engine: e, runner: m.NewRunner(), encoded: make([]float64, e.features)}
+		return &worker{Engine: e, runner: m.NewRunner(), encoded: make([]float64, features)}
 	}
 	return e
 }

@@ -74,12 +74,7 @@ func (w *worker) addValues(row map[string]any) error {
 
 // reads reports whether a key names the target or a column that gives features.
 func (e *Engine) reads(key string) bool {
-	for _, c := range e.model.Schema.Features() {
-		if sameName(key, c.Column) {
-			return true
-		}
-	}
-	return sameName(key, e.model.Schema.Target)
+	return slices.ContainsFunc(e.used, func(name string) bool { return sameName(key, name) })
 }
 
 func sameName(a, b string) bool { return strings.EqualFold(cell.Clean(a), cell.Clean(b)) }

@@ -1,0 +1,31 @@
+"""Check each ONNX file in a folder, run it on the rows in features.json, and print the outputs as JSON."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+
+
+def main(folder: Path) -> None:
+    features = np.array(json.loads((folder / "features.json").read_text()), dtype=np.float64)
+    results = {}
+    for path in folder.glob("*.onnx"):
+        onnx.checker.check_model(str(path), full_check=True)
+        session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
+        values = session.run(None, {"features": features})
+        alone = session.run(None, {"features": features[:1]})
+        results[path.stem] = {
+            "metadata": session.get_modelmeta().custom_metadata_map,
+            "outputs": {
+                output.name: np.concatenate([first, value[1:]]).ravel().tolist()
+                for output, first, value in zip(session.get_outputs(), alone, values, strict=True)
+            },
+        }
+    json.dump(results, sys.stdout, allow_nan=False)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
