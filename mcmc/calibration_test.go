@@ -62,10 +62,10 @@ func calibration(t *testing.T, sampler Sampler, bug plant) float64 {
 		if bug != nil {
 			bug(model, chain)
 		}
-		columns, correct := drawColumns(chain, draws*thin), &unitModel{y: model.y}
+		columns, correct := drawThinned(chain, draws, thin), &unitModel{y: model.y}
 		quantities := func(p []float64) [3]float64 { return [3]float64{p[0], p[1], correct.LogDensity(p, nil)} }
 		var ranks [3]int
-		for i := thin - 1; i < draws*thin; i += thin {
+		for i := range draws {
 			for q, value := range quantities([]float64{columns[0][i], columns[1][i]}) {
 				if value < quantities(truth)[q] {
 					ranks[q]++

@@ -69,7 +69,6 @@ type Chain struct {
 	system system
 	kernel kernel
 	scales scaleEstimator
-	frozen bool
 }
 
 // NewChain starts a chain at a copy of start, where the log density and gradient must be finite.
@@ -95,12 +94,13 @@ func allocateChain(target Target, config Config) (*Chain, error) {
 	if err := config.validate(dim); err != nil {
 		return nil, err
 	}
-	c := &Chain{config: config, scales: newScaleEstimator(config, dim), frozen: config.Warmup == 0}
+	c := &Chain{config: config, scales: newScaleEstimator(config, dim)}
 	c.system = system{
 		target:   target,
 		current:  newPoint(dim),
 		scale:    slices.Repeat([]float64{1}, dim),
 		stepSize: cmp.Or(config.StepSize, 1),
+		warming:  config.Warmup > 0,
 	}
 	c.system.rng = rand.New(&c.system.source)
 	switch config.Sampler {
@@ -144,9 +144,9 @@ func (c *Chain) Step() Stats {
 	s := &c.system
 	s.reseed(c.config.Seed, "mcmc")
 	stats := c.kernel.transition(s)
-	stats.LogDensity, stats.StepSize, stats.Warmup = s.current.logDensity, s.stepSize, !c.frozen
+	stats.LogDensity, stats.StepSize, stats.Warmup = s.current.logDensity, s.stepSize, s.warming
 	s.iteration++
-	if !c.frozen {
+	if s.warming {
 		c.adapt(stats)
 	}
 	stats.Evaluations, s.evaluations = s.evaluations, 0
@@ -157,7 +157,9 @@ func (c *Chain) adapt(stats Stats) {
 	s := &c.system
 	c.kernel.adapt(s, stats)
 	if c.scales.observe(s, stats.Moved) {
-		// What was learnt about the step size belongs to the old scales.
+		// What was learnt about the step size belongs to the old scales. The search starts high:
+		// far from the mode, rounding in the density can make any tiny step look unsafe.
+		s.stepSize = max(s.stepSize, 1)
 		s.searchStepSize(c.kernel.safe)
 		c.kernel.restart(s)
 	}
@@ -170,14 +172,14 @@ func (c *Chain) adapt(stats Stats) {
 // estimate of the scales, and settles on a step size as the end of a full warm-up would.
 // After warm-up it does nothing.
 func (c *Chain) EndWarmup() {
-	if !c.frozen {
+	if c.system.warming {
 		c.kernel.freeze(&c.system)
-		c.frozen = true
+		c.system.warming = false
 	}
 }
 
 // WarmingUp reports whether the next Step will be a warm-up iteration.
-func (c *Chain) WarmingUp() bool { return !c.frozen }
+func (c *Chain) WarmingUp() bool { return c.system.warming }
 
 // Position is the current position. Do not change it; copy it to keep it past the next Step.
 func (c *Chain) Position() []float64 { return c.system.current.position }

@@ -34,7 +34,8 @@ const (
 	PreconditionDefault Preconditioner = ""
 	// PreconditionNone keeps s = 1.
 	PreconditionNone Preconditioner = "none"
-	// PreconditionVariance is Stan's s² = (n Var θ + 0.005)/(n + 5).
+	// PreconditionVariance is Stan's s² = (n Var θ + 0.005)/(n + 5). For a standard
+	// deviation below 3e-4 the 0.005 is scaled down, so that it does not swamp the estimate.
 	PreconditionVariance Preconditioner = "variance"
 	// PreconditionGradient is s = (mean g² + 1)^(-1/4). It suits networks, whose weights drift for
 	// too long to have a variance.
@@ -114,11 +115,11 @@ func (c Config) validate(dim int) error {
 	case dim == 1 && c.Sampler == MCLMC:
 		return errors.New("mclmc needs at least 2 dimensions and the target has 1: use nuts")
 	case c.Warmup < 0 || int64(c.Warmup) > longestWarmup:
-		return fmt.Errorf("Config.Warmup is %d: it must be between 0 and 2^40", c.Warmup)
+		return fmt.Errorf("the config's Warmup is %d: it must be between 0 and 2^40", c.Warmup)
 	case !(c.TargetAccept > 0 && c.TargetAccept < 1):
-		return fmt.Errorf("Config.TargetAccept is %v: it must be above 0 and below 1", c.TargetAccept)
+		return fmt.Errorf("the config's TargetAccept is %v: it must be above 0 and below 1", c.TargetAccept)
 	case c.MaxDepth < 1 || c.MaxDepth > deepestTree:
-		return fmt.Errorf("Config.MaxDepth is %d: it must be between 1 and %d", c.MaxDepth, deepestTree)
+		return fmt.Errorf("the config's MaxDepth is %d: it must be between 1 and %d", c.MaxDepth, deepestTree)
 	}
 	for _, field := range []struct {
 		name  string
@@ -131,7 +132,7 @@ func (c Config) validate(dim int) error {
 		{"DecoherenceLength", c.DecoherenceLength},
 	} {
 		if field.value != 0 && field.value != bounded(field.value) {
-			return fmt.Errorf("Config.%s is %v: it must be between %g and %g, or 0 for the default",
+			return fmt.Errorf("the config's %s is %v: it must be between %g and %g, or 0 for the default",
 				field.name, field.value, smallest, largest)
 		}
 	}

@@ -38,18 +38,18 @@ func (n *normal) zScores(columns [][]float64) []float64 {
 func TestMomentsOfACorrelatedNormalIn50Dimensions(t *testing.T) {
 	for _, run := range []struct {
 		config Config
-		draws  int
+		thin   int
 	}{
-		{Config{Sampler: NUTS, Warmup: 500}, 4000},
-		{Config{Sampler: HMC, Warmup: 500}, 4000},
-		{Config{Sampler: MALA, Warmup: 5000}, 100_000},
-		{Config{Sampler: Metropolis, Warmup: 20_000}, 400_000},
+		{Config{Sampler: NUTS, Warmup: 500}, 1},
+		{Config{Sampler: HMC, Warmup: 500}, 1},
+		{Config{Sampler: MALA, Warmup: 5000}, 50},
+		{Config{Sampler: Metropolis, Warmup: 20_000}, 400},
 		// Strict enough for the bias to lie below the Monte Carlo error.
-		{Config{Sampler: MCLMC, Warmup: 2000, EnergyVariance: 1e-6}, 20_000},
+		{Config{Sampler: MCLMC, Warmup: 2000, EnergyVariance: 1e-6}, 10},
 	} {
 		t.Run(string(run.config.Sampler), func(t *testing.T) {
 			target := correlatedNormal(50, 0.7)
-			columns := drawColumns(mustChain(t, target, make([]float64, 50), run.config), run.draws)
+			columns := drawThinned(mustChain(t, target, make([]float64, 50), run.config), 4000, run.thin)
 			var worst, squares float64
 			scores := target.zScores(columns)
 			for _, z := range scores {
@@ -61,7 +61,7 @@ func TestMomentsOfACorrelatedNormalIn50Dimensions(t *testing.T) {
 				len(scores), worst, rms, meanError, 100*sdError)
 			// One of 149 t₃₉ values passes 4.5 in under 1% of seeds. The last two limits
 			// keep a chain that barely moves from passing on its huge standard errors.
-			if !(worst < 4.5 && rms < 1.4 && meanError < 0.25 && sdError < 0.12) {
+			if !(worst < 4.5 && rms < 1.4 && meanError < 0.15 && sdError < 0.08) {
 				t.Error("the moments are wrong")
 			}
 		})
@@ -91,6 +91,23 @@ func TestDefaultsMatchABadlyScaledLinearPosterior(t *testing.T) {
 					t.Error("the draws do not match the closed form")
 				}
 			})
+		}
+	}
+}
+
+// A network's kernel works in float32, so far from the mode its log density is out by hundreds.
+func TestWarmupSurvivesARoundedDensity(t *testing.T) {
+	exact := linearPosterior()
+	target := newDensity(exact.Dim(), func(position, gradient []float64) float64 {
+		return float64(float32(exact.LogDensity(position, gradient)))
+	})
+	for _, sampler := range []Sampler{NUTS, MCLMC, HMC, MALA} {
+		for seed := range uint64(8) {
+			chain := mustChain(t, target, []float64{1, -1, 1, -1, 1}, Config{Sampler: sampler, Warmup: 500, Seed: seed})
+			drawColumns(chain, 0)
+			if got := chain.Step().LogDensity; got < -20 {
+				t.Errorf("%s, seed %d: the log density is still %.3g", sampler, seed, got)
+			}
 		}
 	}
 }

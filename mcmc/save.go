@@ -84,9 +84,9 @@ func (c *Config) fields(v *codec) {
 
 func (c *Chain) fields(v *codec) {
 	s := &c.system
-	v.flag(&c.frozen)
+	v.flag(&s.warming)
 	v.count(&s.iteration, math.MaxInt/2)
-	v.require(c.frozen || s.iteration < c.config.Warmup)
+	v.require(!s.warming || s.iteration < c.config.Warmup)
 	v.count(&s.evaluations, math.MaxInt/2)
 	v.vector(s.current.position)
 	v.vector(s.current.gradient)
@@ -96,7 +96,7 @@ func (c *Chain) fields(v *codec) {
 		v.length(&s.scale[i])
 	}
 	c.kernel.fields(v)
-	if !c.frozen {
+	if s.warming {
 		c.scales.fields(v)
 	}
 }

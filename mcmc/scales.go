@@ -126,8 +126,9 @@ func (e *scaleEstimator) observe(s *system, moved bool) bool {
 func (e *scaleEstimator) estimate(i int) float64 {
 	switch e.method {
 	case PreconditionVariance:
-		n := float64(e.positions.n)
-		return math.Sqrt((n*e.positions.variance(i) + 0.005) / (n + 5))
+		// Stan shrinks towards 1e-3, which would leave a very narrow coordinate far too wide.
+		n, variance := float64(e.positions.n), e.positions.variance(i)
+		return math.Sqrt((n*variance + 5*min(1e-3, 1e4*variance)) / (n + 5))
 	case PreconditionGradient:
 		g := &e.gradients
 		return 1 / math.Sqrt(math.Sqrt(g.mean[i]*g.mean[i]+g.squares[i]/float64(g.n)+1))

@@ -41,7 +41,8 @@ type system struct {
 	scale       []float64
 	stepSize    float64
 	iteration   int
-	evaluations int // calls of the target that no Stats has reported yet
+	warming     bool // whether warm-up is still going on
+	evaluations int  // calls of the target that no Stats has reported yet
 
 	source rand.PCG
 	rng    *rand.Rand

@@ -126,13 +126,17 @@ func mustChain(t testing.TB, target Target, start []float64, config Config) *Cha
 }
 
 // drawColumns finishes warm-up and returns the draws of each coordinate.
-func drawColumns(chain *Chain, draws int) [][]float64 {
+func drawColumns(chain *Chain, draws int) [][]float64 { return drawThinned(chain, draws, 1) }
+
+func drawThinned(chain *Chain, draws, thin int) [][]float64 {
 	for chain.WarmingUp() {
 		chain.Step()
 	}
 	columns := make([][]float64, len(chain.Position()))
 	for range draws {
-		chain.Step()
+		for range thin {
+			chain.Step()
+		}
 		for i, x := range chain.Position() {
 			columns[i] = append(columns[i], x)
 		}

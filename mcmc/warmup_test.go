@@ -76,6 +76,7 @@ func TestPreconditionersFindTheirScales(t *testing.T) {
 
 // The settings used for networks, from a mode, with warm-ups that are short or are cut short.
 // So loose a V puts a normal at the edge of stability, where V is too steep in ε to be compared.
+// Rough scales force a smaller step, which is only slower; a larger one would be unstable.
 func TestShortWarmupsOfMCLMCComeCloseToALongOne(t *testing.T) {
 	sd := floats.LogSpan(make([]float64, 400), 1e-3, 1)
 	tune := func(planned, steps int) *Chain {
@@ -88,7 +89,7 @@ func TestShortWarmupsOfMCLMCComeCloseToALongOne(t *testing.T) {
 	want := tune(5000, 5000).system.stepSize
 	for _, run := range []struct{ planned, steps int }{{20, 20}, {50, 50}, {200, 200}, {50_000, 300}} {
 		chain := tune(run.planned, run.steps)
-		if kept, _ := summary(chain, 500); kept != 1 || chain.system.stepSize < want/3 || chain.system.stepSize > 1.2*want {
+		if kept, _ := summary(chain, 500); kept != 1 || chain.system.stepSize < want/5 || chain.system.stepSize > 1.2*want {
 			t.Errorf("%+v: step size %.3g, want %.3g; %.3f of steps kept", run, chain.system.stepSize, want, kept)
 		}
 	}
