@@ -16,6 +16,7 @@ func commands() []*cobra.Command {
 		newCVCommand(),
 		newStudyCommand(),
 		newServeCommand(),
+		newExploreCommand(),
 		newBenchCommand(),
 	}
 }
