@@ -65,7 +65,22 @@ func (e *Execution) execute(ctx context.Context, run *pipeline.Run, stages []exe
 		}
 		watcher.fractions[stage.Name] = fractions
 	}
-	if err := executor.Local(ctx, stages, e.threads()); err != nil {
+	request, err := e.slurmRequest(run)
+	if err == nil && request == nil {
+		err = run.Queue().CheckIdle(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch err = run.SetSlurmRequest(request); {
+	case err != nil:
+	case request != nil:
+		err = e.runOnSlurm(ctx, run, stages, *request, watcher)
+	default:
+		run.Dir.RemoveHalfWritten()
+		err = executor.Local(ctx, stages, e.threads())
+	}
+	if err != nil {
 		return nil, &StoppedError{Folder: run.Dir.Path(), Cause: err}
 	}
 	return watcher.warnings, nil
@@ -108,6 +123,29 @@ func (w *watcher) advance(advance pipeline.Advance) {
 	if w.execution.Progress != nil {
 		w.execution.Progress(newProgress(advance.Stage, fractions))
 	}
+}
+
+// poll reports the work that other processes have saved, and returns its sum in tasks.
+// It reads only the unfinished tasks, up to the first stage that still has any.
+func (w *watcher) poll(run *pipeline.Run, stages []executor.Stage) (saved float64, err error) {
+	for _, stage := range stages {
+		finished := true
+		for task, fraction := range w.fractions[stage.Name] {
+			if before := fraction; before < 1 {
+				if fraction, err = run.Fraction(stage, task); err != nil {
+					return 0, err
+				}
+				if fraction != before {
+					w.advance(pipeline.Advance{Stage: stage.Name, Task: task, Fraction: fraction})
+				}
+			}
+			saved, finished = saved+fraction, finished && fraction == 1
+		}
+		if !finished {
+			break
+		}
+	}
+	return saved, nil
 }
 
 func newProgress(stage string, fractions []float64) Progress {

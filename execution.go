@@ -2,11 +2,24 @@ package warmchain
 
 // Execution says where work runs and who hears of it. It never changes a draw.
 type Execution struct {
-	// Threads defaults to the processors that this process may use.
+	// Threads defaults to the processors that this process may use. On Slurm it is for each task, and defaults to 1.
 	Threads int
+	// Executor is "local" or "slurm". By default a new run is local, and a resumed one goes on where it last ran.
+	// On Slurm, cancelling the context cancels the jobs; if the process dies, they go on.
+	Executor string
+	Slurm    SlurmOptions
 	// Progress and Notify are called one at a time, and should return quickly.
 	Progress func(Progress)
 	Notify   func(Notice)
+}
+
+// SlurmOptions are passed to sbatch. One that is empty is as the run last had it, or else the cluster's default.
+type SlurmOptions struct {
+	Partition, Account string
+	// TimeLimit is for each task, as "2h" or in a form of sbatch's --time. Memory is too, as "2G".
+	TimeLimit, Memory string
+	// Program is the warmchain command that the jobs run, at a path that every node sees. By default it is looked for on the PATH.
+	Program string
 }
 
 // Progress says how far one stage has come.

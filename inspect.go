@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/executor"
 )
 
 // Diagnosis is the report of [Diagnose]. Its JSON is that of the diagnose command, and its
@@ -29,7 +30,7 @@ func Diagnose(ctx context.Context, folder string, execution Execution) (*Diagnos
 
 // Status says where a run stands.
 type Status struct {
-	// State is "finished", "running" or "stopped".
+	// State is "finished", "running", "queued" or "stopped".
 	State   string `json:"state"`
 	Partial bool   `json:"partial"`
 	// Stage is the first with work left, and empty once the run is finished.
@@ -37,13 +38,25 @@ type Status struct {
 	Stages []Progress `json:"stages"`
 	// SecondsLeft is nil while there is too little to judge the pace by.
 	SecondsLeft *float64 `json:"seconds_left"`
-	// Warnings name damaged files.
+	// Queue has the tasks that wait or run in Slurm.
+	Queue []QueuedTasks `json:"queue"`
+	// Warnings name damaged files, and a queue that cannot be read.
 	Warnings []string `json:"warnings"`
 }
 
+// QueuedTasks are those of one Slurm job that are in the same state, for the same reason.
+type QueuedTasks struct {
+	Job   string `json:"job"`
+	Stage string `json:"stage"`
+	// State and Reason are Slurm's own words, such as "PENDING" and "Dependency".
+	State  string `json:"state"`
+	Reason string `json:"reason"`
+	Tasks  int    `json:"tasks"`
+}
+
 // ReadStatus checks every saved result of a run, and says what is left to do.
-func ReadStatus(_ context.Context, folder string) (*Status, error) {
-	status := &Status{State: "finished", SecondsLeft: new(0.0), Warnings: []string{}}
+func ReadStatus(ctx context.Context, folder string) (*Status, error) {
+	status := &Status{State: "finished", SecondsLeft: new(0.0), Queue: []QueuedTasks{}, Warnings: []string{}}
 	listener := Execution{Notify: func(notice Notice) { status.Warnings = append(status.Warnings, notice.Text) }}
 	run, err := listener.open(folder)
 	if err != nil {
@@ -67,6 +80,29 @@ func ReadStatus(_ context.Context, folder string) (*Status, error) {
 	if run.Dir.InUse() {
 		status.State = "running"
 	}
+	live, err := run.Queue().Live(ctx)
+	if err != nil {
+		listener.warn(err.Error())
+	}
+	status.addQueue(live)
 	status.SecondsLeft, err = run.SecondsLeft(fractions)
 	return status, err
+}
+
+func (s *Status) addQueue(live []executor.Job) {
+	if len(live) > 0 {
+		s.State = "queued"
+	}
+	places := map[QueuedTasks]int{}
+	for _, job := range live {
+		if job.State != "PENDING" {
+			s.State = "running"
+		}
+		group := QueuedTasks{Job: job.Array, Stage: job.Stage, State: job.State, Reason: job.Reason}
+		if _, seen := places[group]; !seen {
+			places[group] = len(s.Queue)
+			s.Queue = append(s.Queue, group)
+		}
+		s.Queue[places[group]].Tasks++
+	}
 }

@@ -18,6 +18,7 @@ func commands() []*cobra.Command {
 		newServeCommand(),
 		newExploreCommand(),
 		newBenchCommand(),
+		newWorkerCommand(),
 	}
 }
 

@@ -44,6 +44,13 @@ func statusText(status *warmchain.Status, folder string) string {
 			fmt.Fprintf(&text, "%-10s %4d of %-4d %3.0f%%\n", stage.Stage, stage.Done, stage.Tasks, 100*stage.Fraction)
 		}
 	}
+	for _, queued := range status.Queue {
+		line := fmt.Sprintf("Slurm job %s: %d %s tasks %s", queued.Job, queued.Tasks, queued.Stage, strings.ToLower(queued.State))
+		if queued.Reason != "None" {
+			line += " (" + queued.Reason + ")"
+		}
+		fmt.Fprintln(&text, printable(line))
+	}
 	if !status.Partial {
 		return text.String() + "The run is finished.\n"
 	}

@@ -10,17 +10,20 @@ import (
 func (r *Run) Fractions(stage executor.Stage) ([]float64, error) {
 	fractions := make([]float64, stage.Tasks)
 	for task := range fractions {
-		done, err := stage.Done(task)
-		if err != nil {
-			return nil, err
-		}
-		if done {
-			fractions[task] = 1
-		} else if fractions[task], err = r.checkpointFraction(stage.Name, task); err != nil {
+		var err error
+		if fractions[task], err = r.Fraction(stage, task); err != nil {
 			return nil, err
 		}
 	}
 	return fractions, nil
+}
+
+// Fraction is 1 only for a task that is done.
+func (r *Run) Fraction(stage executor.Stage, task int) (float64, error) {
+	if done, err := stage.Done(task); done || err != nil {
+		return 1, err
+	}
+	return r.checkpointFraction(stage.Name, task)
 }
 
 func (r *Run) checkpointFraction(stage string, task int) (float64, error) {
@@ -65,15 +68,19 @@ func (r *Run) SecondsLeft(fractions map[string][]float64) (*float64, error) {
 			}
 		}
 	}
-	spent, err := r.savedSpans()
+	timings, err := r.savedTimings()
 	if err != nil || done == 0 {
 		return nil, err
+	}
+	var spent []Span
+	for _, timing := range timings {
+		spent = append(spent, timing.Spans...)
 	}
 	return new(covered(spent) * left / done), nil
 }
 
-func (r *Run) savedSpans() ([]Span, error) {
-	var spans []Span
+func (r *Run) savedTimings() ([]Timing, error) {
+	var timings []Timing
 	counts := r.Manifest.Settings.Counts
 	for kind, tasks := range map[string]int{trialKind: counts.Trials, candidateKind: counts.Candidates, chainKind: counts.Chains} {
 		for task := range tasks {
@@ -83,12 +90,12 @@ func (r *Run) savedSpans() ([]Span, error) {
 					return nil, err
 				}
 				if record != nil {
-					spans = append(spans, record.Timing.Spans...)
+					timings = append(timings, record.Timing)
 				}
 			}
 		}
 	}
-	return spans, nil
+	return timings, nil
 }
 
 // timed reads the timing of any task's record.

@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"sync"
@@ -54,6 +55,11 @@ type Advance struct {
 // Create starts a run in a new folder, which stays locked until Close.
 // writeFile, if not nil, stands in for the folder's own WriteFile.
 func Create(path string, replace bool, manifest *Manifest, rows *Rows, writeFile func(string, func(io.Writer) error) error) (*Run, error) {
+	if replace {
+		if err := QueueOf(path).CheckIdle(context.Background()); err != nil {
+			return nil, err
+		}
+	}
 	dir, err := rundir.Create(path, replace)
 	if err != nil {
 		return nil, err

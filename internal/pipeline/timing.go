@@ -51,10 +51,7 @@ type stopwatch struct {
 
 // startStopwatch pins the goroutine to its thread until stop.
 func (r *Run) startStopwatch(timing *Timing) *stopwatch {
-	if began := r.Manifest.Kernel; began != kernel.Name() {
-		r.warn("this run began on the %s kernel and goes on with %s, which rounds differently: "+
-			"its draws are as valid, but will differ from those of an unbroken run", began, kernel.Name())
-	}
+	r.warnIfOtherKernel(kernel.Name())
 	runtime.LockOSThread()
 	timing.Kernel = kernel.Name()
 	timing.Spans = append(timing.Spans, Span{})

@@ -34,7 +34,6 @@ func (d *Dir) Lock() error {
 		return fmt.Errorf("cannot lock the run: %w", err)
 	}
 	d.lock = lock
-	d.removeHalfWritten()
 	return nil
 }
 
@@ -54,7 +53,8 @@ func (d *Dir) InUse() bool {
 	return err == nil && !free
 }
 
-func (d *Dir) removeHalfWritten() {
+// RemoveHalfWritten clears away what killed processes left. No task may be running.
+func (d *Dir) RemoveHalfWritten() {
 	for _, folder := range []string{d.path, d.Path(tasksName)} {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {

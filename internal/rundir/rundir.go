@@ -74,6 +74,9 @@ func (d *Dir) Path(elements ...string) string {
 	return filepath.Join(append([]string{d.path}, elements...)...)
 }
 
+// TasksFolder holds the files of the tasks of the run at path.
+func TasksFolder(path string) string { return filepath.Join(path, tasksName) }
+
 // TaskPath is the place of a file that belongs to the run's tasks and goes when the run is replaced.
 func (d *Dir) TaskPath(name string) string { return d.Path(tasksName, name) }
 

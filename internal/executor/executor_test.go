@@ -1,0 +1,57 @@
+package executor
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+)
+
+func TestArraysKeepTheirIndicesUnderTheLimit(t *testing.T) {
+	groups := windows([]int{2, 3, 4, 6, 7, 9, 10, 2000}, 5)
+	var got []string
+	for _, tasks := range groups {
+		got = append(got, indexRanges(tasks))
+	}
+	if want := []string{"0-2,4", "0,2-3", "0"}; !slices.Equal(got, want) || groups[1][0] != 7 || groups[2][0] != 2000 {
+		t.Errorf("got %v as %q, want %q", groups, got, want)
+	}
+}
+
+func TestArraySizeIsTheLowerOfSlurmsTwoLimits(t *testing.T) {
+	for config, want := range map[string]int{
+		"MaxArraySize            = 3\nMaxJobCount = 2\n":                         3,
+		"MaxArraySize = 4001\nSchedulerParameters = defer,max_array_tasks=500\n": 500,
+		"MaxArraySize = 0\n": 0,
+		"":                   1001,
+	} {
+		if got := arraySize(config); got != want {
+			t.Errorf("%q gives %d, want %d", config, got, want)
+		}
+	}
+}
+
+func TestTimeLimitsTakeGoDurationsAndSlurmsForms(t *testing.T) {
+	for limit, want := range map[string]string{"2h": "--time=120", "61s": "--time=2", "30": "--time=30", "0": "--time=0", "1-12:00": "--time=1-12:00", "": "--nodes=1"} {
+		if got := (Request{TimeLimit: limit}).flags()[0]; got != want {
+			t.Errorf("%q gives %q, want %q", limit, got, want)
+		}
+	}
+}
+
+func TestARoundBlamesOnlyItsFirstBrokenStage(t *testing.T) {
+	job := func(array, index, state, stage string) Job {
+		return Job{array + "_" + index, array, state, "None", stage}
+	}
+	round, quiet := newRound([]string{"9", "10"}), func(string, ...any) {}
+	old, failed := job("5", "0", "CANCELLED", "search"), job("9", "1", "FAILED", "sampling")
+	if !round.observe([]Job{old, failed, job("9", "0", "PREEMPTED", "sampling"), job("10", "0", "PENDING", "model")}, quiet) {
+		t.Error("a pending job is not live")
+	}
+	// Slurm has forgotten the failure by the time that the requeued job ends.
+	if round.observe([]Job{job("9", "0", "COMPLETED", "sampling"), job("10", "0", "CANCELLED", "model")}, quiet) {
+		t.Error("ended jobs are live")
+	}
+	if got := round.broken(); !reflect.DeepEqual(got, []Job{failed}) {
+		t.Errorf("got %v, want only %v", got, failed)
+	}
+}
