@@ -86,10 +86,10 @@ in_namespace() {
     "HOME=$work/home" "TMPDIR=$work/home/tmp" "SLURM_CONF=$work/slurm.conf" "LD_LIBRARY_PATH=$plugins:${plugins%/*}"
     "PATH=$work/root/usr/bin:$work/root/usr/sbin:/usr/bin:/bin")
 
-  "${as_nobody[@]}" slurmctld -D >"$work/slurmctld.log" 2>&1 &
+  "${as_nobody[@]}" slurmctld-wlm -D >"$work/slurmctld.log" 2>&1 &
   daemons=($!)
   trap stop_daemons EXIT
-  "${as_nobody[@]}" slurmd -D -N node -d "$work/root/usr/sbin/slurmstepd" >"$work/slurmd.log" 2>&1 &
+  "${as_nobody[@]}" slurmd-wlm -D -N node -d "$work/root/usr/sbin/slurmstepd-wlm" >"$work/slurmd.log" 2>&1 &
   daemons+=($!)
   wait_for_node
   "${as_nobody[@]}" "$@"

@@ -155,3 +155,29 @@ func TestSlurmReportsARefusalAndATaskThatKeepsFailing(t *testing.T) {
 	succeed(t, "resume", folder)
 	job.wantSamePredictions(t, folder, job.fit(t))
 }
+
+func TestSlurmStudyEqualsLocalAfterARequeue(t *testing.T) {
+	folder, job := onSlurm(t), newSmallJob(t)
+	study := func(folder string, flags ...string) []string {
+		const counts = "--target y --hidden 4 --runs 4 --trials 2 --epochs 16 --sampler mclmc --warmup 40 --draws 12 --thin 30000"
+		return slices.Concat([]string{"study", job.data, "--out", folder}, strings.Fields(counts), flags)
+	}
+	onCluster := startProgram(t, study(folder, "--executor", "slurm")...)
+	requeued := runningChain(t, folder, 0)
+	slurmSays(t, "scontrol", "requeue", requeued)
+	onCluster.wantExit(t, exitDone, "traces: 4 tasks queued")
+	t.Log(&onCluster.stderr)
+	wantPhrases(t, logOf(folder, "sampling", requeued), "the task is saved")
+
+	local := filepath.Join(t.TempDir(), "study")
+	succeed(t, study(local)...)
+	for _, name := range []string{"table.csv", "trials.csv"} {
+		got, err := os.ReadFile(filepath.Join(folder, "study-results", name))
+		check(t, err)
+		want, err := os.ReadFile(filepath.Join(local, "study-results", name))
+		check(t, err)
+		if string(got) != string(want) || strings.Count(string(got), "\n") < 3 {
+			t.Errorf("%s on Slurm:\n%.500s\nlocally:\n%.500s", name, got, want)
+		}
+	}
+}

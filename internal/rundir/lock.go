@@ -55,7 +55,7 @@ func (d *Dir) InUse() bool {
 
 // RemoveHalfWritten clears away what killed processes left. No task may be running.
 func (d *Dir) RemoveHalfWritten() {
-	for _, folder := range []string{d.path, d.Path(tasksName)} {
+	for _, folder := range []string{d.path, d.Path(tasksName), d.Path(StudyName)} {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			if leftover, _ := filepath.Match(atomicfile.TempPattern, entry.Name()); leftover {
