@@ -5,7 +5,7 @@
 #
 # Nothing is installed: Debian 12's packages are unpacked in a temporary folder. This Slurm has no
 # authentication, so it and the command run as nobody, in a network namespace that has only loopback.
-# Root is needed to make that namespace. The command starts in an empty folder.
+# Root is needed to make that namespace. No cgroup plugin is configured. The command starts in an empty folder.
 set -euo pipefail
 
 packages=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins libhwloc15 libnuma1 liblz4-1 libreadline8)
@@ -15,8 +15,6 @@ unpack() {
   chown _apt "$work/debs"
   (cd "$work/debs" && apt-get download -qq "${packages[@]}")
   for deb in "$work"/debs/*.deb; do dpkg -x "$deb" "$work/root"; done
-  # Slurm cannot touch the machine's cgroups without these.
-  find "$work/root" -name '*cgroup*.so' -delete
 }
 
 configure() {
