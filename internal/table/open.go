@@ -2,7 +2,6 @@ package table
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"errors"
@@ -89,6 +88,13 @@ func (r *Reader) start(input io.Reader, options Options) error {
 	return r.startWorkbook(whole, options)
 }
 
+// inMemory is a bytes.Reader or a strings.Reader.
+type inMemory interface {
+	io.ReaderAt
+	Len() int
+	Size() int64
+}
+
 // wholeFile gives random access to an input that has it, and is nil for a stream.
 func wholeFile(input io.Reader) *io.SectionReader {
 	switch input := input.(type) {
@@ -98,7 +104,7 @@ func wholeFile(input io.Reader) *io.SectionReader {
 		if statErr == nil && seekErr == nil && info.Mode().IsRegular() {
 			return io.NewSectionReader(input, at, info.Size()-at)
 		}
-	case *bytes.Reader:
+	case inMemory:
 		return io.NewSectionReader(input, input.Size()-int64(input.Len()), int64(input.Len()))
 	}
 	return nil

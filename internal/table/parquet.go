@@ -24,12 +24,13 @@ type parquetRows struct {
 	batch  []parquet.Row
 	unread []parquet.Row
 	fields []string
+	text   []byte // the current row's fields, end to end
 	line   int
 }
 
 type parquetColumn struct {
 	field int
-	spell func(parquet.Value) string
+	spell speller
 }
 
 func (r *Reader) startParquet(input *io.SectionReader) (err error) {
@@ -49,7 +50,7 @@ func (r *Reader) startParquet(input *io.SectionReader) (err error) {
 		case !column.Leaf() || column.Repeated():
 			r.note("left out column %s, which holds lists or records", cell.Quote(column.Name()))
 		default:
-			source.leaves[column.Index()] = parquetColumn{len(names), speller(column.Type())}
+			source.leaves[column.Index()] = parquetColumn{len(names), newSpeller(column.Type())}
 			names = append(names, column.Name())
 		}
 	}
@@ -126,17 +127,18 @@ func (p *parquetRows) next() (_ Record, err error) {
 		p.unread = p.unread[1:]
 		p.line++
 		clear(p.fields)
-		size := 0
+		p.text = p.text[:0]
 		for _, value := range row {
 			if column, ok := p.leaves[value.Column()]; ok && !value.IsNull() {
-				text := column.spell(value)
-				p.fields[column.field], size = text, size+len(text)
-				if err := checkSize(p.line, column.field+1, len(text), size); err != nil {
+				from := len(p.text)
+				p.text = column.spell(p.text, value)
+				p.fields[column.field] = borrowed(p.text[from:])
+				if err := checkSize(p.line, column.field+1, len(p.text)-from, len(p.text)); err != nil {
 					return Record{}, err
 				}
 			}
 		}
-		if size > 0 || len(p.fields) == 1 {
+		if len(p.text) > 0 || len(p.fields) == 1 {
 			return Record{Line: p.line, Fields: p.fields}, nil
 		}
 	}

@@ -1,13 +1,13 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -16,11 +16,20 @@ import (
 	"github.com/warmchain/warmchain/internal/table/cell"
 )
 
-// speller returns the function that writes a column's values as text that loses nothing.
-func speller(columnType parquet.Type) func(parquet.Value) string {
-	logical := columnType.LogicalType()
+// speller appends a value as text that loses nothing.
+type speller func([]byte, parquet.Value) []byte
+
+func newSpeller(columnType parquet.Type) speller {
+	if spell := logicalSpelling(columnType.LogicalType()); spell != nil {
+		return func(text []byte, v parquet.Value) []byte { return append(text, spell(v)...) }
+	}
+	return appendPhysical
+}
+
+// logicalSpelling is nil for a type whose stored values speak for themselves.
+func logicalSpelling(logical *format.LogicalType) func(parquet.Value) string {
 	if logical == nil {
-		return spellPhysical
+		return nil
 	}
 	switch t := logical.Value.(type) {
 	case *format.DateType:
@@ -46,27 +55,28 @@ func speller(columnType parquet.Type) func(parquet.Value) string {
 	case *format.UUIDType:
 		return func(v parquet.Value) string { return hex.EncodeToString(v.ByteArray()) }
 	}
-	return spellPhysical
+	return nil
 }
 
-func spellPhysical(v parquet.Value) string {
+func appendPhysical(text []byte, v parquet.Value) []byte {
 	switch v.Kind() {
 	case parquet.Boolean:
-		return strconv.FormatBool(v.Boolean())
+		return strconv.AppendBool(text, v.Boolean())
 	case parquet.Int32:
-		return strconv.Itoa(int(v.Int32()))
+		return strconv.AppendInt(text, int64(v.Int32()), 10)
 	case parquet.Int64:
-		return strconv.FormatInt(v.Int64(), 10)
+		return strconv.AppendInt(text, v.Int64(), 10)
 	case parquet.Int96: // Spark's timestamps: nanoseconds, then the Julian day
 		const julian1970 = 2440588
 		words := v.Int96()
-		return cell.FormatTime(time.Unix(86400*(int64(words[2])-julian1970), int64(words[1])<<32|int64(words[0])).UTC())
+		t := time.Unix(86400*(int64(words[2])-julian1970), int64(words[1])<<32|int64(words[0]))
+		return append(text, cell.FormatTime(t.UTC())...)
 	case parquet.Float:
-		return strconv.FormatFloat(float64(v.Float()), 'g', -1, 32)
+		return strconv.AppendFloat(text, float64(v.Float()), 'g', -1, 32)
 	case parquet.Double:
-		return cell.FormatNumber(v.Double())
+		return cell.AppendNumber(text, v.Double())
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(v.ByteArray()), "\ufffd"))
+	return append(text, bytes.TrimSpace(bytes.ToValidUTF8(v.ByteArray(), []byte("\ufffd")))...)
 }
 
 func spellUnsigned(v parquet.Value) string {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/warmchain/warmchain/internal/fault"
 )
@@ -31,6 +32,9 @@ func (r Record) clone() Record {
 	}
 	return Record{Line: r.Line, Fields: fields}
 }
+
+// borrowed views a source's buffer as a string. Garbage from every row would double the peak memory of a large read.
+func borrowed(buffer []byte) string { return unsafe.String(unsafe.SliceData(buffer), len(buffer)) }
 
 // source yields the rows that are not empty, each valid until the next call.
 type source interface {

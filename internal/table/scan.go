@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"unicode/utf8"
-	"unsafe"
 
 	"golang.org/x/text/encoding/charmap"
 )
@@ -49,7 +48,7 @@ func (s *scanner) next() (Record, error) {
 			continue
 		}
 		s.fields = s.fields[:0]
-		text, from := unsafe.String(unsafe.SliceData(s.text), len(s.text)), 0
+		text, from := borrowed(s.text), 0
 		for _, end := range s.ends {
 			s.fields, from = append(s.fields, text[from:end]), end
 		}

@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -102,9 +101,14 @@ var sameAsClean = map[string]string{
 	"fenced":           "```csv\n" + clean + "```\n",
 }
 
+// trickle gives one byte at a time.
+type trickle struct{ *strings.Reader }
+
+func (t trickle) Read(p []byte) (int, error) { return t.Reader.Read(p[:min(1, len(p))]) }
+
 func TestEveryFormOfTextReadsAlike(t *testing.T) {
 	for name, text := range sameAsClean {
-		for _, input := range []io.Reader{bytes.NewReader([]byte(text)), iotest.OneByteReader(strings.NewReader(text))} {
+		for _, input := range []io.Reader{bytes.NewReader([]byte(text)), trickle{strings.NewReader(text)}} {
 			if got := picture(input, Options{}); got != cleanPicture {
 				t.Errorf("%s: %s", name, got)
 			}

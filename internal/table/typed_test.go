@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"io"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +127,21 @@ func TestHugeParquetPageIsRefused(t *testing.T) {
 	err := checkChunk(io.NewSectionReader(bytes.NewReader(header), 0, int64(len(header))))
 	if err == nil || !strings.Contains(err.Error(), "over the limit of 256 MiB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Lengths inside a damaged file must not decide how much is allocated.
+func TestParquetWithAnyByteDamaged(t *testing.T) {
+	data := parquetFile(t)
+	for at := range data {
+		damaged := slices.Clone(data)
+		copy(damaged[at:], "\xff\xff\xff\x7f"[at%2*3:])
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		checkAnyInput(t, damaged, Options{Format: "parquet"})
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > maxPageBytes {
+			t.Fatalf("damage at byte %d led to %d bytes being allocated", at, after.TotalAlloc-before.TotalAlloc)
+		}
 	}
 }
 

@@ -115,14 +115,17 @@ func (v Value) String() string {
 }
 
 // FormatNumber writes x with the fewest digits that identify it.
-func FormatNumber(x float64) string {
+func FormatNumber(x float64) string { return string(AppendNumber(nil, x)) }
+
+// AppendNumber appends what FormatNumber writes.
+func AppendNumber(text []byte, x float64) []byte {
 	if x == 0 {
-		return "0" // also for negative zero
+		return append(text, '0') // also for negative zero
 	}
 	if size := math.Abs(x); size < 1e-6 || size >= 1e21 {
-		return strconv.FormatFloat(x, 'g', -1, 64)
+		return strconv.AppendFloat(text, x, 'g', -1, 64)
 	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
+	return strconv.AppendFloat(text, x, 'f', -1, 64)
 }
 
 var (
