@@ -4,8 +4,14 @@ import "runtime/debug"
 
 const modulePath = "github.com/warmchain/warmchain"
 
-// Version is that of this module in the running program, as the Go toolchain recorded it.
+// releaseVersion is set by the linker in a release build.
+var releaseVersion string
+
+// Version is that of the release or else, as the Go toolchain recorded it, of this module in the running program.
 func Version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range append([]*debug.Module{&info.Main}, info.Deps...) {
 			if module.Path == modulePath && module.Version != "" {

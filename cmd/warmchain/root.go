@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain"
+)
 
 // commands lists every command, in the order of the help text.
 // Each has a file of its own, a RunE and an Example, and uses the streams and context of its cobra.Command.
@@ -15,6 +19,7 @@ func commands() []*cobra.Command {
 		newResumeCommand(),
 		newCVCommand(),
 		newStudyCommand(),
+		newExportCommand(),
 		newServeCommand(),
 		newExploreCommand(),
 		newBenchCommand(),
@@ -32,6 +37,7 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 		Example: `  warmchain demo
   warmchain fit houses.csv --target price --out run
   warmchain predict run new-houses.csv`,
+		Version:       warmchain.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
 )
@@ -140,4 +141,10 @@ func (l levels) ofLabels(labels []string) []float64 {
 		found[i] = float64(level)
 	}
 	return found
+}
+
+// Setter returns a function that rewrites one used column's features in a row, from a value or a level's index.
+func (s *Schema) Setter(column string) func(value float64, features []float64) {
+	coders := s.coders()
+	return coders[slices.IndexFunc(coders, func(c *coder) bool { return c.Name == column })].encode
 }

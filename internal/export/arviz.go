@@ -1,0 +1,219 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+const (
+	// mostLogLikelihoods, 64 MB of them, bounds draws × rows.
+	mostLogLikelihoods = 1 << 24
+	predictedRows      = 32
+)
+
+// Zarr writes a run's draws to a folder that ArviZ opens. It tells note of whatever it leaves out.
+func Zarr(ctx context.Context, run *pipeline.Run, folder string, threads int, note func(string)) error {
+	return writeZarr(ctx, run, folder, threads, mostLogLikelihoods, note)
+}
+
+func writeZarr(ctx context.Context, run *pipeline.Run, folder string, threads, mostValues int, note func(string)) error {
+	return replaceFolder(folder, func(temp string) error {
+		draws, err := usableDraws(ctx, run, threads, note)
+		if err != nil {
+			return err
+		}
+		manifest := run.Manifest
+		t := &tree{
+			zarrStore: &zarrStore{folder: temp, nodes: object{}}, rectangle: draws, ctx: ctx,
+			manifest: manifest, spec: manifest.Settings.Network, rows: run.Rows.Sampled(manifest.Settings.SampleOnValidation),
+		}
+		keptRows := min(max(mostValues/draws.size(), 1), t.rows.Len())
+		if keptRows < t.rows.Len() {
+			note(fmt.Sprintf("to bound its size, the log likelihood is that of %d evenly spread rows of the %d: loo's sums are over those", keptRows, t.rows.Len()))
+		}
+		t.writePosterior()
+		t.writeStatistics()
+		t.writeLikelihood(keptRows)
+		return t.close(object{
+			"inference_library": library, "inference_library_version": manifest.Version,
+			"sampler": manifest.Settings.Sampling.Sampler, "target": manifest.Schema.Target,
+		})
+	})
+}
+
+// tree writes the groups of ArviZ's DataTree.
+type tree struct {
+	*zarrStore
+	rectangle
+	ctx      context.Context
+	manifest *pipeline.Manifest
+	spec     mlp.Spec
+	rows     pipeline.Part // those that the chains saw
+}
+
+// drawGroup starts a group whose arrays run over chains and draws.
+func (t *tree) drawGroup(name string, attributes object) {
+	attributes["sample_dims"] = []string{"chain", "draw"}
+	t.group(name, attributes)
+	var chains []int32
+	for _, chain := range t.chains {
+		chains = append(chains, int32(chain.Index))
+	}
+	writeVector(t.zarrStore, name, "chain", "chain", chains)
+	writeVector(t.zarrStore, name, "draw", "draw", spreadIndices(t.draws, t.draws))
+}
+
+// perDraw writes an array with one chunk for each chain. add appends the values of one draw.
+func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, draws *pipeline.Draws, draw int) []T) {
+	axes := append([]axis{{"chain", len(t.chains)}, {"draw", t.draws}}, inner...)
+	var chunk []T
+	writeArray(t.zarrStore, name, axes, len(t.chains), func(chain int) []T {
+		chunk = chunk[:0]
+		for draw := 0; draw < t.draws && t.ctx.Err() == nil; draw++ {
+			chunk = add(chunk, &t.chains[chain].Draws, draw)
+		}
+		return chunk
+	})
+	if t.err == nil {
+		t.err = t.ctx.Err()
+	}
+}
+
+func (t *tree) writePosterior() {
+	const group = "posterior"
+	t.drawGroup(group, object{"activation": t.spec.Activation, "likelihood": t.spec.Likelihood})
+	from := axis{"input", t.spec.Inputs}
+	writeVector(t.zarrStore, group, from.name, from.name, inputNames(t.manifest))
+	for i, layer := range t.spec.Layers() {
+		name := fmt.Sprintf("hidden%d", i+1)
+		to := axis{name + "_unit", layer.Out}
+		if i < len(t.spec.Hidden) {
+			writeVector(t.zarrStore, group, to.name, to.name, spreadIndices(to.size, to.size))
+		} else {
+			name, to.name = "output", "output"
+			writeVector(t.zarrStore, group, to.name, to.name, t.outputNames())
+		}
+		t.writeWeights(path.Join(group, name+"_weight"), layer.Weights, layer.Biases, to, from)
+		t.writeWeights(path.Join(group, name+"_bias"), layer.Biases, layer.End(), to)
+		from = to
+	}
+	t.writePredictions(group)
+}
+
+func (t *tree) writeWeights(name string, first, end int, axes ...axis) {
+	perDraw(t, name, axes, func(to []float32, draws *pipeline.Draws, draw int) []float32 {
+		return append(to, draws.At(draw)[first:end]...)
+	})
+}
+
+// inputNames are the features' names, numbered where several inputs come from one feature.
+func inputNames(manifest *pipeline.Manifest) []string {
+	features, taken := manifest.Schema.Features(), map[string]bool{}
+	var names []string
+	for _, input := range manifest.Inputs {
+		name := features[input.Feature].Name
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprintf("%s#%d", features[input.Feature].Name, n)
+		}
+		names, taken[name] = append(names, name), true
+	}
+	return names
+}
+
+func (t *tree) outputNames() []string {
+	if t.spec.Likelihood == mlp.Categorical {
+		return t.manifest.Schema.Classes
+	}
+	return []string{"location", "log_scale"}[:t.spec.Outputs()]
+}
+
+// writePredictions gives ArviZ something identified to diagnose, since hidden units can swap places.
+func (t *tree) writePredictions(group string) {
+	rows := t.rows.AtMost(predictedRows)
+	n, data, evaluator := rows.Len(), rows.Pack(), mlp.NewEvaluator(t.spec)
+	mixture := predictive.Mixture{Target: t.manifest.Target, DF: t.spec.DF, Weights: []float64{1}}
+	heads := make([]float32, t.spec.Heads()*n)
+	writeVector(t.zarrStore, group, "probe_row", "probe_row", spreadIndices(t.rows.Len(), n))
+	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *pipeline.Draws, draw int) []float64 {
+		evaluator.Heads(draws.At(draw), data, heads)
+		for row, y := range rows.Y {
+			if t.spec.Likelihood == mlp.Categorical {
+				to = append(to, math.Exp(float64(heads[int(y)*n+row])))
+			} else {
+				to = append(to, mixture.DrawMean([]float32{heads[row], heads[n+row]}, 0))
+			}
+		}
+		return to
+	})
+}
+
+func (t *tree) writeStatistics() {
+	sampler := t.manifest.Settings.Sampling.Sampler
+	t.drawGroup("sample_stats", object{"sampler": sampler})
+	statistic(t, "lp", func(d *pipeline.Draws, i int) float64 { return d.LogDensity[i] })
+	statistic(t, "acceptance_rate", func(d *pipeline.Draws, i int) float64 { return d.Accept[i] })
+	statistic(t, "step_size", func(d *pipeline.Draws, i int) float64 { return d.StepSize[i] })
+	statistic(t, "n_steps", func(d *pipeline.Draws, i int) int32 { return d.Evaluations[i] })
+	statistic(t, "diverging", func(d *pipeline.Draws, i int) bool { return d.Divergent[i] != 0 })
+	if sampler != mcmc.MCLMC && sampler != mcmc.Metropolis {
+		statistic(t, "energy", func(d *pipeline.Draws, i int) float64 { return d.Energy[i] })
+	}
+	if sampler == mcmc.NUTS {
+		statistic(t, "tree_depth", func(d *pipeline.Draws, i int) int32 { return d.TreeDepth[i] })
+	}
+}
+
+func statistic[T element](t *tree, name string, value func(draws *pipeline.Draws, draw int) T) {
+	perDraw(t, path.Join("sample_stats", name), nil, func(to []T, draws *pipeline.Draws, draw int) []T {
+		return append(to, value(draws, draw))
+	})
+}
+
+// writeLikelihood writes each row's term of the posterior, in the target's units and times the row's weight.
+func (t *tree) writeLikelihood(n int) {
+	rows, indices := t.rows.AtMost(n), spreadIndices(t.rows.Len(), n)
+	jacobian := make([]float32, n)
+	if t.spec.Likelihood != mlp.Categorical {
+		for row, y := range rows.Y {
+			jacobian[row] = float32(t.manifest.Target.LogJacobian(y))
+		}
+	}
+	data, evaluator, densities := rows.Pack(), mlp.NewEvaluator(t.spec), make([]float32, n)
+	t.drawGroup("log_likelihood", object{"rows_in_posterior": t.rows.Len()})
+	writeVector(t.zarrStore, "log_likelihood", "row", "row", indices)
+	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *pipeline.Draws, draw int) []float32 {
+		evaluator.LogDensities(draws.At(draw), data, densities)
+		for row := range densities {
+			densities[row] += jacobian[row]
+			if rows.Weight != nil {
+				densities[row] *= float32(rows.Weight[row])
+			}
+		}
+		return append(to, densities...)
+	})
+
+	writeColumn := func(group, name string, values []float64) {
+		t.group(group, object{})
+		writeVector(t.zarrStore, group, "row", "row", indices)
+		writeVector(t.zarrStore, group, name, "row", values)
+	}
+	writeColumn("observed_data", "y", rows.Y)
+	if rows.Weight != nil {
+		writeColumn("constant_data", "weight", rows.Weight)
+	}
+}
+
+func spreadIndices(n, most int) []int32 {
+	var indices []int32
+	for _, i := range pipeline.Spread(n, most) {
+		indices = append(indices, int32(i))
+	}
+	return indices
+}
