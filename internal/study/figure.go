@@ -35,7 +35,8 @@ func (r *Results) Figures() []Figure {
 				"at the end of the warm start, mean that the start predicts the chain.",
 			figureWidth, 380, r.drawCurves},
 		{"proxy", "Proxy LPPD against final LPPD",
-			"Each point is a run. The more the cloud rises to the right, the more there is to gain by choosing starts on the validation rows.",
+			"Each point is a run. The more the cloud rises to the right, the more there is to gain by choosing starts on the validation rows. " +
+				"A dying or stuck chain is red, and a cross at the edge is off the scale.",
 			figureWidth, 340, r.drawProxy},
 		{"distances", "Distances within and between runs (Figure 2)",
 			"Each cell compares the predictions of two steps. Dark blocks on the diagonal mean that a chain stays nearer " +

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
@@ -52,16 +53,17 @@ func (r *Results) drawCurves(c draw.Canvas) {
 		slices.Max(r.column(func(run Run) float64 { return run.CPUSeconds.total() })))
 	addGrid(p)
 	p.Add(marks(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		var drawn []vg.Point
 		for _, run := range runs {
 			var line []vg.Point
 			for _, point := range run.Curve {
 				line = append(line, at(point.CPUSeconds, point.LPPD))
 			}
 			c.StrokeLines(stroke(shade(run.FinalLPPD), 0.8), c.ClipLinesY(line)...)
+			drawn = append(drawn, line...)
 		}
 		r.drawPhaseBars(c, at)
-		size := c.Size()
-		r.drawInset(draw.Crop(c, 0.66*size.X, -6, 8, -0.56*size.Y), runs, shade)
+		r.drawInset(emptierCorner(c, drawn), runs, shade)
 	}))
 	drawWithColourBar(draw.Crop(c, 0, 0, 0, -16), p, "Final LPPD", finals, shade)
 }
@@ -84,6 +86,16 @@ func (r *Results) drawPhaseBars(c draw.Canvas, at func(x, y float64) vg.Point) {
 		c.FillText(style, vg.Point{X: centre, Y: c.Max.Y + 4}, name)
 		limit = centre - style.Width(name)/2 - 8
 	}
+}
+
+// emptierCorner is the bottom right, as in the paper, unless the top left would hide less.
+func emptierCorner(c draw.Canvas, points []vg.Point) draw.Canvas {
+	x, y := 0.74*c.Size().X, 0.58*c.Size().Y
+	hidden := func(corner draw.Canvas) int {
+		return len(slices.DeleteFunc(slices.Clone(points), func(p vg.Point) bool { return !corner.Contains(p) }))
+	}
+	corners := []draw.Canvas{draw.Crop(c, x, -6, 8, -y), draw.Crop(c, 8, -x, y, -4)}
+	return slices.MinFunc(corners, func(a, b draw.Canvas) int { return hidden(a) - hidden(b) })
 }
 
 func (r *Results) drawInset(c draw.Canvas, runs []Run, shade func(float64) color.Color) {
@@ -166,10 +178,11 @@ func (r *Results) drawDistances(c draw.Canvas) {
 	span{0, n}.apply(&p.X)
 	span{-n, 0}.apply(&p.Y)
 	var across, down plot.ConstantTicks
-	for run := range d.States[len(d.States)-1].Run + 1 {
-		first := slices.IndexFunc(d.States, func(s State) bool { return s.Run == run })
-		last := first + slices.IndexFunc(append(slices.Clone(d.States[first:]), State{Run: -1}), func(s State) bool { return s.Run != run })
-		middle, label := float64(first+last)/2, fmt.Sprintf("run %d ", run)
+	firstOf := func(run int) int {
+		return sort.Search(len(d.States), func(i int) bool { return d.States[i].Run >= run })
+	}
+	for run := range min(r.Runs, comparedRuns) {
+		middle, label := float64(firstOf(run)+firstOf(run+1))/2, fmt.Sprintf("run %d ", run)
 		across, down = append(across, plot.Tick{Value: middle, Label: label}), append(down, plot.Tick{Value: -middle, Label: label})
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = across, down
@@ -199,7 +212,7 @@ func (d Distances) colourScale() span {
 	}
 	slices.Sort(finite)
 	high := min(stat.Quantile(0.98, stat.Empirical, finite, nil), 3*stat.Quantile(0.6, stat.Empirical, finite, nil))
-	return span{0, math.Max(high, 1e-9)}
+	return span{0, max(high, 1e-9)}
 }
 
 // image gives each pair several pixels, so that a viewer that smooths it keeps the cells sharp.

@@ -107,11 +107,13 @@ func newPlot(title, xLabel, yLabel string) *plot.Plot {
 func addGrid(p *plot.Plot) { p.Add(&plotter.Grid{Horizontal: stroke(faint, 0.6)}) }
 
 // roundTicks puts three to seven ticks at multiples of 1, 2 or 5.
-func roundTicks(low, high float64) []plot.Tick {
-	power := math.Pow(10, math.Floor(math.Log10((high-low)/7)))
+func roundTicks(low, high float64) []plot.Tick { return ticksWithin(low, high, 7) }
+
+func ticksWithin(low, high, mostGaps float64) []plot.Tick {
+	power := math.Pow(10, math.Floor(math.Log10((high-low)/mostGaps)))
 	step := 10 * power
 	for _, multiple := range []float64{5, 2} {
-		if (high-low)/(multiple*power) <= 7 {
+		if (high-low)/(multiple*power) <= mostGaps {
 			step = multiple * power
 		}
 	}
@@ -135,7 +137,7 @@ func setLogTime(p *plot.Plot, first, last float64) {
 
 func logTicks(low, high float64) []plot.Tick {
 	if high < 6*low {
-		return roundTicks(low, high)
+		return ticksWithin(low, high, 4)
 	}
 	var ticks []plot.Tick
 	for power := math.Pow(10, math.Floor(math.Log10(low))); power <= high; power *= 10 {
@@ -175,8 +177,12 @@ func shifted(p vg.Point, x, y vg.Length) vg.Point { return p.Add(vg.Point{X: x, 
 
 // drawWithColourBar draws p, and beside it a key to the colours of some values.
 func drawWithColourBar(c draw.Canvas, p *plot.Plot, label string, values span, shade func(float64) color.Color) {
-	const keyWidth, barWidth, shades = 78, 12, 128
-	main := draw.Crop(c, 0, -keyWidth, 0, 0)
+	const barWidth, gaps, shades = 12, 36, 128
+	ticks, tickStyle, widest := roundTicks(values.low, values.high), lettering(9.5, ink, draw.XLeft, draw.YCenter), vg.Length(0)
+	for _, tick := range ticks {
+		widest = max(widest, tickStyle.Width(tick.Label))
+	}
+	main := draw.Crop(c, 0, -(barWidth + gaps + widest), 0, 0)
 	p.Draw(main)
 	data := p.DataCanvas(main)
 	left := data.Max.X + 12
@@ -186,10 +192,10 @@ func drawWithColourBar(c draw.Canvas, p *plot.Plot, label string, values span, s
 		gradient.Set(i%barWidth, i/barWidth, shade(values.high-(values.high-values.low)*float64(i/barWidth)/(shades-1)))
 	}
 	c.DrawImage(bar, gradient)
-	for _, tick := range roundTicks(values.low, values.high) {
+	for _, tick := range ticks {
 		at := vg.Point{X: bar.Max.X, Y: data.Y(values.position(tick.Value))}
 		c.StrokeLines(stroke(muted, 0.6), []vg.Point{at, shifted(at, 3, 0)})
-		c.FillText(lettering(9.5, ink, draw.XLeft, draw.YCenter), shifted(at, 5, 0), tick.Label)
+		c.FillText(tickStyle, shifted(at, 5, 1), tick.Label)
 	}
 	style := lettering(11, ink, draw.XCenter, draw.YBottom)
 	style.Rotation = math.Pi / 2

@@ -1,0 +1,211 @@
+package warmchain_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image/png"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/study"
+)
+
+// studyTable writes rows with a positive target y and a weight w.
+func studyTable(t *testing.T, seed uint64, rows int) string {
+	t.Helper()
+	rng, text := random.New(seed, "study table"), "x,w,y\n"
+	for range rows {
+		x := rng.NormFloat64()
+		text += fmt.Sprintf("%.4f,%d,%.4f\n", x, 1+rng.IntN(2), 50*math.Exp(math.Sin(2*x)+0.3*rng.NormFloat64()))
+	}
+	path := filepath.Join(t.TempDir(), "table.csv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func smallStudy(t *testing.T) warmchain.Options {
+	t.Helper()
+	return warmchain.Options{
+		Data: studyTable(t, 1, 200), Test: studyTable(t, 2, 50), Target: "y", Weight: "w", Transform: "log", Out: t.TempDir(),
+		Hidden: []int{8}, Trials: new(2), Epochs: 60, Warmup: new(60), Draws: 12, Thin: 3,
+	}
+}
+
+func runStudy(t *testing.T, options warmchain.Options, runs int) (*pipeline.Run, *study.Results) {
+	t.Helper()
+	if _, err := warmchain.Study(t.Context(), options, runs); err != nil {
+		t.Fatal(err)
+	}
+	return loadStudy(t, options.Out)
+}
+
+func loadStudy(t *testing.T, folder string) (*pipeline.Run, *study.Results) {
+	t.Helper()
+	run, err := pipeline.Open(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results, err := study.Load(run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run, results
+}
+
+func resumeStudy(t *testing.T, folder string, draws int) *warmchain.StudyResult {
+	t.Helper()
+	result, err := warmchain.Resume(t.Context(), folder, warmchain.ResumeOptions{Draws: draws})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Study
+}
+
+// scoreAsAModel takes the path of evaluate, which shares none of the study's arithmetic.
+func scoreAsAModel(run *pipeline.Run, draws [][]float32, rows pipeline.Part) float64 {
+	predictor := mlp.NewPredictor(run.Manifest.Settings.Network, draws)
+	scorer := predictive.NewScorer(predictive.Mixture{Target: run.Manifest.Target, Weights: predictive.EqualWeights(len(draws))})
+	heads := make([]float32, 2*len(draws))
+	for row, y := range rows.Y {
+		predictor.Heads(rows.Row(row), heads)
+		scorer.Add(heads, y, rows.Weight[row])
+	}
+	return scorer.Scores().LPPDStandardized
+}
+
+func TestStudy(t *testing.T) {
+	const runs = 8
+	options := smallStudy(t)
+	options.Threads = 1
+	run, want := runStudy(t, options, runs)
+
+	t.Run("scores as a model of the same draws does", func(t *testing.T) {
+		chains, err := run.Chains()
+		if err != nil {
+			t.Fatal(err)
+		}
+		agree := func(what string, got float64, draws [][]float32, rows pipeline.Part) {
+			if want := scoreAsAModel(run, draws, rows); !(math.Abs(got-want) < 1e-4) {
+				t.Errorf("%s is %v, want %v", what, got, want)
+			}
+		}
+		for _, cell := range want.Trials {
+			var draws [][]float32
+			for _, selected := range cell.Selected[0] {
+				draws = append(draws, chains[selected].Draws.Spread(options.Draws)...)
+			}
+			agree("a trial's LPPD", cell.LPPD[0], draws, run.Rows.Test())
+		}
+		network, err := run.Candidate(3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		agree("the proxy LPPD", want.Each[3].ProxyLPPD, [][]float32{network.Best}, run.Rows.Scoring())
+		agree("the start's LPPD", want.Each[3].StartLPPD, [][]float32{network.Best}, run.Rows.Test())
+		agree("the final LPPD", want.Each[3].FinalLPPD, chains[3].Draws.Spread(options.Draws), run.Rows.Test())
+	})
+
+	t.Run("selection never sees test rows", func(t *testing.T) {
+		other := smallStudy(t)
+		other.Test = studyTable(t, 3, 5)
+		_, got := runStudy(t, other, runs)
+		for i, cell := range got.Trials {
+			if !reflect.DeepEqual(cell.Selected, want.Trials[i].Selected) || slices.Equal(cell.LPPD, want.Trials[i].LPPD) {
+				t.Errorf("other test rows should change the scores of cell %d and not its choices", i)
+			}
+		}
+	})
+
+	t.Run("threads, stopping and extending change no result", func(t *testing.T) {
+		other := smallStudy(t)
+		other.Threads, other.Draws = 5, 7
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		other.Progress = func(p warmchain.Progress) {
+			if p.Stage == study.StageTraces {
+				cancel()
+			}
+		}
+		if _, err := warmchain.Study(ctx, other, runs); !errors.Is(err, context.Canceled) {
+			t.Fatalf("the study did not stop: %v", err)
+		}
+		if status, err := warmchain.ReadStatus(t.Context(), other.Out); err != nil || status.Stage != study.StageTraces {
+			t.Fatalf("the status is %+v: %v", status, err)
+		}
+		if short := resumeStudy(t, other.Out, 0); reflect.DeepEqual(short.Table, want.Table) {
+			t.Error("shorter chains gave the same table")
+		}
+		got := resumeStudy(t, other.Out, options.Draws)
+		got.CPUSeconds, got.SearchCPUSeconds = want.CPUSeconds, want.SearchCPUSeconds
+		if !reflect.DeepEqual(*got, want.Summary) {
+			t.Errorf("got %+v\nwant %+v", *got, want.Summary)
+		}
+	})
+
+	t.Run("resume writes a damaged figure again", func(t *testing.T) {
+		path := filepath.Join(options.Out, "study-results", "curves.png")
+		if err := os.Truncate(path, 100); err != nil {
+			t.Fatal(err)
+		}
+		resumeStudy(t, options.Out, 0)
+		content, _ := os.ReadFile(path)
+		if _, err := png.Decode(strings.NewReader(string(content))); err != nil {
+			t.Error(err)
+		}
+	})
+
+	t.Run("a chain that could not start counts as its start and is reported", func(t *testing.T) {
+		if err := run.Dir.Save("chain-002", &pipeline.Chain{Index: 2, Failure: "no finite density"}); err != nil {
+			t.Fatal(err)
+		}
+		run.Dir.Discard("trace-002")
+		run.Dir.Discard("study")
+		warnings := strings.Join(resumeStudy(t, options.Out, 0).Warnings, "\n")
+		_, got := loadStudy(t, options.Out)
+		if failed := got.Each[2]; failed.Status != "stuck" || math.Abs(failed.FinalLPPD-failed.StartLPPD) > 1e-6 {
+			t.Errorf("the run is %s, and went from %v to %v", failed.Status, failed.StartLPPD, failed.FinalLPPD)
+		}
+		if !strings.Contains(warnings, "run 2 is stuck") || got.Table[0] == want.Table[0] {
+			t.Errorf("the baseline is %+v, with the warnings %q", got.Table[0], warnings)
+		}
+	})
+
+	t.Run("a fit that replaces the study leaves none of its figures", func(t *testing.T) {
+		options.Force, options.Chains = true, 1
+		if _, err := warmchain.Fit(t.Context(), options); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := os.Stat(filepath.Join(options.Out, "study-results")); !errors.Is(err, os.ErrNotExist) {
+			t.Errorf("the figures are still there: %v", err)
+		}
+	})
+}
+
+func TestAStudysRunsAreAsLongAsTheChainsOfAFit(t *testing.T) {
+	options := warmchain.Options{Data: studyTable(t, 1, 200), Target: "y", Out: t.TempDir(), Hidden: []int{8}, Effort: 0.02}
+	fit, err := warmchain.Fit(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Out = t.TempDir()
+	run, got := runStudy(t, options, fit.Chains/8+3)
+	if got.Epochs != fit.Epochs || got.Warmup != fit.Warmup || got.Draws != fit.Draws || got.Thin != fit.Thin {
+		t.Errorf("the study is %+v, and the fit %+v", got.Summary, fit.Counts)
+	}
+	if settings := run.Manifest.Settings; settings.SampleOnValidation || settings.Recycled() > 0 {
+		t.Errorf("the runs see validation rows or reuse the search: %+v", settings)
+	}
+}
