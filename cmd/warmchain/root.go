@@ -19,6 +19,7 @@ func commands() []*cobra.Command {
 		newResumeCommand(),
 		newCVCommand(),
 		newStudyCommand(),
+		newReportCommand(),
 		newExportCommand(),
 		newServeCommand(),
 		newExploreCommand(),

@@ -1,0 +1,240 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/random"
+)
+
+const (
+	mostEffects      = 11
+	mostEffectCurves = 4
+	effectDraws      = 100
+	rankingDraws     = 8
+)
+
+// effect is the partial dependence of the prediction on one column (Friedman 2001), draw by draw.
+type effect struct {
+	feature
+	sweep
+	importance float64
+	curves     []band // one for each class shown, or one for the mean
+}
+
+// band is the posterior mean, and 5% and 95% quantiles, at each value of a sweep.
+type band struct{ mean, low, high []float64 }
+
+// effectsOf runs the model on changed copies of some training rows.
+type effectsOf struct {
+	*subject
+	examples [][]float64
+	classes  []int // a regression has one, which stands for its mean
+}
+
+func (s *subject) newEffects() effectsOf {
+	e := effectsOf{s, slices.Collect(slices.Chunk(s.run.Rows.Examples, len(s.manifest.Schema.Features()))), []int{0}}
+	// In a sorted table, evenly spread rows would be alike with their neighbours.
+	random.New(1, "report examples").Shuffle(len(e.examples), func(i, j int) { e.examples[i], e.examples[j] = e.examples[j], e.examples[i] })
+	switch {
+	case s.spec.Classes == 2:
+		e.classes = []int{1}
+	case s.spec.Classes > 2:
+		e.classes = commonClasses(s.run.Rows.Training().Y, s.spec.Classes, mostEffectCurves)
+	}
+	return e
+}
+
+// pack scales n rows, the i-th of which change makes from a copy of an example.
+func (e effectsOf) pack(examples [][]float64, n int, change func(i int, features []float64)) *mlp.Data {
+	width := e.spec.Inputs
+	x, features := make([]float32, n*width), make([]float64, len(examples[0]))
+	for i := range n {
+		copy(features, examples[i%len(examples)])
+		change(i, features)
+		e.manifest.Inputs.Apply(features, x[i*width:][:width])
+	}
+	return mlp.NewData(width, mlp.Rows{X: x})
+}
+
+// respond calls visit with each draw's responses to the rows, class by class.
+func (e effectsOf) respond(draws [][]float32, data *mlp.Data, visit func(shown int, responses []float64)) {
+	evaluator, n := mlp.NewEvaluator(e.spec), data.Len()
+	heads, responses := make([]float32, e.spec.Heads()*n), make([]float64, n)
+	for _, weights := range draws {
+		evaluator.Heads(weights, data, heads)
+		for shown, class := range e.classes {
+			for row := range responses {
+				responses[row] = e.response(heads, row, n, class)
+			}
+			visit(shown, responses)
+		}
+	}
+}
+
+// ranked orders the columns by how far the prediction moves when a row takes another row's value.
+func (e effectsOf) ranked() []effect {
+	columns, draws := usedColumns(e.manifest.Schema), spread(e.model.Draws, rankingDraws)
+	n := min(e.affordable(len(columns)*len(draws), 8, len(e.examples)), len(e.examples))
+	predict := func(f feature) []float64 {
+		data := e.pack(e.examples, n, func(i int, features []float64) {
+			copy(features[f.start:f.end], e.examples[(i+1)%len(e.examples)][f.start:f.end])
+		})
+		means := make([]float64, len(e.classes)*n)
+		e.respond(draws, data, func(shown int, responses []float64) {
+			for row, response := range responses {
+				means[shown*n+row] += response / float64(len(draws))
+			}
+		})
+		return means
+	}
+	unchanged := predict(feature{})
+	var effects []effect
+	for _, f := range columns {
+		if e.ctx.Err() != nil {
+			break
+		}
+		moved := 0.0
+		for i, changed := range predict(f) {
+			moved += math.Abs(changed-unchanged[i]) / float64(len(unchanged))
+		}
+		effects = append(effects, effect{feature: f, importance: moved})
+	}
+	slices.SortStableFunc(effects, func(a, b effect) int { return cmp.Compare(b.importance, a.importance) })
+	return effects
+}
+
+// trace fills in an effect's sweep and curves.
+func (e effectsOf) trace(f *effect) {
+	f.sweep = newSweep(e.manifest.Schema, f.feature, e.examples)
+	draws := spread(e.model.Draws, effectDraws)
+	examples := first(e.examples, e.affordable(mostEffects*gridPoints*len(draws), 8, 128))
+	n := len(examples)
+	data := e.pack(examples, n*len(f.values), func(i int, features []float64) { f.set(f.values[i/n], features) })
+	byDraw := make([][][]float64, len(e.classes))
+	e.respond(draws, data, func(shown int, responses []float64) {
+		means := mapped(slices.Collect(slices.Chunk(responses, n)), func(rows []float64) float64 { return stat.Mean(rows, nil) })
+		byDraw[shown] = append(byDraw[shown], means)
+	})
+	f.curves = mapped(byDraw, func(draws [][]float64) (b band) {
+		for at := range f.values {
+			values := column(draws, at)
+			b = band{append(b.mean, stat.Mean(values, nil)), append(b.low, quantile(values, 0.05)), append(b.high, quantile(values, 0.95))}
+		}
+		return b
+	})
+}
+
+func (e effectsOf) responseName() string {
+	switch {
+	case !e.classification():
+		return e.target()
+	case len(e.classes) == 1:
+		return "probability of " + shorten(e.manifest.Schema.Classes[e.classes[0]], tickRunes)
+	}
+	return "probability"
+}
+
+func (s *subject) effects() (section, error) {
+	if s.model == nil || len(s.run.Rows.Examples) == 0 {
+		return section{}, nil
+	}
+	e := s.newEffects()
+	all := e.ranked()
+	shown := first(all, mostEffects)
+	for i := range shown {
+		if err := s.ctx.Err(); err != nil {
+			return section{}, err
+		}
+		e.trace(&shown[i])
+	}
+	scale := responseRange(shown)
+	built := section{
+		ID: "effects", Title: "Feature effects",
+		Lead: "Each panel sets one column to each value in turn, in the same training rows, and shows the mean prediction with a 90% band for " +
+			"the model's uncertainty about it. Marks along the bottom show where the data lie. The panels share a scale, and show association, not cause.",
+	}
+	if len(shown) < len(all) {
+		built.Lead += fmt.Sprintf(" These are the %d strongest of %s.", len(shown), count(len(all), "column"))
+	}
+	if len(all) > 1 {
+		built.Panels = []figure{{
+			Title: "Which columns matter", SVG: importance(shown).sized(panelWidth, panelHeight),
+			Reading: "How far the prediction moves, on average, when a row takes another row's value.",
+		}}
+	}
+	for _, f := range shown {
+		panel := figure{Title: shorten(f.Name, nameRunes), SVG: f.chart(e.responseName(), scale).sized(panelWidth, panelHeight)}
+		for i, class := range e.classes {
+			if len(e.classes) > 1 {
+				panel.Legend = append(panel.Legend, keyOf(shorten(s.manifest.Schema.Classes[class], labelRunes), palette[i]))
+			}
+		}
+		if len(f.Levels) > len(f.levels) {
+			panel.Reading = fmt.Sprintf("The %d commonest of %s.", len(f.levels), count(len(f.Levels), "level"))
+		}
+		built.Panels = append(built.Panels, panel)
+	}
+	return built, nil
+}
+
+func importance(effects []effect) chart {
+	c := newChart("change in the prediction", "")
+	for i, f := range effects {
+		c.bar(0, f.importance, -float64(i)-0.35, -float64(i)+0.35, faded(blue, 0.8))
+	}
+	c.listDown(mapped(effects, func(f effect) string { return f.Name }))
+	return c
+}
+
+// responseRange spans the bands of some effects.
+func responseRange(effects []effect) [2]float64 {
+	var ends []float64
+	for _, f := range effects {
+		for _, b := range f.curves {
+			ends = slices.Concat(ends, b.low, b.high)
+		}
+	}
+	return [2]float64{quantile(ends, 0), quantile(ends, 1)}
+}
+
+func (f effect) chart(response string, scale [2]float64) chart {
+	low, high := scale[0], scale[1]
+	if f.levels != nil {
+		c := newChart(response, "")
+		for i, b := range f.curves {
+			y := mapped(pipeline.Spread(len(f.levels), mostLevels), func(level int) float64 {
+				return -float64(level) + 0.15*(float64(len(f.curves)-1)/2-float64(i))
+			})
+			for level := range y {
+				c.segment(b.low[level], y[level], b.high[level], y[level], faded(palette[i], 0.4), 3.5)
+			}
+			c.dots(b.mean, y, palette[i], 2.8)
+		}
+		c.listDown(f.levels)
+		c.X.Min, c.X.Max = low, high
+		return c
+	}
+	c := newChart(shorten(f.Name, labelRunes), response)
+	switch f.Kind {
+	case "date":
+		c.X.Tick.Marker = dateTicks
+	case "time":
+		c.X.Label.Text += ", in hours"
+	}
+	for _, x := range slices.Compact(slices.Sorted(slices.Values(first(f.seen, 80)))) {
+		c.segment(x, low-(high-low)/25, x, low-(high-low)/200, faded(ink, 0.5), 0.7)
+	}
+	for i, b := range f.curves {
+		c.band(f.values, b.low, b.high, faded(palette[i], 0.22))
+		c.line(f.values, b.mean, palette[i], 1.8)
+	}
+	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = f.values[0], f.values[len(f.values)-1], low, high
+	return c
+}

@@ -1,0 +1,185 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/predictive"
+)
+
+var verdictLabels = map[diag.Verdict]string{diag.OK: "OK", diag.Warn: "Warning", diag.Fail: "Failed"}
+
+func (s *subject) heading(prefix string) page {
+	d, counts := s.diagnosis, s.run.Rows.Counts
+	p := page{
+		Title: prefix + shorten(s.manifest.Schema.Target, nameRunes), Version: s.manifest.Version,
+		Subtitle: fmt.Sprintf("%s · %s · %s training, %s validation and %s test rows",
+			shorten(filepath.Base(s.manifest.Source), nameRunes), s.manifest.Schema.Task,
+			whole(counts.Train), whole(counts.Validation), whole(counts.Test)),
+		Verdict: verdict{
+			Level: string(d.Verdict), Label: verdictLabels[d.Verdict], Summary: d.Summary,
+			Findings: sentences(d.Findings), Notes: sentences(slices.Concat(s.warnings, d.Notes)),
+		},
+	}
+	if d.Verdict != diag.OK {
+		p.Verdict.Advice = d.Advice
+	}
+	return p
+}
+
+// progress shows how far an unfinished run has come.
+func (s *subject) progress() (section, error) {
+	if !s.diagnosis.Partial {
+		return section{}, nil
+	}
+	stages := table{Head: []string{"Stage", "Done"}, Class: "bars"}
+	for _, stage := range s.run.Stages() {
+		fractions, err := s.run.Fractions(stage)
+		if err != nil {
+			return section{}, err
+		}
+		done := 0.0
+		for _, fraction := range fractions {
+			done += fraction / float64(len(fractions))
+		}
+		if len(fractions) > 0 {
+			stages.Rows = append(stages.Rows, []cell{{Text: stage.Name}, {Text: percent(done), Bar: done}})
+		}
+	}
+	return section{
+		ID: "progress", Title: "Progress", Tables: []table{stages},
+		Lead: "The work is partial, and this page shows what is saved so far. If it has stopped, warmchain resume goes on from here.",
+	}, nil
+}
+
+// measure is a column of the table of scores.
+type measure struct {
+	name   string
+	format func(float64) string
+	value  func(*predictive.Scores) float64
+	loss   func(float64) float64
+}
+
+func higherIsBetter(x float64) float64 { return -x }
+func lowerIsBetter(x float64) float64  { return x }
+func near90IsBetter(x float64) float64 { return math.Abs(x - 0.9) }
+
+var (
+	lppd               = measure{"LPPD", number, func(s *predictive.Scores) float64 { return s.LPPD }, higherIsBetter}
+	regressionMeasures = []measure{
+		lppd,
+		{"RMSE", number, func(s *predictive.Scores) float64 { return s.RMSE }, lowerIsBetter},
+		{"CRPS", number, func(s *predictive.Scores) float64 { return s.CRPS }, lowerIsBetter},
+		{"90% coverage", percent, func(s *predictive.Scores) float64 { return s.Coverage90 }, near90IsBetter},
+	}
+	classMeasures = []measure{
+		lppd,
+		{"Accuracy", percent, func(s *predictive.Scores) float64 { return s.Accuracy }, higherIsBetter},
+		{"Brier", number, func(s *predictive.Scores) float64 { return s.Brier }, lowerIsBetter},
+		{"ECE", number, func(s *predictive.Scores) float64 { return s.ECE }, lowerIsBetter},
+	}
+)
+
+func (s *subject) scores() (section, error) {
+	built := section{ID: "scores", Title: "Scores"}
+	switch {
+	case s.model == nil && s.diagnosis.Partial:
+		built.Lead = "There are no usable draws yet, so there are no scores or predictions."
+		return built, nil
+	case s.model == nil:
+		built.Lead = "No chain is fit to use, so there are no scores or predictions. The chains below show why."
+		return built, nil
+	case s.run.Rows.Counts.Test == 0:
+		built.Lead = "There are no test rows, so there are no scores. The figures below use " + s.describeRows(s.rows.Len()) + "."
+		return built, nil
+	}
+	posterior, ensemble, err := s.testScores()
+	if err != nil {
+		return built, err
+	}
+	measures, reading := regressionMeasures, "RMSE and CRPS are errors in the units of "+s.target()+
+		": lower is better. Coverage is the share of rows inside their 90% interval, and should be near 90%."
+	if s.classification() {
+		measures, reading = classMeasures, "Brier is the squared error of the probabilities, and ECE the gap between confidence and accuracy: lower is better."
+	}
+	scores := compare(measures,
+		[]string{"Posterior", "Networks before sampling", "Linear baseline"},
+		[]*predictive.Scores{posterior, ensemble, s.manifest.Baseline.Linear})
+	scores.Reading = "The best of each column is bold. LPPD is the mean log probability given to what was observed: higher is better. " + reading
+	built.Lead = "On " + count(s.run.Rows.Counts.Test, "test row") + ", which had no part in the fit."
+	built.Tables = []table{scores}
+	return built, nil
+}
+
+func (s *subject) testScores() (posterior, ensemble *predictive.Scores, err error) {
+	if s.summary != nil {
+		return s.summary.Test, s.summary.Ensemble, nil
+	}
+	test := s.run.Rows.Test()
+	pooled, err := s.model.Score(s.ctx, test.X, test.Y, test.Weight, s.threads)
+	if err != nil || s.selection == nil || len(s.selection.Candidates) == 0 {
+		return &pooled, nil, err
+	}
+	networks, err := s.run.Ensemble(s.selection.Candidates)
+	if err != nil {
+		return nil, nil, err
+	}
+	unsampled, err := networks.Score(s.ctx, test.X, test.Y, test.Weight, s.threads)
+	return &pooled, &unsampled, err
+}
+
+// compare has a row for each model that has scores.
+func compare(measures []measure, names []string, models []*predictive.Scores) table {
+	t := table{Head: append([]string{""}, mapped(measures, func(m measure) string { return m.name })...), Class: "scores"}
+	for i, scores := range models {
+		if scores == nil {
+			continue
+		}
+		row := cells(names[i])
+		for _, m := range measures {
+			value := m.value(scores)
+			beats := func(other *predictive.Scores) bool { return other != nil && m.loss(m.value(other)) < m.loss(value) }
+			entry := cell{Text: m.format(value)}
+			if drawable(value) && !slices.ContainsFunc(models, beats) {
+				entry.Class = "best"
+			}
+			row = append(row, entry)
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+func (s *subject) about() (section, error) {
+	settings := s.manifest.Settings
+	length, _, err := s.run.Length()
+	if err != nil {
+		return section{}, err
+	}
+	settings.Counts.Length = length
+	network := "no hidden layer"
+	if len(s.spec.Hidden) > 0 {
+		network = fmt.Sprintf("hidden layers of %s %s units", strings.Join(mapped(s.spec.Hidden, whole), ", "), s.spec.Activation)
+	}
+	facts := table{Title: "Settings", Class: "text", Rows: [][]cell{
+		cells("Network", fmt.Sprintf("%s, %s, %s", count(s.spec.Inputs, "input"), network, count(s.spec.Dim(), "parameter"))),
+		cells("Likelihood", string(s.spec.Likelihood)),
+		cells("Prior", fmt.Sprintf("normal, with sd %.4g", s.spec.PriorSD)),
+		cells("Plan", settings.String()),
+		cells("Seed", fmt.Sprint(settings.Seed)),
+		cells("Kernel", s.manifest.Kernel),
+	}}
+	if transform := s.manifest.Target.Transform; transform != "" {
+		facts.Rows = slices.Insert(facts.Rows, 2, cells("Transform", transform))
+	}
+	readings := s.manifest.Schema.Describe()
+	columns := table{Title: "Columns", Class: "text", Head: []string{"Column", "Read as", "Detail"}, Reading: firstOf(len(readings), "columns")}
+	for _, reading := range first(readings, mostTableRows) {
+		columns.Rows = append(columns.Rows, cells(shorten(reading.Name, nameRunes), reading.Kind, shorten(reading.Detail, sentenceRunes)))
+	}
+	return section{ID: "about", Title: "Set-up", Tables: []table{facts, columns}, Folded: true}, nil
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/predictive"
+)
+
+const (
+	mostIntervals = 250
+	mostClasses   = 12
+)
+
+// interval is a row's observed value, with its predictive median and 90% interval.
+type interval struct{ observed, low, median, high float64 }
+
+func (i interval) covers() bool { return i.low <= i.observed && i.observed <= i.high }
+
+func (s *subject) predicted() (section, error) {
+	if s.model == nil {
+		return section{}, nil
+	}
+	built := section{ID: "predictions", Title: "Predictions"}
+	if s.classification() {
+		rows := s.rows.AtMost(s.affordable(len(s.model.Draws), mostIntervals, mostShownRows))
+		summaries, err := s.model.Summarize(s.ctx, rows.X, nil, nil, s.threads)
+		if err != nil {
+			return built, err
+		}
+		built.Lead = "On " + s.describeRows(rows.Len()) + "."
+		built.Figures = []figure{confusion(s.manifest.Schema.Classes, rows.Y, summaries), confidence(rows.Y, summaries)}
+		return built, nil
+	}
+	intervals, err := s.intervals()
+	if err != nil {
+		return built, err
+	}
+	legend := []key{keyOf("inside its 90% interval", blue), keyOf("outside", orange)}
+	built.Lead = "On " + s.describeRows(len(intervals)) + "."
+	if all := s.run.Rows.Counts.Test; all > len(intervals) {
+		built.Lead = fmt.Sprintf("On %d of the %s test rows, evenly spread.", len(intervals), whole(all))
+	}
+	built.Figures = []figure{{
+		Title: "Predicted against observed", Legend: legend, SVG: s.againstObserved(intervals).svg(),
+		Reading: "Each dot is a row's predicted median, on a bar for its 90% interval. Dots should lie near the diagonal, and nine bars in ten should cross it.",
+	}, {
+		Title: "Errors against stated uncertainty", Legend: legend, SVG: errorsByWidth(intervals).svg(),
+		Reading: "Rows run from the narrowest 90% interval to the widest. If the dots fan out with the band, the model knows which rows are hard.",
+	}}
+	return built, nil
+}
+
+func (s *subject) intervals() ([]interval, error) {
+	rows := s.rows.AtMost(mostIntervals)
+	summaries, err := s.model.Summarize(s.ctx, rows.X, nil, []float64{0.05, 0.5, 0.95}, s.threads)
+	var intervals []interval
+	for row, summary := range summaries {
+		q := summary.Quantiles
+		intervals = append(intervals, interval{rows.Y[row], q[0], q[1], q[2]})
+	}
+	return intervals, err
+}
+
+// markRows draws the rows outside their intervals last, so that none is hidden.
+func (c chart) markRows(intervals []interval, x, y []float64) {
+	var inside, outside [2][]float64
+	for row, i := range intervals {
+		to := &outside
+		if i.covers() {
+			to = &inside
+		}
+		to[0], to[1] = append(to[0], x[row]), append(to[1], y[row])
+	}
+	c.dots(inside[0], inside[1], faded(blue, 0.8), 1.8)
+	c.dots(outside[0], outside[1], orange, 2)
+}
+
+func (s *subject) againstObserved(intervals []interval) chart {
+	c := newChart("observed "+s.target(), "predicted")
+	observed := mapped(intervals, func(i interval) float64 { return i.observed })
+	medians := mapped(intervals, func(i interval) float64 { return i.median })
+	both := slices.Concat(observed, medians)
+	low, high := quantile(both, 0), quantile(both, 1)
+	for _, i := range intervals {
+		c.segment(i.observed, i.low, i.observed, i.high, faded(blue, 0.25), 1)
+	}
+	c.guide(low, low, high, high)
+	c.markRows(intervals, observed, medians)
+	// One very wide interval must not flatten the rest.
+	c.Y.Min, c.Y.Max = max(c.Y.Min, low-(high-low)/4), min(c.Y.Max, high+(high-low)/4)
+	return c
+}
+
+func errorsByWidth(intervals []interval) chart {
+	intervals = slices.SortedStableFunc(slices.Values(intervals), func(a, b interval) int { return cmp.Compare(a.high-a.low, b.high-b.low) })
+	rank := mapped(indices(len(intervals)), func(i int) float64 { return float64(i + 1) })
+	errors := mapped(intervals, func(i interval) float64 { return i.observed - i.median })
+	below := mapped(intervals, func(i interval) float64 { return i.low - i.median })
+	above := mapped(intervals, func(i interval) float64 { return i.high - i.median })
+	c := newChart("rows, by the width of their interval", "observed − predicted")
+	c.X.Tick.Marker = wholeTicks
+	c.band(rank, below, above, faded(blue, 0.18))
+	c.markRows(intervals, rank, errors)
+	reach := 1.2 * max(quantile(mapped(errors, math.Abs), 1), quantile(above, 0.9))
+	c.Y.Min, c.Y.Max = max(c.Y.Min, -reach), min(c.Y.Max, reach)
+	return c
+}
+
+// commonClasses lists, in the schema's order, the classes that most rows have.
+func commonClasses(y []float64, classes, most int) []int {
+	rows := make([]int, classes)
+	for _, class := range y {
+		rows[int(class)]++
+	}
+	order := indices(classes)
+	slices.SortStableFunc(order, func(a, b int) int { return rows[b] - rows[a] })
+	return slices.Sorted(slices.Values(first(order, most)))
+}
+
+func confusion(classes []string, y []float64, summaries []predictive.Summary) figure {
+	shown := commonClasses(y, len(classes), mostClasses)
+	names := mapped(shown, func(class int) string { return shorten(classes[class], labelRunes) })
+	reading := "Rows are the observed classes and columns the predicted ones, so every count off the diagonal is a mistake."
+	if len(shown) < len(classes) {
+		names = append(names, "all others")
+		reading += " The rarer classes share the last row and column, where a count may be right or wrong."
+	}
+	place := func(class int) int {
+		if at, found := slices.BinarySearch(shown, class); found {
+			return at
+		}
+		return len(shown)
+	}
+	counts, totals := mapped(names, func(string) []int { return make([]int, len(names)) }), make([]int, len(names))
+	for row, summary := range summaries {
+		counts[place(int(y[row]))][place(summary.Label)]++
+		totals[place(int(y[row]))]++
+	}
+	matrix := &table{Class: "matrix", Head: append([]string{"observed ↓ predicted →"}, names...)}
+	for observed, name := range names {
+		row := cells(name)
+		for _, n := range counts[observed] {
+			row = append(row, cell{Text: whole(n), Shade: float64(n) / float64(max(totals[observed], 1))})
+		}
+		matrix.Rows = append(matrix.Rows, row)
+	}
+	return figure{Title: "Confusion matrix", Reading: reading, Table: matrix}
+}
+
+func confidence(y []float64, summaries []predictive.Summary) figure {
+	const bins = 20
+	var right, wrong [bins]float64
+	for row, summary := range summaries {
+		bin := min(max(int(bins*summary.Probabilities[summary.Label]), 0), bins-1)
+		if summary.Label == int(y[row]) {
+			right[bin]++
+		} else {
+			wrong[bin]++
+		}
+	}
+	c := newChart("probability of the predicted class", "rows")
+	c.X.Tick.Marker, c.Y.Tick.Marker = percentTicks, wholeTicks
+	for bin := range bins {
+		left, end := (float64(bin)+0.05)/bins, (float64(bin)+0.95)/bins
+		c.bar(left, end, 0, wrong[bin], orange)
+		c.bar(left, end, wrong[bin], wrong[bin]+right[bin], faded(blue, 0.8))
+	}
+	return figure{
+		Title: "Confidence, right and wrong", Legend: []key{keyOf("right", blue), keyOf("wrong", orange)}, SVG: c.svg(),
+		Reading: "Mistakes should gather on the left, where the model says that it is unsure.",
+	}
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/rundir"
+)
+
+const (
+	// figureWork, in multiply-adds, is about what one figure may spend on running networks.
+	figureWork    = 4e9
+	mostShownRows = 4096
+)
+
+// subject is what a run has saved.
+type subject struct {
+	ctx      context.Context
+	threads  int
+	run      *pipeline.Run
+	manifest *pipeline.Manifest
+	spec     mlp.Spec
+
+	// Each of these is nil until the run has come that far. A run with no healthy chain has no model.
+	selection *pipeline.Selection
+	model     *model.Model
+	summary   *pipeline.Summary
+
+	// chains matches diagnosis.Chains.
+	chains    []*pipeline.Chain
+	diagnosis diag.Report
+	warnings  []string
+
+	// rows are those that the figures show, and rowsKind is "test", "validation" or "training".
+	rows     pipeline.Part
+	rowsKind string
+}
+
+func newSubject(ctx context.Context, run *pipeline.Run, threads int) *subject {
+	return &subject{ctx: ctx, threads: threads, run: run, manifest: run.Manifest, spec: run.Manifest.Settings.Network}
+}
+
+func load(ctx context.Context, run *pipeline.Run, threads int) (s *subject, err error) {
+	s = newSubject(ctx, run, threads)
+	s.rows, s.rowsKind = run.Rows.Test().AtMost(mostShownRows), "test"
+	if s.rows.Len() == 0 {
+		s.rows, s.rowsKind = run.Rows.Check(), s.scoringKind()
+	}
+	if s.selection, err = run.Selection(); err != nil {
+		return nil, err
+	}
+	if s.summary, err = run.Summary(); err != nil {
+		return nil, err
+	}
+	if s.summary != nil {
+		if s.chains, err = run.Chains(); err != nil {
+			return nil, err
+		}
+		// The saved diagnosis serves unless a chain has been lost since.
+		if s.diagnosis, s.warnings = s.summary.Diagnosis, s.summary.Warnings; len(s.chains) == len(s.diagnosis.Chains) {
+			s.model, err = model.Load(run.Dir.Path(rundir.ModelName))
+			return s, err
+		}
+		s.summary = nil
+	}
+	posterior, err := run.Posterior(ctx, threads)
+	if err != nil {
+		return nil, err
+	}
+	s.chains, s.model, s.diagnosis = posterior.Chains, posterior.Model, posterior.Diagnosis
+	s.warnings = slices.Concat(s.manifest.Warnings, posterior.Warnings)
+	return s, nil
+}
+
+func (s *subject) classification() bool { return s.spec.Likelihood == mlp.Categorical }
+
+func (s *subject) target() string { return shorten(s.manifest.Schema.Target, labelRunes) }
+
+func (s *subject) scoringKind() string {
+	if s.run.Rows.Counts.Validation == 0 {
+		return "training"
+	}
+	return "validation"
+}
+
+// describeRows names n of the shown rows, and says so if the posterior has seen them.
+func (s *subject) describeRows(n int) string {
+	text := count(n, s.rowsKind+" row")
+	if _, unseen := s.run.HeldOut(); !unseen {
+		text += " (which the chains have seen)"
+	}
+	return text
+}
+
+// healthy lists the chains that the model pools.
+func (s *subject) healthy() []*pipeline.Chain {
+	var chains []*pipeline.Chain
+	for i, chain := range s.chains {
+		if s.diagnosis.Chains[i].Status == diag.Healthy && chain.Draws.Len() > 0 {
+			chains = append(chains, chain)
+		}
+	}
+	return chains
+}
+
+// affordable is how many rows, from least to most, can go through so many networks within figureWork.
+func (s *subject) affordable(networks, least, most int) int {
+	return min(max(int(figureWork/float64(max(networks, 1))/float64(s.spec.Dim())), least), most)
+}
+
+// jacobian turns an LPPD of the rows on the network's scale into one in the target's units.
+func (s *subject) jacobian(rows pipeline.Part) float64 {
+	if s.classification() {
+		return 0
+	}
+	return stat.Mean(mapped(rows.Y, s.manifest.Target.LogJacobian), rows.Weight)
+}
+
+// predictions gives, for each draw, each row's mean or the probability of its observed class.
+func (s *subject) predictions(draws [][]float32, rows pipeline.Part) [][]float64 {
+	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(), rows.Len()
+	heads := make([]float32, s.spec.Heads()*n)
+	return mapped(draws, func(weights []float32) []float64 {
+		evaluator.Heads(weights, data, heads)
+		values := make([]float64, n)
+		for row, y := range rows.Y {
+			values[row] = s.response(heads, row, n, int(y))
+		}
+		return values
+	})
+}
+
+// response reads, from an Evaluator's heads for n rows, one row's mean or its probability of a class.
+func (s *subject) response(heads []float32, row, n, class int) float64 {
+	if s.classification() {
+		return math.Exp(float64(heads[class*n+row]))
+	}
+	single := predictive.Mixture{Target: s.manifest.Target, DF: s.spec.DF, Weights: oneDraw}
+	return single.DrawMean([]float32{heads[row], heads[n+row]}, 0)
+}
+
+var oneDraw = []float64{1}
+
+func mapped[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}
+
+// spread picks at most so many values, evenly.
+func spread[T any](values []T, most int) []T {
+	return mapped(pipeline.Spread(len(values), most), func(i int) T { return values[i] })
+}
+
+func first[T any](values []T, most int) []T { return values[:min(len(values), most)] }
+
+func indices(n int) []int { return pipeline.Spread(n, n) }
+
+func widen(value float32) float64 { return float64(value) }
+
+func quantile(values []float64, p float64) float64 {
+	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !drawable(x) })
+	if len(finite) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(finite)
+	return stat.Quantile(p, stat.Empirical, finite, nil)
+}
