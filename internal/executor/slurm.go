@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -177,7 +176,7 @@ func (s *Slurm) failure(broken []Job) error {
 	case "OUT_OF_MEMORY":
 		text += ": raise --memory"
 	}
-	path := filepath.Join(s.Folder, logName(job.Stage, job.ID))
+	path := s.logPrefix(job.Stage) + job.ID + ".log"
 	log, err := os.ReadFile(path)
 	if err != nil {
 		return fmt.Errorf("%s. It left no log, so check that every node sees the run folder: %w", text, err)

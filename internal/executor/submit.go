@@ -17,11 +17,13 @@ import (
 )
 
 // script never changes: paths reach it as arguments, which no shell reads as code.
+// It opens its own log, since Slurm would read a % or a \ in the folder's path as part of a pattern.
 const script = `#!/bin/sh
-# Arguments: the first task of this array, and then the command that runs a task.
-first=$1
-shift
-exec "$@" "$((first + ${SLURM_ARRAY_TASK_ID:-0}))"
+# Arguments: the start of the log's path, the first task of this array, and the command that runs a task.
+log=$1 first=$2
+shift 2
+job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+exec "$@" "$((first + ${SLURM_ARRAY_TASK_ID:-0}))" >>"$log$job.log" 2>&1
 `
 
 const logsName = "logs"
@@ -84,16 +86,14 @@ func (s *Slurm) writeScript() error {
 }
 
 func (s *Slurm) sbatch(ctx context.Context, stage string, tasks []int, asArray bool, after []string) (id string, err error) {
-	args := append(s.Request.flags(), "--parsable", "--requeue", "--job-name="+s.name(), "--comment="+stage, "--open-mode=append", "--chdir="+s.Folder)
+	args := append(s.Request.flags(), "--parsable", "--requeue", "--job-name="+s.name(), "--comment="+stage, "--output=/dev/null", "--chdir="+s.Folder)
 	if asArray {
-		args = append(args, "--array="+indexRanges(tasks), "--output="+logName(stage, "%A_%a"))
-	} else {
-		args = append(args, "--output="+logName(stage, "%j"))
+		args = append(args, "--array="+indexRanges(tasks))
 	}
 	if len(after) > 0 {
 		args = append(args, "--dependency=afterok:"+strings.Join(after, ":"), "--kill-on-invalid-dep=yes")
 	}
-	output, err := call(ctx, "sbatch", slices.Concat(args, []string{s.script(), strconv.Itoa(tasks[0])}, s.Worker, []string{stage})...)
+	output, err := call(ctx, "sbatch", slices.Concat(args, []string{s.script(), s.logPrefix(stage), strconv.Itoa(tasks[0])}, s.Worker, []string{stage})...)
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +104,7 @@ func (s *Slurm) sbatch(ctx context.Context, stage string, tasks []int, asArray b
 	return match[1], nil
 }
 
-func logName(stage, job string) string { return filepath.Join(logsName, stage+"-"+job+".log") }
+func (s *Slurm) logPrefix(stage string) string { return filepath.Join(s.Folder, logsName, stage+"-") }
 
 var (
 	// Sites wrap sbatch in scripts that print other lines too.
