@@ -3,9 +3,9 @@ package main
 import (
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-)
 
-const dropMultiplier = 0x2c9277b5 // as in the kernel package
+	"github.com/warmchain/warmchain/internal/kernel/gen/recipe"
+)
 
 func activation(name string, apply func(g group, z value) (result, slope value)) {
 	begin(name, "func(values, slope []float32, units, rows int)")
@@ -42,7 +42,7 @@ func drop() {
 	begin("dropAVX2", "func(values, slope []float32, units, rows int, mask *byte)")
 	states, valueRows, slopeRows := operand.Mem{Base: argument("mask")}, base("values"), base("slope")
 	threshold, scale := broadcast(states.Offset(columnBytes)), broadcast(states.Offset(columnBytes+floatBytes))
-	multiplier := group(1).copy(pattern(dropMultiplier))
+	multiplier := group(1).copy(pattern(recipe.DropMultiplier))
 	apply := func(tiles ...operand.Mem) {
 		inGroups(argument("rows"), 4, func(g group) {
 			state, at := g.load(states), asm.GP64()

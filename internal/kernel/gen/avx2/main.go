@@ -6,14 +6,15 @@ import (
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/warmchain/warmchain/internal/kernel/gen/recipe"
 )
 
 const (
-	tileRows    = 192 // kernel.TileRows
 	lanes       = 8
 	floatBytes  = 4
 	vectorBytes = lanes * floatBytes
-	columnBytes = tileRows * floatBytes
+	columnBytes = recipe.TileRows * floatBytes
 )
 
 func main() {
