@@ -7,6 +7,7 @@ package kernel
 import "os"
 
 //go:generate go run -C gen ./avx2 -out ../avx2_amd64.s
+//go:generate go run -C gen ./neon -out ../neon_arm64.s
 
 const (
 	// TileRows is the number of rows in a tile. A tile stores each column (an input or a unit)

@@ -7,7 +7,8 @@ import (
 )
 
 // PeakGFLOPS measures the rate at which threads goroutines together can multiply and add with the
-// kernel's instructions, using twelve independent full-width chains each, for about d.
+// kernel's instructions, using enough independent full-width chains to fill the
+// multipliers, for about d.
 func PeakGFLOPS(threads int, d time.Duration) float64 {
 	const rounds = 1 << 15
 	var (
