@@ -236,7 +236,7 @@ func FuzzPredict(f *testing.F) {
 			request.Header.Set("Content-Type", csvType)
 		}
 		h.ServeHTTP(response, request)
-		if response.Code >= 500 || !(isCSV && response.Code == http.StatusOK) && !json.Valid(response.Body.Bytes()) {
+		if response.Code >= 500 || (!isCSV || response.Code != http.StatusOK) && !json.Valid(response.Body.Bytes()) {
 			t.Fatalf("%d %s", response.Code, response.Body)
 		}
 	})
