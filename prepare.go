@@ -79,7 +79,7 @@ func (o Options) prepare(data *dataset.Dataset, started time.Time) (*prepared, e
 		manifest.Inputs = scaling.Standard(data.Train, features)
 	}
 	rows := pipeline.NewRows(data, manifest.Inputs, target)
-	manifest.Baseline, err = pipeline.NewBaseline(rows, o.SampleOn == onTrainAndValidation, len(data.Schema.Classes), target)
+	manifest.Baseline, err = pipeline.NewBaseline(rows, o.SampleOn == onTrainAndValidation, o.network(data.Schema, features, target), target)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 const demoRows = 600
 
 func newDemoCommand() *cobra.Command {
-	options := warmchain.Options{Data: "the demo table", Target: "output"}
+	options := warmchain.Options{Data: "the demo table", Target: "output", Effort: 0.3}
 	var json bool
 	cmd := &cobra.Command{
 		Use:   "demo",

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"github.com/warmchain/warmchain/internal/linear"
+	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/predictive"
 )
 
@@ -15,9 +16,8 @@ type Baseline struct {
 }
 
 // NewBaseline fits the baselines to the rows that the posterior will see.
-// classes is 0 for regression.
-func NewBaseline(rows *Rows, withValidation bool, classes int, target predictive.Target) (Baseline, error) {
-	seen := rows.Sampled(withValidation)
+func NewBaseline(rows *Rows, withValidation bool, network mlp.Spec, target predictive.Target) (Baseline, error) {
+	seen, classes := rows.Sampled(withValidation), network.Classes
 	weight := singles(seen.Weight)
 	fitted, err := linear.Fit(seen.X, seen.width(), seen.Scaled, weight, classes)
 	if err != nil {
@@ -34,6 +34,9 @@ func NewBaseline(rows *Rows, withValidation bool, classes int, target predictive
 	logDensity := func(model *linear.Model, x []float32, y float32) float32 {
 		var summary predictive.Summary
 		model.Heads(x, heads)
+		if network.Noise > 0 {
+			heads[1] = float32(network.Noise) // a chain is not to blame for the noise that it was given
+		}
 		summarizer.Summarize(heads, float64(y), &summary)
 		return float32(summary.LogDensity)
 	}
@@ -41,6 +44,10 @@ func NewBaseline(rows *Rows, withValidation bool, classes int, target predictive
 	for row, y := range check.Scaled {
 		baseline.LinearLPPD = append(baseline.LinearLPPD, logDensity(fitted, check.Row(row), y))
 		baseline.ConstantLPPD = append(baseline.ConstantLPPD, logDensity(constant, nil, y))
+	}
+
+	if network.Noise > 0 && len(network.Hidden) == 0 {
+		baseline.ConstantLPPD = nil // this posterior has one mode, however badly it predicts
 	}
 
 	if test := rows.Test(); test.Len() > 0 {

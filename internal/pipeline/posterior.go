@@ -16,6 +16,8 @@ import (
 
 const (
 	usualKeptDraws = 256
+	// A linear model is fitted for its epistemic sd, which the LPPD hardly feels; this many draws give it to about 1%.
+	linearKeptDraws = 4096
 	// thinningLoss is the LPPD that thinning may cost on the check rows.
 	thinningLoss = 0.001
 	// mostComparedDraws stand for all the draws of a very long run.
@@ -113,7 +115,11 @@ func (r *Run) pool(chains []*Chain) *model.Model {
 
 // enoughDraws doubles the number of draws until their LPPD is that of all the draws.
 func enoughDraws(spec mlp.Spec, draws [][]float32, rows *mlp.Data) int {
-	if len(draws) <= usualKeptDraws {
+	keep := usualKeptDraws
+	if len(spec.Hidden) == 0 {
+		keep = linearKeptDraws
+	}
+	if len(draws) <= keep {
 		return len(draws)
 	}
 	lppd := func(keep int) float64 {
@@ -122,7 +128,6 @@ func enoughDraws(spec mlp.Spec, draws [][]float32, rows *mlp.Data) int {
 		return mean.LPPD()
 	}
 	all := lppd(mostComparedDraws)
-	keep := usualKeptDraws
 	for keep < len(draws) && math.Abs(lppd(keep)-all) > thinningLoss {
 		keep *= 2
 	}

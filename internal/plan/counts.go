@@ -69,7 +69,7 @@ func Fill(settings Settings, have Resources) Counts {
 
 func fillWarmStart(settings Settings, counts Counts, have Resources, seconds float64) Counts {
 	if counts.Candidates == Open {
-		counts.Candidates = have.wholeWaves(counts.Chains + counts.Chains/4)
+		counts.Candidates = have.slots(counts.Chains + counts.Chains/4)
 	}
 	if counts.Trials == Open {
 		counts.Trials = min(have.wholeWaves(mostTrials), counts.Candidates)

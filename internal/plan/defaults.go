@@ -26,6 +26,10 @@ const (
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
 func NewSampling(sampler mcmc.Sampler, network mlp.Spec, preconditioner mcmc.Preconditioner, energyVariance float64) Sampling {
 	sampling := Sampling{Sampler: sampler, Preconditioner: preconditioner, MaxDepth: 10}
+	if sampler == mcmc.NUTS && len(network.Hidden) == 0 {
+		// Stan's estimate is slow to learn the scales of unstandardised columns.
+		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionVarianceOverGradient)
+	}
 	if sampler != mcmc.MCLMC {
 		return sampling
 	}

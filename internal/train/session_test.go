@@ -1,0 +1,81 @@
+package train
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/random"
+)
+
+var spec = mlp.Spec{Inputs: 1, Hidden: []int{8}, Activation: mlp.Tanh, Likelihood: mlp.Gaussian, PriorSD: 1}
+
+const noise = 0.1
+
+func sine(seed uint64, n int) *mlp.Data {
+	rng := random.New(seed, "sine")
+	var rows mlp.Rows
+	for range n {
+		x := 4*rng.Float64() - 2
+		rows.X, rows.Y = append(rows.X, float32(x)), append(rows.Y, float32(math.Sin(2*x)+noise*rng.NormFloat64()))
+	}
+	return mlp.NewData(1, rows)
+}
+
+// finish trains to the end, with a new session, as after a crash, every so many epochs.
+func finish(t *testing.T, state State, restartEvery int) State {
+	t.Helper()
+	training, validation := sine(1, 240), sine(2, 1000)
+	for !state.Finished() {
+		session, err := NewSession(spec, training, validation, &state)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for epoch := 0; epoch < restartEvery && !state.Finished(); epoch++ {
+			session.Epoch()
+		}
+		session.Sync()
+	}
+	if kept := mlp.NewEvaluator(spec).LogDensities(state.Best, validation, nil); kept != state.BestLPPD {
+		t.Errorf("the kept weights score %v, and the best epoch %v", kept, state.BestLPPD)
+	}
+	return state
+}
+
+func TestAnnealedTrainingNearsTheTrueDensity(t *testing.T) {
+	got := finish(t, State{Hyper: AnnealedSpace(240).Middle(), MaxEpochs: 600}, 600)
+	if truth := -0.5 * math.Log(2*math.Pi*math.E*noise*noise); math.Abs(got.BestLPPD-truth) > 0.12 {
+		t.Errorf("LPPD %.3f, and the true model's is %.3f", got.BestLPPD, truth)
+	}
+}
+
+func TestEarlyStoppingAndRestartsAgree(t *testing.T) {
+	start := State{Hyper: Hyper{Rate: 0.03, Batch: 48, Dropout: 0.05, Patience: 7}, MaxEpochs: 5000}
+	unbroken, broken := finish(t, start, 5000), finish(t, start, 1)
+	if unbroken.Epoch != unbroken.BestEpoch+7 {
+		t.Errorf("stopped at epoch %d, with the best at %d", unbroken.Epoch, unbroken.BestEpoch)
+	}
+	if !slices.Equal(unbroken.Optimizer, broken.Optimizer) {
+		t.Error("restarting after every epoch changed the training")
+	}
+}
+
+func TestThePaperSearchCoversItsRanges(t *testing.T) {
+	const trials = 2000
+	space, rng := PaperSpace(), random.New(1, "search")
+	below := 0.0
+	for range trials {
+		h := space.Draw(rng)
+		if h.Rate < 3e-4 || h.Rate > 1e-2 || h.Batch < 96 || h.Batch > 768 || h.WeightDecay < 1e-4 || h.WeightDecay > 0.1 ||
+			h.Dropout > 0.1 || h.Patience < 50 || h.Patience > 400 || h.Annealed {
+			t.Fatalf("%+v is outside the space", h)
+		}
+		if h.Rate < math.Sqrt(3e-4*1e-2) {
+			below++
+		}
+	}
+	if math.Abs(below/trials-0.5) > 4*0.5/math.Sqrt(trials) {
+		t.Errorf("%v of %d rates are below the geometric middle", below, trials)
+	}
+}
