@@ -15,8 +15,8 @@ import (
 )
 
 // encodeAll returns each row's features, followed by its target if it has one, and its flags.
-func encodeAll(s *Schema, text string, options table.Options) (rows [][]float64, flags []string, err error) {
-	reader, err := table.NewReader("new.csv", strings.NewReader(text), options)
+func encodeAll(s *Schema, text string) (rows [][]float64, flags []string, err error) {
+	reader, err := table.NewReader("new.csv", strings.NewReader(text), table.Options{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func sitesSchema(t testing.TB) *Schema {
 }
 
 func TestEncoderMatchesNamesAndFlagsRows(t *testing.T) {
-	rows, flags, err := encodeAll(sitesSchema(t), " SITE ,note,X,y\nHill,a,2.9,v\nmoor,b,1,\nvalley,c,1,u\n,d,,u\nhill,e,1e300,w\n", table.Options{})
+	rows, flags, err := encodeAll(sitesSchema(t), " SITE ,note,X,y\nHill,a,2.9,v\nmoor,b,1,\nvalley,c,1,u\n,d,,u\nhill,e,1e300,w\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestEncoderRefusals(t *testing.T) {
 		"x;site\n1,234;hill\n":    "could be 1234 or 1.234",
 		"x,site,x\n1,hill,2\n":    `both named "x"`,
 	} {
-		_, _, err := encodeAll(sitesSchema(t), text, table.Options{})
+		_, _, err := encodeAll(sitesSchema(t), text)
 		wantRefusal(t, err, want)
 	}
 }
@@ -84,13 +84,13 @@ func TestDateOrderWhenPredicting(t *testing.T) {
 	}
 	iso, british := trained("2024-01-20", "2024-01-25"), trained("20/01/2024", "25/01/2024")
 	for text, want := range map[string]float64{"x\n01/02/2024\n": 19754, "x\n01/02/2024\n01/13/2024\n": 19724, "x\n20240201": 19754} {
-		if rows, _, err := encodeAll(british, text, table.Options{}); err != nil || rows[0][0] != want {
+		if rows, _, err := encodeAll(british, text); err != nil || rows[0][0] != want {
 			t.Errorf("%q: got %v, %v; want day %v", text, rows, err, want)
 		}
 	}
-	_, _, err := encodeAll(iso, "x\n01/02/2024\n", table.Options{})
+	_, _, err := encodeAll(iso, "x\n01/02/2024\n")
 	wantRefusal(t, err, "could be 1 February 2024 or 2 January 2024")
-	_, _, err = encodeAll(british, "x\n"+strings.Repeat("01/02/2024\n", 2000)+"01/13/2024\n", table.Options{})
+	_, _, err = encodeAll(british, "x\n"+strings.Repeat("01/02/2024\n", 2000)+"01/13/2024\n")
 	wantRefusal(t, err, "line 2002", "has the month first")
 }
 
@@ -98,11 +98,11 @@ func TestHeaderlessFilesMatchByPosition(t *testing.T) {
 	data := csvOf("", 30, func(i int) string { return fmt.Sprintf("%v %d %d 5", noise(i, 0), i%3, i%7) })
 	s := job{data: data, options: Options{Target: "c1"}}.split(t, Split{}).Schema
 	for text, want := range map[string][]float64{"9 1 2 5": {1, 2, 9}, "1 2 5": {1, 2}, "c3,c2\n2,1": {1, 2}} {
-		if rows, _, err := encodeAll(s, text, table.Options{}); err != nil || !slices.Equal(rows[0], want) {
+		if rows, _, err := encodeAll(s, text); err != nil || !slices.Equal(rows[0], want) {
 			t.Errorf("%q: got %v, %v", text, rows, err)
 		}
 	}
-	_, _, err := encodeAll(s, "1 2", table.Options{})
+	_, _, err := encodeAll(s, "1 2")
 	wantRefusal(t, err, "the 4 columns of the training file")
 }
 
@@ -148,7 +148,7 @@ func TestStoredSchema(t *testing.T) {
 	if again, _ := json.Marshal(s); string(again) != storedSchema {
 		t.Errorf("written as %s", again)
 	}
-	if rows, _, err := encodeAll(&s, "x,site,day\nNA,,03/01/1970\n", table.Options{}); err != nil || !slices.Equal(rows[0], []float64{1, 1, 0, 1, 0, 2, 1}) {
+	if rows, _, err := encodeAll(&s, "x,site,day\nNA,,03/01/1970\n"); err != nil || !slices.Equal(rows[0], []float64{1, 1, 0, 1, 0, 2, 1}) {
 		t.Errorf("got %v, %v", rows, err)
 	}
 	if got, want := s.Features()[2], (Feature{"site=a", "site", true, `1 if "site" is "a", else 0; a missing value counts as "b".`}); got != want {
@@ -177,7 +177,7 @@ func FuzzSchema(f *testing.F) {
 		if len(s.Describe()) != len(s.Columns) || len(s.Features()) != s.width() {
 			t.Fatalf("%d features, but a width of %d", len(s.Features()), s.width())
 		}
-		rows, _, _ := encodeAll(&s, data, table.Options{})
+		rows, _, _ := encodeAll(&s, data)
 		requireFinite(t, rows)
 	})
 }

@@ -131,7 +131,7 @@ func TestEveryFormIsPredictedAsItWasTrained(t *testing.T) {
 	d := job{data: forms["german"]}.split(t, Split{})
 	want := matrix(d.Schema, d.Train)
 	for name, data := range forms {
-		if got, _, err := encodeAll(d.Schema, data, table.Options{}); err != nil || !reflect.DeepEqual(got, want) {
+		if got, _, err := encodeAll(d.Schema, data); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s is encoded otherwise (error: %v)", name, err)
 		}
 		if tested := (job{data: forms["german"], test: data}).split(t, Split{}); !reflect.DeepEqual(matrix(d.Schema, tested.Test), want) {
