@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"runtime"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,14 +94,9 @@ func (f benchFlags) spec() (mlp.Spec, error) {
 	case spec.Likelihood == mlp.Categorical:
 		spec.Classes = benchClasses
 	}
-	if f.hidden != "none" {
-		for field := range strings.SplitSeq(f.hidden, ",") {
-			width, err := strconv.Atoi(strings.TrimSpace(field))
-			if err != nil {
-				return spec, fault.Input("--hidden is %q: give widths such as 16,16, or none", f.hidden)
-			}
-			spec.Hidden = append(spec.Hidden, width)
-		}
+	var err error
+	if spec.Hidden, err = parseHidden(f.hidden); err != nil {
+		return spec, fault.Input("--hidden is %q: %w", f.hidden, err)
 	}
 	return spec, spec.Validate()
 }

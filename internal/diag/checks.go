@@ -24,7 +24,7 @@ func (r *review) checkCompleteness() {
 		}
 	}
 	if !r.HeldOut {
-		r.note("The run has no validation rows, so LPPD and calibration come from training rows and flatter it.")
+		r.note("The run has no held-out rows, so LPPD and calibration come from training rows and flatter it.")
 	}
 }
 
@@ -164,7 +164,7 @@ func (r *review) checkCoverage() {
 			return
 		}
 		if r.HeldOut && surelyBelow(1-observed, 1-band.high, c.Rows) {
-			r.find(Warn, adviseNoise, text, "wide", 100*band.level, 100*observed, c.Rows)
+			r.find(Warn, adviseWide, text, "wide", 100*band.level, 100*observed, c.Rows)
 			return
 		}
 	}

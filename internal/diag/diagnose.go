@@ -17,6 +17,8 @@ const (
 	adviseSimpler   = "The data may be close to linear: compare --hidden none, or try a smaller --prior-sd."
 	adviseNoise     = "Check the noise model: try --likelihood student-t for outliers or --transform log for a " +
 		"skewed target, and leave --noise unset."
+	adviseWide = "The intervals err on the safe side. If the target has almost no noise, its scale is at the floor and " +
+		"nothing needs changing; otherwise try --likelihood student-t, and leave --noise unset."
 	adviseConfidence = "Treat the probabilities with care, and try more --chains or another --prior-sd."
 )
 

@@ -42,11 +42,7 @@ func (r Report) writeChains(w io.Writer) {
 }
 
 func (r Report) writePooled(w io.Writer) {
-	rows := "Validation"
-	if !r.HeldOut {
-		rows = "Training"
-	}
-	fmt.Fprintf(w, "%s LPPD\t%s (linear baseline %s)\n", rows, show("%.3f", r.LPPD), show("%.3f", r.LinearLPPD))
+	fmt.Fprintf(w, "Pooled LPPD\t%s (linear baseline %s)\n", show("%.3f", r.LPPD), show("%.3f", r.LinearLPPD))
 	if points := min(curvePoints, len(r.RunningLPPD)); points > 0 {
 		fmt.Fprint(w, "Running LPPD\t")
 		for i := 1; i <= points; i++ {
