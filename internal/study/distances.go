@@ -74,7 +74,8 @@ func (s study) distances() (Distances, error) {
 	return d, nil
 }
 
-// wasserstein compares two networks' predictive distributions: the root of the mean over rows of W2².
+// wasserstein compares two networks' predictive distributions, by the mean over rows of W2.
+// A mean of squares would be ruled by the odd row on which a network's scale explodes.
 type wasserstein struct {
 	scoring
 	rows, classes int
@@ -96,18 +97,18 @@ func (w wasserstein) prepare(heads []float32) []float32 {
 // Between classes that are all 1 apart, W2² is the total variation distance.
 func (w wasserstein) between(a, b []float32) float64 {
 	if w.classes > 0 {
-		return math.Sqrt(w.mean(w.rows, func(row int) float64 {
+		return w.mean(w.rows, func(row int) float64 {
 			moved := 0.0
 			for i := row; i < len(a); i += w.rows {
 				moved += math.Abs(float64(a[i]-b[i])) / 2
 			}
-			return moved
-		}))
+			return math.Sqrt(moved)
+		})
 	}
-	return w.unit * math.Sqrt(w.mean(w.rows, func(row int) float64 {
+	return w.unit * w.mean(w.rows, func(row int) float64 {
 		location, scale := float64(a[row]-b[row]), float64(a[w.rows+row]-b[w.rows+row])
-		return location*location + w.noiseVariance*scale*scale
-	}))
+		return math.Sqrt(location*location + w.noiseVariance*scale*scale)
+	})
 }
 
 // diversity leaves out warm-up, whose first states are nearly the same and would flatter the claim.

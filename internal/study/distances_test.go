@@ -33,7 +33,7 @@ func TestWassersteinMatchesItsDefinition(t *testing.T) {
 			return distuv.StudentsT{Mu: float64(heads[row]), Sigma: float64(heads[2+row]), Nu: df}
 		}
 		metric := wasserstein{scoring: scoring{share: []float64{0.75, 0.25}}, rows: 2, unit: 3, noiseVariance: predictive.Mixture{DF: df}.NoiseVariance()}
-		want := 3 * math.Sqrt(0.75*squaredW2(noise(a, 0), noise(b, 0))+0.25*squaredW2(noise(a, 1), noise(b, 1)))
+		want := 3 * (0.75*math.Sqrt(squaredW2(noise(a, 0), noise(b, 0))) + 0.25*math.Sqrt(squaredW2(noise(a, 1), noise(b, 1))))
 		near(t, "W2", metric.between(metric.prepare(a), metric.prepare(b)), want, 1e-3)
 	}
 }
@@ -42,7 +42,7 @@ func TestWassersteinBetweenClassesIsTheRootOfTheMassMoved(t *testing.T) {
 	metric := wasserstein{rows: 2, classes: 3}
 	// Row 0 goes from (.5, .3, .2) to (.2, .4, .4), which moves 0.3. Row 1 stays.
 	a, b := metric.prepare(logsOf(.5, .1, .3, .1, .2, .8)), metric.prepare(logsOf(.2, .1, .4, .1, .4, .8))
-	near(t, "W2", metric.between(a, b), math.Sqrt(0.3/2), 1e-6)
+	near(t, "W2", metric.between(a, b), math.Sqrt(0.3)/2, 1e-6)
 }
 
 func TestDiversityComparesDrawsOnly(t *testing.T) {

@@ -3,6 +3,7 @@ package study
 import (
 	"bytes"
 	"image/color"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -64,9 +65,15 @@ func (f Figure) SVG() ([]byte, error) {
 		return nil, err
 	}
 	element := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
-	// Few machines outside Linux have the font, and Arial has the same widths.
-	return bytes.ReplaceAll(element, []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif")), nil
+	return []byte(forBrowsers.Replace(string(element))), nil
 }
+
+var forBrowsers = strings.NewReplacer(
+	// Few machines outside Linux have the font, and Arial has the same widths.
+	"font-family:Liberation Sans", "font-family:Liberation Sans,Arial,sans-serif",
+	// Without this an image keeps its own shape, and parts from its axes.
+	"<image ", `<image preserveAspectRatio="none" `,
+)
 
 // PNG draws the figure as an image.
 func (f Figure) PNG() ([]byte, error) {

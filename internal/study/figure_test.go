@@ -54,6 +54,9 @@ func TestFiguresAreSmallAndWellFormed(t *testing.T) {
 			if bad := regexp.MustCompile(`NaN|Inf|>-0<`).Find(embedded.ReplaceAll(svg, nil)); bad != nil {
 				t.Errorf("%s: %s holds %s", name, figure.Name, bad)
 			}
+			if bytes.Count(svg, []byte("<image")) != bytes.Count(svg, []byte(`preserveAspectRatio="none"`)) {
+				t.Errorf("%s: %s has an image that a browser would not stretch to its axes", name, figure.Name)
+			}
 			size += len(svg)
 		}
 		if t.Logf("%s: %d bytes", name, size); size > 1_500_000 {

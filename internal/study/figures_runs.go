@@ -88,13 +88,13 @@ func (r *Results) drawPhaseBars(c draw.Canvas, at func(x, y float64) vg.Point) {
 	}
 }
 
-// emptierCorner is the bottom right, as in the paper, unless the top left would hide less.
+// emptierCorner is the bottom right, as in the paper, unless a corner on the left would hide less.
 func emptierCorner(c draw.Canvas, points []vg.Point) draw.Canvas {
 	x, y := 0.74*c.Size().X, 0.58*c.Size().Y
 	hidden := func(corner draw.Canvas) int {
 		return len(slices.DeleteFunc(slices.Clone(points), func(p vg.Point) bool { return !corner.Contains(p) }))
 	}
-	corners := []draw.Canvas{draw.Crop(c, x, -6, 8, -y), draw.Crop(c, 8, -x, y, -4)}
+	corners := []draw.Canvas{draw.Crop(c, x, -6, 8, -y), draw.Crop(c, 8, -x, y, -4), draw.Crop(c, 8, -x, 8, -y)}
 	return slices.MinFunc(corners, func(a, b draw.Canvas) int { return hidden(a) - hidden(b) })
 }
 
@@ -102,7 +102,7 @@ func (r *Results) drawInset(c draw.Canvas, runs []Run, shade func(float64) color
 	fill(c, c.Rectangle, color.White)
 	c.SetLineStyle(stroke(muted, 0.6))
 	c.Stroke(c.Path())
-	p := newPlot("End of the warm start", "", "")
+	p := newPlot("End of warm start", "", "")
 	p.Title.TextStyle.Font.Size, p.Title.Padding, p.Y.Tick.Label.Font.Size = 9.5, 4, 8
 	p.HideX()
 	span{0, 1}.apply(&p.X)
@@ -153,7 +153,7 @@ func (r *Results) drawPhases(c draw.Canvas) {
 		label := fmt.Sprintf("%s \n%s, %.1f%% ", phaseNames[phase], duration(seconds), 100*seconds/max(r.CPUSeconds.total(), shortestTime))
 		ticks = append(ticks, plot.Tick{Value: -float64(phase), Label: label})
 	}
-	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Tick.Label.Font.Size = ticks, 0, 10.5
+	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Tick.Label.Font.Size = ticks, 6, 10.5
 	p.Add(marks(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for phase, seconds := range r.CPUSeconds.each() {
 			y := -float64(phase)
