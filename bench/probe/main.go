@@ -38,38 +38,40 @@ type request struct {
 
 type reply = map[string]any
 
-var operations = map[string]func(request) (reply, error){
-	"gradient": gradient,
-	"nuts":     nuts,
-	"train":    func(r request) (reply, error) { return reply{"position": r.problem().Trained(r.Epochs).Position}, nil },
-	"estimate": func(r request) (reply, error) { return estimate(r.Samples), nil },
-}
-
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 || operations[os.Args[1]] == nil {
+	if len(os.Args) != 2 {
 		log.Fatal("usage: probe gradient|train|nuts|estimate < request.json")
 	}
-	if err := answer(operations[os.Args[1]]); err != nil {
+	var r request
+	if err := json.NewDecoder(os.Stdin).Decode(&r); err != nil {
+		log.Fatal("probe: reading the request: ", err)
+	}
+	result, err := r.answer(os.Args[1])
+	if err == nil {
+		err = json.NewEncoder(os.Stdout).Encode(result)
+	}
+	if err != nil {
 		log.Fatal("probe: ", err)
 	}
 }
 
-func answer(operation func(request) (reply, error)) error {
-	var r request
-	if err := json.NewDecoder(os.Stdin).Decode(&r); err != nil {
-		return fmt.Errorf("reading the request: %w", err)
+func (r request) answer(operation string) (reply, error) {
+	if operation == "estimate" { // the only one without a network
+		return estimate(r.Samples), nil
 	}
-	if r.Samples == nil {
-		if err := r.Spec.Validate(); err != nil {
-			return err
-		}
+	if err := r.Spec.Validate(); err != nil {
+		return nil, err
 	}
-	result, err := operation(r)
-	if err != nil {
-		return err
+	switch operation {
+	case "gradient":
+		return gradient(r)
+	case "train":
+		return reply{"position": r.problem().Trained(r.Epochs).Position}, nil
+	case "nuts":
+		return nuts(r)
 	}
-	return json.NewEncoder(os.Stdout).Encode(result)
+	return nil, fmt.Errorf("there is no operation %q", operation)
 }
 
 func (r request) problem() speed.Problem {
