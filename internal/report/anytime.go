@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/plot"
 
 	"github.com/warmchain/warmchain/internal/pipeline"
 )
@@ -15,7 +14,7 @@ import (
 const (
 	anytimeDraws   = 2048 // over all chains
 	runningPoints  = 20
-	mostChainLines = 16
+	mostChainLines = 8
 	earliest       = 1e-4 // seconds; a coarse clock reads 0 at first
 )
 
@@ -93,7 +92,7 @@ func (s *subject) anytimeCurves() (*anytimeCurves, error) {
 	}
 	times := slices.Concat(mapped(histories, func(h *history) []float64 { return h.seconds })...)
 	slices.Sort(times)
-	curves.pooled = trace(spread(times, 120), histories...)
+	curves.pooled = trace(append(times[:1:1], spread(times, 120)...), histories...)
 	return curves, nil
 }
 
@@ -161,35 +160,35 @@ func (c curve) from(seconds float64) curve {
 	return curve{c.seconds[at:], c.lppd[at:]}
 }
 
-func (a *anytimeCurves) draw(c chart, from float64) {
+// draw shows the curves from a time on. place turns seconds into a position on the axis.
+func (a *anytimeCurves) draw(c chart, from float64, place func(float64) float64) {
 	for _, chain := range a.chains {
 		part := chain.from(from)
-		c.line(part.seconds, part.lppd, faded(grey, 0.8), 0.9)
+		c.line(mapped(part.seconds, place), part.lppd, faded(grey, 0.6), 0.8)
 	}
 	part := a.pooled.from(from)
-	c.line(part.seconds, part.lppd, blue, 2.2)
-	last := len(a.pooled.lppd) - 1
-	c.dots(a.pooled.seconds[last:], a.pooled.lppd[last:], blue, 3)
+	x, last := mapped(part.seconds, place), len(part.lppd)-1
+	c.line(x, part.lppd, blue, 2.2)
+	c.dots(x[last:], part.lppd[last:], blue, 3)
 }
 
 func (a *anytimeCurves) wholeRun() chart {
 	c := newChart("processor seconds for each chain", "LPPD")
-	c.X.Scale, c.X.Tick.Marker = plot.LogScale{}, logTicks
-	start, end := a.pooled.seconds[0], slices.Max(a.pooled.seconds)
+	c.X.Tick.Marker = logTicks
+	start, end := math.Log10(a.pooled.seconds[0]), math.Log10(slices.Max(a.pooled.seconds))
 	// A cold chain starts far below anything of interest.
 	high := max(quantile(a.pooled.lppd, 1), a.linear)
-	low := min(a.pooled.lppd[len(a.pooled.lppd)-1], a.linear)
-	low -= max((high-low)/4, 0.1)
-	margin := (high - low) / 25
-	c.bar(max(a.trained, start), max(a.warmedUp, start), low-margin, high+margin, faded(orange, 0.1))
+	low := min(a.pooled.lppd[len(a.pooled.lppd)-1], a.linear, max(quantile(a.pooled.lppd, 0.1), high-1))
+	low -= max((high-low)/12, 0.1)
+	c.bar(max(math.Log10(a.trained), start), max(math.Log10(a.warmedUp), start), 2*low-high, 2*high-low, faded(orange, 0.1))
 	c.guide(start, a.linear, end, a.linear)
-	a.draw(c, 0)
+	a.draw(c, 0, math.Log10)
 	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = start, end, low, high
 	return c
 }
 
 func (a *anytimeCurves) whileSampling() chart {
 	c := newChart("processor seconds for each chain", "LPPD")
-	a.draw(c, a.warmedUp)
+	a.draw(c, a.warmedUp, func(seconds float64) float64 { return seconds })
 	return c
 }

@@ -35,7 +35,7 @@ func (s *subject) calibration() (section, error) {
 		Reading: "Below the diagonal the intervals are too narrow, and above it too wide. The grey band is what chance allows with this many rows.",
 	}, {
 		Title: "Where the observations fell", SVG: pitHistogram(c).svg(),
-		Reading: "Each row's observed value, as a percentile of its prediction. Flat is right; a U means too much confidence, a hump too little, and a slope a bias.",
+		Reading: "Each row's observed value, as a percentile of its prediction. Flat, within the grey band, is right; a U means too much confidence, a hump too little, and a slope a bias.",
 	}}
 	return built, nil
 }
@@ -73,11 +73,11 @@ func pitHistogram(calibration diag.Calibration) chart {
 	c := newChart("percentile of the observed value", "share of rows")
 	c.X.Tick.Marker, c.Y.Tick.Marker = percentTicks, percentTicks
 	width := 1 / float64(len(calibration.PITHistogram))
+	low, high := chance(width, calibration.Rows)
+	c.bar(0, 1, low, high, faded(grey, 0.25))
 	for bin, rows := range calibration.PITHistogram {
 		c.bar((float64(bin)+0.04)*width, (float64(bin)+0.96)*width, 0, float64(rows)/float64(calibration.Rows), faded(blue, 0.8))
 	}
-	low, high := chance(width, calibration.Rows)
-	c.bar(0, 1, low, high, faded(grey, 0.25))
 	c.guide(0, width, 1, width)
 	return c
 }

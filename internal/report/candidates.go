@@ -32,6 +32,9 @@ func (s *subject) candidates() (section, error) {
 
 	built.Lead = fmt.Sprintf("Of %s, %d went on to start a chain. Each in turn was the one that most raised the LPPD, on the %s rows, of those already chosen.",
 		count(len(ranked), "trained network"), len(chosen), s.scoringKind())
+	if len(chosen) == len(ranked) {
+		built.Lead = fmt.Sprintf("With %s for as many chains, there was nothing to choose: raise --candidates for a choice.", count(len(ranked), "trained network"))
+	}
 	built.Figures = []figure{{
 		Title: "Each network alone", SVG: s.ranking(ranked, alone).svg(), Legend: []key{keyOf("chosen", blue), keyOf("not chosen", grey)},
 		Reading: "The chosen need not be the best alone: a network that is right where the others are wrong adds more. Very poor networks are off the scale.",

@@ -30,8 +30,8 @@ func (s *subject) traces() (section, error) {
 	}
 	built := section{
 		ID: "chains", Title: "Chains", Tables: []table{s.chainTable()},
-		Lead: fmt.Sprintf("%s of %s healthy. Chains are judged by their predictions, since different weights can give the same function.",
-			whole(len(s.healthy())), count(len(s.chains), string(s.manifest.Settings.Sampling.Sampler)+" chain")),
+		Lead: fmt.Sprintf("Healthy %s chains: %s of %s. Chains are judged by their predictions, since different weights can give the same function.",
+			s.manifest.Settings.Sampling.Sampler, whole(len(s.healthy())), whole(len(s.chains))),
 	}
 	drawn := slices.DeleteFunc(slices.Clone(s.chains), func(chain *pipeline.Chain) bool { return chain.Draws.Len() == 0 })
 	if len(drawn) == 0 {
@@ -68,7 +68,7 @@ func (s *subject) traces() (section, error) {
 		Title: "Diversity of the chains", Legend: legend, SVG: diversity(traces).svg(),
 		Reading: "Each dot is a draw, and near dots make like predictions. Clouds that lie apart have found different functions, so each adds something that a longer chain would miss.",
 	}, {
-		Title: "Each chain alone", SVG: s.chainScores().svg(), Legend: []key{keyOf("healthy", blue), keyOf("left out", orange)},
+		Title: "Each chain alone", SVG: s.chainScores().svg(), Legend: []key{keyOf("healthy", blue), keyOf("dying or stuck", orange)},
 		Reading: "The dashed line is all the healthy chains together. Its height above the dots is what their diversity is worth.",
 	}}
 	return built, nil

@@ -55,9 +55,9 @@ func newChart(xLabel, yLabel string) chart {
 	c := chart{plot.New()}
 	c.X.Label.Text, c.Y.Label.Text = xLabel, yLabel
 	for _, axis := range []*plot.Axis{&c.X, &c.Y} {
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = sans(11.5), ink, 4
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = sans(11.5), ink, 6
 		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(11), ink
-		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = grey, grey, 4, 0
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = grey, color.Transparent, 5, 0
 		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	grid := draw.LineStyle{Color: faint, Width: 0.7}
@@ -116,10 +116,6 @@ func (c chart) padded() chart {
 		if !(axis.Min <= axis.Max) || !drawable(axis.Min) || !drawable(axis.Max) {
 			axis.Min, axis.Max = 0, 1
 		}
-		if _, logarithmic := axis.Scale.(plot.LogScale); logarithmic {
-			axis.Min, axis.Max = axis.Min/1.1, axis.Max*1.1
-			continue
-		}
 		margin := 0.04 * (axis.Max - axis.Min)
 		if size := math.Abs(axis.Max); margin <= 1e-13*size {
 			margin = 0.04 * max(size, 1)
@@ -130,7 +126,7 @@ func (c chart) padded() chart {
 }
 
 // drawOn leaves room for the last tick's label.
-func (c chart) drawOn(canvas draw.Canvas) { c.padded().Draw(draw.Crop(canvas, 1, -8, 2, -3)) }
+func (c chart) drawOn(canvas draw.Canvas) { c.padded().Draw(draw.Crop(canvas, 1, -10, 2, -3)) }
 
 func (c chart) svg() template.HTML { return c.sized(figureWidth, figureHeight) }
 

@@ -28,8 +28,8 @@ type effect struct {
 	curves     []band // one for each class shown, or one for the mean
 }
 
-// band is the posterior mean, and 5% and 95% quantiles, at each value of a sweep.
-type band struct{ mean, low, high []float64 }
+// band is the posterior median, and 5% and 95% quantiles, at each value of a sweep.
+type band struct{ middle, low, high []float64 }
 
 // effectsOf runs the model on changed copies of some training rows.
 type effectsOf struct {
@@ -92,7 +92,7 @@ func (e effectsOf) ranked() []effect {
 				means[shown*n+row] += response / float64(len(draws))
 			}
 		})
-		return means
+		return mapped(means, e.inUnits)
 	}
 	unchanged := predict(feature{})
 	var effects []effect
@@ -119,13 +119,13 @@ func (e effectsOf) trace(f *effect) {
 	data := e.pack(examples, n*len(f.values), func(i int, features []float64) { f.set(f.values[i/n], features) })
 	byDraw := make([][][]float64, len(e.classes))
 	e.respond(draws, data, func(shown int, responses []float64) {
-		means := mapped(slices.Collect(slices.Chunk(responses, n)), func(rows []float64) float64 { return stat.Mean(rows, nil) })
+		means := mapped(slices.Collect(slices.Chunk(responses, n)), func(rows []float64) float64 { return e.inUnits(stat.Mean(rows, nil)) })
 		byDraw[shown] = append(byDraw[shown], means)
 	})
 	f.curves = mapped(byDraw, func(draws [][]float64) (b band) {
 		for at := range f.values {
 			values := column(draws, at)
-			b = band{append(b.mean, stat.Mean(values, nil)), append(b.low, quantile(values, 0.05)), append(b.high, quantile(values, 0.95))}
+			b = band{append(b.middle, quantile(values, 0.5)), append(b.low, quantile(values, 0.05)), append(b.high, quantile(values, 0.95))}
 		}
 		return b
 	})
@@ -160,13 +160,16 @@ func (s *subject) effects() (section, error) {
 		Lead: "Each panel sets one column to each value in turn, in the same training rows, and shows the mean prediction with a 90% band for " +
 			"the model's uncertainty about it. Marks along the bottom show where the data lie. The panels share a scale, and show association, not cause.",
 	}
+	if s.manifest.Target.Transform != "" {
+		built.Lead += " Rows are averaged on the log scale, so the lines show typical values, which lie below the mean."
+	}
 	if len(shown) < len(all) {
 		built.Lead += fmt.Sprintf(" These are the %d strongest of %s.", len(shown), count(len(all), "column"))
 	}
 	if len(all) > 1 {
 		built.Panels = []figure{{
 			Title: "Which columns matter", SVG: importance(shown).sized(panelWidth, panelHeight),
-			Reading: "How far the prediction moves, on average, when a row takes another row's value.",
+			Reading: "How far a prediction moves when its row takes another's value.",
 		}}
 	}
 	for _, f := range shown {
@@ -215,7 +218,7 @@ func (f effect) chart(response string, scale [2]float64) chart {
 			for level := range y {
 				c.segment(b.low[level], y[level], b.high[level], y[level], faded(palette[i], 0.4), 3.5)
 			}
-			c.dots(b.mean, y, palette[i], 2.8)
+			c.dots(b.middle, y, palette[i], 2.8)
 		}
 		c.listDown(f.levels)
 		c.X.Min, c.X.Max = low, high
@@ -233,7 +236,7 @@ func (f effect) chart(response string, scale [2]float64) chart {
 	}
 	for i, b := range f.curves {
 		c.band(f.values, b.low, b.high, faded(palette[i], 0.22))
-		c.line(f.values, b.mean, palette[i], 1.8)
+		c.line(f.values, b.middle, palette[i], 1.8)
 	}
 	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = f.values[0], f.values[len(f.values)-1], low, high
 	return c

@@ -15,6 +15,7 @@ var verdictLabels = map[diag.Verdict]string{diag.OK: "OK", diag.Warn: "Warning",
 
 func (s *subject) heading(prefix string) page {
 	d, counts := s.diagnosis, s.run.Rows.Counts
+	repeated := func(finding string) bool { return strings.Contains(d.Summary, finding) }
 	p := page{
 		Title: prefix + shorten(s.manifest.Schema.Target, nameRunes), Version: s.manifest.Version,
 		Subtitle: fmt.Sprintf("%s · %s · %s training, %s validation and %s test rows",
@@ -22,7 +23,7 @@ func (s *subject) heading(prefix string) page {
 			whole(counts.Train), whole(counts.Validation), whole(counts.Test)),
 		Verdict: verdict{
 			Level: string(d.Verdict), Label: verdictLabels[d.Verdict], Summary: d.Summary,
-			Findings: sentences(d.Findings), Notes: sentences(slices.Concat(s.warnings, d.Notes)),
+			Findings: sentences(slices.DeleteFunc(slices.Clone(d.Findings), repeated)), Notes: sentences(slices.Concat(s.warnings, d.Notes)),
 		},
 	}
 	if d.Verdict != diag.OK {

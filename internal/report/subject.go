@@ -11,7 +11,6 @@ import (
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/rundir"
 )
 
@@ -124,7 +123,7 @@ func (s *subject) jacobian(rows pipeline.Part) float64 {
 	return stat.Mean(mapped(rows.Y, s.manifest.Target.LogJacobian), rows.Weight)
 }
 
-// predictions gives, for each draw, each row's mean or the probability of its observed class.
+// predictions gives, for each draw, each row's prediction or the probability of its observed class.
 func (s *subject) predictions(draws [][]float32, rows pipeline.Part) [][]float64 {
 	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(), rows.Len()
 	heads := make([]float32, s.spec.Heads()*n)
@@ -132,22 +131,28 @@ func (s *subject) predictions(draws [][]float32, rows pipeline.Part) [][]float64
 		evaluator.Heads(weights, data, heads)
 		values := make([]float64, n)
 		for row, y := range rows.Y {
-			values[row] = s.response(heads, row, n, int(y))
+			values[row] = s.inUnits(s.response(heads, row, n, int(y)))
 		}
 		return values
 	})
 }
 
-// response reads, from an Evaluator's heads for n rows, one row's mean or its probability of a class.
+// response reads, from an Evaluator's heads for n rows, one row's location or its probability of a class.
 func (s *subject) response(heads []float32, row, n, class int) float64 {
 	if s.classification() {
 		return math.Exp(float64(heads[class*n+row]))
 	}
-	single := predictive.Mixture{Target: s.manifest.Target, DF: s.spec.DF, Weights: oneDraw}
-	return single.DrawMean([]float32{heads[row], heads[n+row]}, 0)
+	return float64(heads[row])
 }
 
-var oneDraw = []float64{1}
+// inUnits puts a response, or a mean of them, in the target's units. Under a log transform that gives
+// a median, where the mean would be ruled by the one draw with the largest noise.
+func (s *subject) inUnits(response float64) float64 {
+	if s.classification() {
+		return response
+	}
+	return s.manifest.Target.Restore(response)
+}
 
 func mapped[From, To any](values []From, convert func(From) To) []To {
 	converted := make([]To, len(values))

@@ -99,6 +99,8 @@ func duration(seconds float64) string {
 		return formatted("%.0f min", seconds/60)
 	case seconds >= 10:
 		return formatted("%.1f s", seconds)
+	case seconds < 0.1:
+		return formatted("%.1f ms", 1000*seconds)
 	}
 	return formatted("%.2f s", seconds)
 }

@@ -42,7 +42,7 @@ func roundTicks(low, high float64) []plot.Tick {
 	power := int(math.Floor(math.Log10(step) + 1e-9))
 	return ticksEvery(step, low, high, func(value float64) string {
 		text := strconv.FormatFloat(value, 'f', max(-power, 0), 64)
-		if power > 5 || power < -5 {
+		if power > 5 || power < -5 || size >= 1e15 {
 			text = strconv.FormatFloat(value, 'g', 14, 64)
 		}
 		if value == 0 {
@@ -62,17 +62,17 @@ var percentTicks = plot.TickerFunc(func(low, high float64) []plot.Tick {
 	})
 })
 
-// logTicks fall on powers of ten and, over a short range, on twice and five times those.
+// logTicks label an axis of decimal logarithms: at powers of ten and, over a short range, at three times those.
 var logTicks = plot.TickerFunc(func(low, high float64) []plot.Tick {
 	factors := []float64{1}
-	if high/low < 300 {
-		factors = []float64{1, 2, 5}
+	if high-low < 2.3 {
+		factors = []float64{1, 3}
 	}
 	var ticks []plot.Tick
-	for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power++ {
+	for power := math.Floor(low); power <= high; power++ {
 		for _, factor := range factors {
-			if value := factor * math.Pow(10, power); value >= low && value <= high {
-				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 6, 64)})
+			if at := power + math.Log10(factor); at >= low && at <= high {
+				ticks = append(ticks, plot.Tick{Value: at, Label: strconv.FormatFloat(math.Pow(10, at), 'g', 6, 64)})
 			}
 		}
 	}
@@ -98,7 +98,7 @@ var dateTicks = plot.TickerFunc(func(low, high float64) []plot.Tick {
 func (c chart) listDown(names []string) {
 	var ticks plot.ConstantTicks
 	for i, name := range names {
-		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: shorten(name, tickRunes) + " "})
+		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: shorten(name, tickRunes)})
 	}
 	c.Y.Tick.Marker, c.Y.Min, c.Y.Max = ticks, 0.6-float64(len(names)), 0.4
 }

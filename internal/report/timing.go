@@ -1,8 +1,6 @@
 package report
 
 import (
-	"math"
-
 	"github.com/warmchain/warmchain/internal/pipeline"
 )
 
@@ -54,7 +52,7 @@ func (s *subject) timing() (section, error) {
 	}
 	add := func(name string, seconds float64) {
 		if seconds > 0 {
-			stages.Rows = append(stages.Rows, []cell{{Text: name}, {Text: duration(seconds)}, {Text: percent(seconds / total), Bar: math.Max(seconds/total, 1e-3)}})
+			stages.Rows = append(stages.Rows, []cell{{Text: name}, {Text: duration(seconds)}, {Text: percent(seconds / total), Bar: max(seconds/total, 1e-3)}})
 		}
 	}
 	add("Search", spent.search)
