@@ -1,0 +1,40 @@
+version: 2
+project_name: warmchain
+
+before:
+  hooks:
+    - mkdir -p completions
+    - sh -c 'for shell in bash zsh fish powershell; do CGO_ENABLED=0 go run -trimpath ./cmd/warmchain completion $shell >completions/warmchain.$shell || exit; done'
+
+builds:
+  - main: ./cmd/warmchain
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X github.com/warmchain/warmchain.releaseVersion=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    wrap_in_directory: true
+    files:
+      - README*
+      - LICENSE*
+      - completions/*
+      - docs/**/*
+      - recipes/**/*
+
+checksum:
+  name_template: checksums.txt
+
+snapshot:
+  version_template: "{{ incpatch .Version }}-snapshot.{{ .ShortCommit }}"
+
+release:
+  github: { owner: warmchain, name: warmchain }
+  draft: true
