@@ -86,112 +86,127 @@ func scoreAsAModel(run *pipeline.Run, draws [][]float32, rows pipeline.Part) flo
 	return scorer.Scores().LPPDStandardized
 }
 
+const studyRuns = 8
+
+// finishedStudy is shared by several checks, since each study draws its figures.
+type finishedStudy struct {
+	options warmchain.Options
+	run     *pipeline.Run
+	want    *study.Results
+}
+
 func TestStudy(t *testing.T) {
-	const runs = 8
-	options := smallStudy(t)
-	options.Threads = 1
-	run, want := runStudy(t, options, runs)
+	s := finishedStudy{options: smallStudy(t)}
+	s.options.Threads = 1
+	s.run, s.want = runStudy(t, s.options, studyRuns)
+	t.Run("scores as a model of the same draws does", s.scoresAsAModel)
+	t.Run("selection never sees test rows", s.selectsWithoutTestRows)
+	t.Run("threads, stopping and extending change no result", s.repeats)
+	// These change the folder.
+	t.Run("resume writes a damaged figure again", s.mendsAFigure)
+	t.Run("a chain that could not start counts as its start and is reported", s.countsAFailedChain)
+	t.Run("a fit that replaces the study leaves none of its figures", s.goesWhenReplaced)
+}
 
-	t.Run("scores as a model of the same draws does", func(t *testing.T) {
-		chains, err := run.Chains()
-		if err != nil {
-			t.Fatal(err)
+func (s finishedStudy) scoresAsAModel(t *testing.T) {
+	chains, err := s.run.Chains()
+	if err != nil {
+		t.Fatal(err)
+	}
+	agree := func(what string, got float64, draws [][]float32, rows pipeline.Part) {
+		if want := scoreAsAModel(s.run, draws, rows); !(math.Abs(got-want) < 1e-4) {
+			t.Errorf("%s is %v, want %v", what, got, want)
 		}
-		agree := func(what string, got float64, draws [][]float32, rows pipeline.Part) {
-			if want := scoreAsAModel(run, draws, rows); !(math.Abs(got-want) < 1e-4) {
-				t.Errorf("%s is %v, want %v", what, got, want)
-			}
+	}
+	for _, cell := range s.want.Trials {
+		var draws [][]float32
+		for _, selected := range cell.Selected[0] {
+			draws = append(draws, chains[selected].Draws.Spread(s.options.Draws)...)
 		}
-		for _, cell := range want.Trials {
-			var draws [][]float32
-			for _, selected := range cell.Selected[0] {
-				draws = append(draws, chains[selected].Draws.Spread(options.Draws)...)
-			}
-			agree("a trial's LPPD", cell.LPPD[0], draws, run.Rows.Test())
-		}
-		network, err := run.Candidate(3)
-		if err != nil {
-			t.Fatal(err)
-		}
-		agree("the proxy LPPD", want.Each[3].ProxyLPPD, [][]float32{network.Best}, run.Rows.Scoring())
-		agree("the start's LPPD", want.Each[3].StartLPPD, [][]float32{network.Best}, run.Rows.Test())
-		agree("the final LPPD", want.Each[3].FinalLPPD, chains[3].Draws.Spread(options.Draws), run.Rows.Test())
-	})
+		agree("a trial's LPPD", cell.LPPD[0], draws, s.run.Rows.Test())
+	}
+	network, err := s.run.Candidate(3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	agree("the proxy LPPD", s.want.Each[3].ProxyLPPD, [][]float32{network.Best}, s.run.Rows.Scoring())
+	agree("the start's LPPD", s.want.Each[3].StartLPPD, [][]float32{network.Best}, s.run.Rows.Test())
+	agree("the final LPPD", s.want.Each[3].FinalLPPD, chains[3].Draws.Spread(s.options.Draws), s.run.Rows.Test())
+}
 
-	t.Run("selection never sees test rows", func(t *testing.T) {
-		other := smallStudy(t)
-		other.Test = studyTable(t, 3, 5)
-		_, got := runStudy(t, other, runs)
-		for i, cell := range got.Trials {
-			if !reflect.DeepEqual(cell.Selected, want.Trials[i].Selected) || slices.Equal(cell.LPPD, want.Trials[i].LPPD) {
-				t.Errorf("other test rows should change the scores of cell %d and not its choices", i)
-			}
+func (s finishedStudy) selectsWithoutTestRows(t *testing.T) {
+	other := smallStudy(t)
+	other.Test = studyTable(t, 3, 5)
+	_, got := runStudy(t, other, studyRuns)
+	for i, cell := range got.Trials {
+		if !reflect.DeepEqual(cell.Selected, s.want.Trials[i].Selected) || slices.Equal(cell.LPPD, s.want.Trials[i].LPPD) {
+			t.Errorf("other test rows should change the scores of cell %d and not its choices", i)
 		}
-	})
+	}
+}
 
-	t.Run("threads, stopping and extending change no result", func(t *testing.T) {
-		other := smallStudy(t)
-		other.Threads, other.Draws = 5, 7
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		other.Progress = func(p warmchain.Progress) {
-			if p.Stage == study.StageTraces {
-				cancel()
-			}
+func (s finishedStudy) repeats(t *testing.T) {
+	other := smallStudy(t)
+	other.Threads, other.Draws = 5, 7
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	other.Progress = func(p warmchain.Progress) {
+		if p.Stage == study.StageTraces {
+			cancel()
 		}
-		if _, err := warmchain.Study(ctx, other, runs); !errors.Is(err, context.Canceled) {
-			t.Fatalf("the study did not stop: %v", err)
-		}
-		if status, err := warmchain.ReadStatus(t.Context(), other.Out); err != nil || status.Stage != study.StageTraces {
-			t.Fatalf("the status is %+v: %v", status, err)
-		}
-		if short := resumeStudy(t, other.Out, 0); reflect.DeepEqual(short.Table, want.Table) {
-			t.Error("shorter chains gave the same table")
-		}
-		got := resumeStudy(t, other.Out, options.Draws)
-		got.CPUSeconds, got.SearchCPUSeconds = want.CPUSeconds, want.SearchCPUSeconds
-		if !reflect.DeepEqual(*got, want.Summary) {
-			t.Errorf("got %+v\nwant %+v", *got, want.Summary)
-		}
-	})
+	}
+	if _, err := warmchain.Study(ctx, other, studyRuns); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the study did not stop: %v", err)
+	}
+	if status, err := warmchain.ReadStatus(t.Context(), other.Out); err != nil || status.Stage != study.StageTraces {
+		t.Fatalf("the status is %+v: %v", status, err)
+	}
+	if short := resumeStudy(t, other.Out, 0); reflect.DeepEqual(short.Table, s.want.Table) {
+		t.Error("shorter chains gave the same table")
+	}
+	got := resumeStudy(t, other.Out, s.options.Draws)
+	got.CPUSeconds, got.SearchCPUSeconds = s.want.CPUSeconds, s.want.SearchCPUSeconds
+	if !reflect.DeepEqual(*got, s.want.Summary) {
+		t.Errorf("got %+v\nwant %+v", *got, s.want.Summary)
+	}
+}
 
-	t.Run("resume writes a damaged figure again", func(t *testing.T) {
-		path := filepath.Join(options.Out, "study-results", "curves.png")
-		if err := os.Truncate(path, 100); err != nil {
-			t.Fatal(err)
-		}
-		resumeStudy(t, options.Out, 0)
-		content, _ := os.ReadFile(path)
-		if _, err := png.Decode(strings.NewReader(string(content))); err != nil {
-			t.Error(err)
-		}
-	})
+func (s finishedStudy) mendsAFigure(t *testing.T) {
+	path := filepath.Join(s.options.Out, "study-results", "curves.png")
+	if err := os.Truncate(path, 100); err != nil {
+		t.Fatal(err)
+	}
+	resumeStudy(t, s.options.Out, 0)
+	content, _ := os.ReadFile(path)
+	if _, err := png.Decode(strings.NewReader(string(content))); err != nil {
+		t.Error(err)
+	}
+}
 
-	t.Run("a chain that could not start counts as its start and is reported", func(t *testing.T) {
-		if err := run.Dir.Save("chain-002", &pipeline.Chain{Index: 2, Failure: "no finite density"}); err != nil {
-			t.Fatal(err)
-		}
-		run.Dir.Discard("trace-002")
-		run.Dir.Discard("study")
-		warnings := strings.Join(resumeStudy(t, options.Out, 0).Warnings, "\n")
-		_, got := loadStudy(t, options.Out)
-		if failed := got.Each[2]; failed.Status != "stuck" || math.Abs(failed.FinalLPPD-failed.StartLPPD) > 1e-6 {
-			t.Errorf("the run is %s, and went from %v to %v", failed.Status, failed.StartLPPD, failed.FinalLPPD)
-		}
-		if !strings.Contains(warnings, "run 2 is stuck") || got.Table[0] == want.Table[0] {
-			t.Errorf("the baseline is %+v, with the warnings %q", got.Table[0], warnings)
-		}
-	})
+func (s finishedStudy) countsAFailedChain(t *testing.T) {
+	if err := s.run.Dir.Save("chain-002", &pipeline.Chain{Index: 2, Failure: "no finite density"}); err != nil {
+		t.Fatal(err)
+	}
+	s.run.Dir.Discard("trace-002")
+	s.run.Dir.Discard("study")
+	warnings := strings.Join(resumeStudy(t, s.options.Out, 0).Warnings, "\n")
+	_, got := loadStudy(t, s.options.Out)
+	if failed := got.Each[2]; failed.Status != "stuck" || math.Abs(failed.FinalLPPD-failed.StartLPPD) > 1e-6 {
+		t.Errorf("the run is %s, and went from %v to %v", failed.Status, failed.StartLPPD, failed.FinalLPPD)
+	}
+	if !strings.Contains(warnings, "run 2 is stuck") || got.Table[0] == s.want.Table[0] {
+		t.Errorf("the baseline is %+v, with the warnings %q", got.Table[0], warnings)
+	}
+}
 
-	t.Run("a fit that replaces the study leaves none of its figures", func(t *testing.T) {
-		options.Force, options.Chains = true, 1
-		if _, err := warmchain.Fit(t.Context(), options); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := os.Stat(filepath.Join(options.Out, "study-results")); !errors.Is(err, os.ErrNotExist) {
-			t.Errorf("the figures are still there: %v", err)
-		}
-	})
+func (s finishedStudy) goesWhenReplaced(t *testing.T) {
+	s.options.Force, s.options.Chains = true, 1
+	if _, err := warmchain.Fit(t.Context(), s.options); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(s.options.Out, "study-results")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the figures are still there: %v", err)
+	}
 }
 
 func TestAStudysRunsAreAsLongAsTheChainsOfAFit(t *testing.T) {

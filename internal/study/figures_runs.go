@@ -47,7 +47,7 @@ func (r *Results) drawCurves(c draw.Canvas) {
 	slices.Sort(lppds)
 	// The first epochs can be far below all else, and are cut off.
 	low := min(max(stat.Quantile(0.04, stat.Empirical, lppds, nil), bulk(r.column(startLPPD)).low-1.5), finals.low)
-	p := newPlot("", "CPU seconds since the run began", r.lppdLabel())
+	p := newPlot("", "", r.lppdLabel())
 	newSpan(low, lppds[len(lppds)-1]).padded(0.1).apply(&p.Y)
 	setLogTime(p, slices.Min(r.column(func(run Run) float64 { return run.Curve[0].CPUSeconds })),
 		slices.Max(r.column(func(run Run) float64 { return run.CPUSeconds.total() })))
@@ -65,7 +65,9 @@ func (r *Results) drawCurves(c draw.Canvas) {
 		r.drawPhaseBars(c, at)
 		r.drawInset(emptierCorner(c, drawn), runs, shade)
 	}))
-	drawWithColourBar(draw.Crop(c, 0, 0, 0, -16), p, "Final LPPD", finals, shade)
+	drawWithColourBar(draw.Crop(c, 0, 0, 18, -16), p, "Final LPPD", finals, shade)
+	// The library would make room for this label at the axis's arithmetic middle, which is far to the right.
+	c.FillText(lettering(11, ink, draw.XCenter, draw.YBottom), vg.Point{X: c.Center().X, Y: c.Min.Y}, "CPU seconds since the run began")
 }
 
 // drawPhaseBars marks the mean end of each phase, and names the phases above the plot.

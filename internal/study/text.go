@@ -97,7 +97,7 @@ func (s *Summary) WriteText(w io.Writer) error {
 	_ = table.Flush()
 	text.WriteString("\nThe paper's claims, and what this study measured (times are CPU time):\n")
 	for _, claim := range s.Claims() {
-		fmt.Fprintf(&text, "  - %s: %s.\n", claim.Claim, claim.Evidence)
+		fmt.Fprintf(&text, "  - %q: %s.\n", claim.Claim, claim.Evidence)
 	}
 	if len(s.Unhealthy) > 0 {
 		fmt.Fprintf(&text, "Dying or stuck chains, which count as they are: %d of %d.\n", len(s.Unhealthy), s.Runs)
