@@ -28,7 +28,8 @@ unpack_qemu() {
   fi
 }
 
-emulated_test() { GOARCH=arm64 go test -short -exec "'$qemu'" "$@"; }
+# The plain Go kernel is tested natively, and emulating it too would double the time.
+emulated_test() { GOARCH=arm64 go test -short -skip '/^go$' -exec "'$qemu'" "$@"; }
 
 # The tests must notice when the assembly adds products that it should subtract. Otherwise they
 # are not running it.
