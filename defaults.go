@@ -2,6 +2,7 @@ package warmchain
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/mlp"
@@ -62,16 +63,20 @@ func (o Options) withDefaults(trainingRows int) Options {
 }
 
 // network is the model that filled options describe.
-func (o *Options) network(schema *dataset.Schema, inputs int, target predictive.Target) mlp.Spec {
+func (o *Options) network(data *dataset.Dataset, inputs int, target predictive.Target) mlp.Spec {
 	spec := mlp.Spec{
 		Inputs: inputs, Hidden: o.Hidden, PriorSD: o.PriorSD,
 		Activation: mlp.Activation(o.Activation), Likelihood: mlp.Likelihood(o.Likelihood),
 	}
-	if schema.Task == dataset.Classification {
-		spec.Likelihood, spec.Classes = mlp.Categorical, len(schema.Classes)
+	if data.Schema.Task == dataset.Classification {
+		spec.Likelihood, spec.Classes = mlp.Categorical, len(data.Schema.Classes)
 		return spec
 	}
 	spec.Noise = o.Noise / target.Scale
+	if o.Noise == 0 {
+		// Far from the training rows the scale is the prior's, and without a cap near the data a few draws would swamp the sd.
+		spec.MaxNoise = target.Standardize(slices.Max(data.Train.Y)) - target.Standardize(slices.Min(data.Train.Y))
+	}
 	if spec.Likelihood == mlp.StudentT {
 		spec.DF = studentDF
 	}

@@ -79,7 +79,7 @@ func (o Options) prepare(data *dataset.Dataset, started time.Time) (*prepared, e
 		manifest.Inputs = scaling.Standard(data.Train, features)
 	}
 	rows := pipeline.NewRows(data, manifest.Inputs, target)
-	manifest.Baseline, err = pipeline.NewBaseline(rows, o.SampleOn == onTrainAndValidation, o.network(data.Schema, features, target), target)
+	manifest.Baseline, err = pipeline.NewBaseline(rows, o.SampleOn == onTrainAndValidation, o.network(data, features, target), target)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (o Options) prepare(data *dataset.Dataset, started time.Time) (*prepared, e
 		manifest.Inputs = scaling.Shaped(manifest.Inputs, data.Train, shapingOf(data, target))
 		rows = pipeline.NewRows(data, manifest.Inputs, target)
 	}
-	manifest.Settings = o.settings(o.network(data.Schema, manifest.Inputs.Width(), target), data.Train.Len())
+	manifest.Settings = o.settings(o.network(data, manifest.Inputs.Width(), target), data.Train.Len())
 	if err := manifest.Settings.Network.Validate(); err != nil {
 		return nil, err
 	}

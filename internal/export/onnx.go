@@ -69,6 +69,7 @@ func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
 		knee := each(func(in scaling.Input) float64 { return in.Knee })
 		divisor := each(func(in scaling.Input) float64 { return cmp.Or(in.Knee, 1) })
 		bent := g.op("Mul", knee, g.asinh(g.op("Div", z, divisor)))
+		bent = g.op("Sub", bent, each(func(in scaling.Input) float64 { return in.Shift }))
 		z = g.op("Where", g.op("Greater", knee, g.scalar(0)), bent, z)
 	}
 	return g.opWith("Cast", "to", onnxFloat, z)
@@ -137,7 +138,7 @@ func (g *ensembleGraph) heads(outputs string) (location, squaredScale string) {
 		logSigma = g.op("Expand", g.scalar(math.Log(spec.Noise)), g.op("Shape", location))
 	} else {
 		logSigma = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{1}))
-		logSigma = g.op("Min", g.op("Max", logSigma, g.scalar(math.Log(mlp.MinSigma))), g.scalar(math.Log(mlp.MaxSigma)))
+		logSigma = g.op("Min", g.op("Max", logSigma, g.scalar(math.Log(mlp.MinSigma))), g.scalar(math.Log(g.model.Spec.NoiseCap())))
 	}
 	return g.op("Mul", location, scale), g.square(g.op("Mul", g.op("Exp", logSigma), scale))
 }

@@ -39,7 +39,8 @@ func onnxModels() map[string]*model.Model {
 		m.Target, m.Weights = target, []float64{0.1, 0, 0.6, 0.3}
 		m.Inputs[0].Centre += epochSeconds
 		m.Inputs[1] = scaling.Input{Feature: 2, Centre: 4, Scale: 2, Low: 0, High: 1}
-		m.Inputs[2].Knee, m.Inputs[2].Low = 0.5, -math.MaxFloat32
+		m.Inputs[2].Knee, m.Inputs[2].Shift, m.Inputs[2].Low = 0.5, 0.3, -math.MaxFloat32
+		m.Spec.MaxNoise = 0.9
 		return m
 	}
 	hidden := []int{7, 5}

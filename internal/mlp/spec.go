@@ -3,6 +3,7 @@
 package mlp
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -31,6 +32,7 @@ const (
 )
 
 // A learned scale is the exponential of the second output, held between these limits.
+// Spec.MaxNoise replaces the upper one.
 const (
 	MinSigma = 1e-3
 	MaxSigma = 1e3
@@ -66,6 +68,8 @@ type Spec struct {
 	Classes int `json:"classes"`
 	// Noise, if positive, fixes a regression's scale and removes its second output.
 	Noise float64 `json:"noise"`
+	// MaxNoise, if positive, is the most that a learned scale can be.
+	MaxNoise float64 `json:"max_noise,omitempty"`
 	// DF is the degrees of freedom of StudentT.
 	DF float64 `json:"df"`
 	// PriorSD is the standard deviation of the normal prior on every parameter.
@@ -102,6 +106,8 @@ func (s Spec) validateLikelihood() error {
 		return fault.Input("student-t has %g degrees of freedom: use more than 2 and at most %g", s.DF, maxDF)
 	case s.Noise != 0 && !within(s.Noise, minScale, maxScale):
 		return fault.Input("the fixed noise is %g: use %g to %g, or 0 to learn it", s.Noise, minScale, maxScale)
+	case s.MaxNoise != 0 && !within(s.MaxNoise, 2*MinSigma, maxScale):
+		return fault.Input("the target spans %g, which is too much or too little for the network: let it be standardised", s.MaxNoise)
 	}
 	return nil
 }
@@ -203,11 +209,14 @@ func fillNormal(values []float64, sd float64, rng *rand.Rand) {
 	}
 }
 
+// NoiseCap is the most that a learned scale can be.
+func (s Spec) NoiseCap() float64 { return cmp.Or(s.MaxNoise, MaxSigma) }
+
 // net translates s for the kernel.
 func (s Spec) net() kernel.Net {
 	net := kernel.Net{
 		Layers: s.Layers(), Activation: activations[s.Activation], Likelihood: likelihoods[s.Likelihood],
-		MinSigma: MinSigma, MaxSigma: MaxSigma, DF: s.DF,
+		MinSigma: MinSigma, MaxSigma: s.NoiseCap(), DF: s.DF,
 	}
 	if s.Noise > 0 {
 		net.MinSigma, net.MaxSigma = s.Noise, s.Noise

@@ -10,7 +10,7 @@ import (
 //
 //	z = clamp((x − Centre)/Scale, Low, High)
 //
-// and then, if Knee is positive, Knee·asinh(z/Knee), which is linear near 0 and logarithmic in the tails.
+// and then, if Knee is positive, Knee·asinh(z/Knee) − Shift, which is linear near 0 and logarithmic in the tails.
 type Input struct {
 	Feature int     `json:"feature"`
 	Centre  float64 `json:"centre"`
@@ -18,6 +18,7 @@ type Input struct {
 	Low     float64 `json:"low"`
 	High    float64 `json:"high"`
 	Knee    float64 `json:"knee,omitempty"`
+	Shift   float64 `json:"shift,omitempty"`
 }
 
 // Inputs lists the inputs of a network in order. Several may come from one feature.
@@ -37,7 +38,7 @@ func (inputs Inputs) Apply(features []float64, out []float32) {
 func (in *Input) value(x float64) float64 {
 	z := min(max((x-in.Centre)/in.Scale, in.Low), in.High)
 	if in.Knee > 0 {
-		return in.Knee * math.Asinh(z/in.Knee)
+		return in.Knee*math.Asinh(z/in.Knee) - in.Shift
 	}
 	return z
 }
@@ -45,7 +46,7 @@ func (in *Input) value(x float64) float64 {
 // Validate checks inputs that were read from a file against the number of features.
 func (inputs Inputs) Validate(features int) error {
 	for i, in := range inputs {
-		bounded := in.Low <= in.High && max(-in.Low, in.High) <= math.MaxFloat32
+		bounded := in.Low <= in.High && max(-in.Low, in.High)+math.Abs(in.Shift) <= math.MaxFloat32
 		if in.Feature < 0 || in.Feature >= features || !(in.Scale > 0) || !bounded || !(in.Knee == 0 || in.Knee >= minKnee) {
 			return fmt.Errorf("the scaling of input %d is not valid", i)
 		}

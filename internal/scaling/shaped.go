@@ -12,8 +12,13 @@ const (
 	mostShapingRows = 10_000
 	// A feature has a long tail if some value lies further out than this many standard deviations.
 	longTail = 4
+	// A feature with more skewness than this is tried on logarithmic scales, down to one whose bend
+	// is sharpestLog times finer than its standard deviation. A sharper one must remove worthwhileSkew more.
+	skewed         = 0.7
+	sharpestLog    = 50
+	worthwhileSkew = 0.05
 	// smallestIndicatorSD keeps a rare level from becoming an input of great size.
-	smallestIndicatorSD = 0.25
+	smallestIndicatorSD = 0.5
 )
 
 // Shaping is what Shaped needs beside the rows.
@@ -56,17 +61,45 @@ func Shaped(standard Inputs, rows Rows, shaping Shaping) Inputs {
 	return append(inputs, chooseRamps(inputs, columns, target)...)
 }
 
-// withShortTails scales a long-tailed feature by its central values, and makes its tails logarithmic.
-func withShortTails(in Input, column []float64) Input {
+// withShortTails gives a skewed feature a logarithmic scale, and draws in both tails of one that has far values.
+func withShortTails(standard Input, column []float64) Input {
 	sorted := slices.Sorted(slices.Values(column))
-	if max(-in.value(sorted[0]), in.value(sorted[len(sorted)-1])) <= longTail {
-		return in
+	lowest, highest := sorted[0], sorted[len(sorted)-1]
+	best, skew := standard, stat.Skew(standard.over(column), nil)
+	if math.Abs(skew) > skewed {
+		edge, side := lowest, -1.0
+		if skew < 0 {
+			edge, side = highest, 1
+		}
+		for width := standard.Scale; width > standard.Scale/sharpestLog; width /= 2 {
+			bent := standard.bent(edge+side*width, width, column)
+			if left := stat.Skew(bent.over(column), nil); math.Abs(left) < math.Abs(skew)-worthwhileSkew {
+				best, skew = bent, left
+			}
+		}
 	}
-	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
-	// For a normal, these quantiles are one standard deviation either side of the mean.
-	if spread := quantile(0.841)/2 - quantile(0.159)/2; spread > 0 {
-		in.Centre, in.Scale = quantile(0.5), math.Min(spread, in.Scale)
+	if max(-best.value(lowest), best.value(highest)) > longTail {
+		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
+		// For a normal, these quantiles are one standard deviation either side of the mean.
+		if spread := quantile(0.841)/2 - quantile(0.159)/2; spread > 0 && (best == standard || spread < standard.Scale/sharpestLog) {
+			return standard.bent(quantile(0.5), spread, column)
+		}
 	}
-	in.Knee = 1.5
-	return in
+	return best
+}
+
+// bent is asinh((x − centre)/width), moved and scaled to mean 0 and standard deviation 1 over column.
+func (in *Input) bent(centre, width float64, column []float64) Input {
+	const farthestBent = 1e12 // its logarithm is harmless
+	unit := Input{Feature: in.Feature, Centre: centre, Scale: width, Low: -farthestBent, High: farthestBent, Knee: 1}
+	values := make([]float64, len(column))
+	for row, x := range column {
+		values[row] = unit.value(x)
+	}
+	mean, sd := stat.MeanStdDev(values, nil)
+	unit.Scale, unit.Knee, unit.Shift = width*sd, 1/sd, mean/sd
+	if (Inputs{unit}).Validate(in.Feature+1) != nil {
+		return *in
+	}
+	return unit
 }
