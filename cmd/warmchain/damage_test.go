@@ -44,7 +44,6 @@ func fitOnFillingDisk(t *testing.T, like *pipeline.Run, folder string, room int)
 }
 
 func TestAFailureOfAnyWriteLeavesTheRunResumable(t *testing.T) {
-	t.Parallel()
 	job := newSmallJob(t, "--epochs", "3", "--warmup", "8", "--draws", "8", "--thin", "1", "--sampler", "mclmc")
 	unbroken := job.fit(t)
 	like, err := pipeline.Open(unbroken)
@@ -84,7 +83,6 @@ func altered(t *testing.T, folder, name string, change func([]byte) []byte) stri
 }
 
 func TestDamageToAnyFileIsNoticedAndRepairedOrRefused(t *testing.T) {
-	t.Parallel()
 	job, rng := newSmallJob(t), random.New(3, "damage")
 	unbroken, other := job.fit(t), job.fit(t, "--seed", "1")
 	for _, name := range runFiles(t, unbroken) {
@@ -123,7 +121,6 @@ func TestDamageToAnyFileIsNoticedAndRepairedOrRefused(t *testing.T) {
 }
 
 func TestADamagedCheckpointOrExtensionGivesNoWrongModel(t *testing.T) {
-	t.Parallel()
 	job, cutShort := newSmallJob(t), func(data []byte) []byte { return data[:len(data)-1] }
 	longer := job.fit(t, "--draws", "20")
 	stopped := unstarted(t, longer)
@@ -141,7 +138,6 @@ func TestADamagedCheckpointOrExtensionGivesNoWrongModel(t *testing.T) {
 }
 
 func TestAFileFromANewerVersionIsRefusedByNameAndKept(t *testing.T) {
-	t.Parallel()
 	unbroken := newSmallJob(t).fit(t)
 	for _, name := range runFiles(t, unbroken) {
 		var newer []byte

@@ -39,7 +39,6 @@ func TestARunFromAClusterGoesOnWhereThereIsNone(t *testing.T) {
 }
 
 func TestWorkersInAnyOrderAndTwiceOverMakeTheSameRun(t *testing.T) {
-	t.Parallel()
 	job := newSmallJob(t)
 	unbroken := job.fit(t)
 	folder := unstarted(t, unbroken)

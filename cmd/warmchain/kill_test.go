@@ -128,7 +128,6 @@ func randomMoments(key string) []moment {
 func TestTwentyKillsChangeNoPredictionAndLoseOneStepEach(t *testing.T) {
 	for _, sampler := range []string{"mclmc", "nuts", "hmc", "mala", "metropolis"} {
 		t.Run(sampler, func(t *testing.T) {
-			t.Parallel()
 			job := newSmallJob(t, "--sampler", sampler)
 			unbroken := job.fit(t)
 			var once, killed work

@@ -31,7 +31,6 @@ func TestALiveRunIsReadableAndExclusiveAndASignalSavesIt(t *testing.T) {
 	}
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
-			t.Parallel()
 			job, folder := newSmallJob(t), filepath.Join(t.TempDir(), "my run")
 			endless := startProgram(t, job.args(folder, "--thin", "100000000", "--threads", "1")...)
 			eventually(t, "the selection", func() bool {
@@ -58,7 +57,6 @@ func TestALiveRunIsReadableAndExclusiveAndASignalSavesIt(t *testing.T) {
 }
 
 func TestAStoppedRunGivesWhatItHas(t *testing.T) {
-	t.Parallel()
 	job := newSmallJob(t)
 	folder := unstarted(t, job.fit(t))
 	if got := execute(t, "", "predict", folder, job.data); got.status != exitFailure || !strings.Contains(got.stderr, "partial") {
@@ -78,7 +76,6 @@ func TestAStoppedRunGivesWhatItHas(t *testing.T) {
 func TestExtendingEqualsALongerRunAndNeedsNoTable(t *testing.T) {
 	for _, sampler := range []string{"mclmc", "nuts", "hmc", "mala", "metropolis"} {
 		t.Run(sampler, func(t *testing.T) {
-			t.Parallel()
 			job, folder := newSmallJob(t, "--sampler", sampler), filepath.Join(t.TempDir(), "run")
 			table, err := os.ReadFile(job.data)
 			check(t, err)
@@ -105,7 +102,6 @@ func TestResumingWithAnotherKernelWarns(t *testing.T) {
 }
 
 func TestForceReplacesARunAndNothingElse(t *testing.T) {
-	t.Parallel()
 	job := newSmallJob(t)
 	folder, notARun := job.fit(t, "--chains", "3"), filepath.Dir(job.data)
 	notes := filepath.Join(folder, "notes.txt")
