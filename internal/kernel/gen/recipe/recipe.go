@@ -12,7 +12,7 @@ const (
 const (
 	// MantissaBits is the number of bits below a float32's exponent.
 	MantissaBits = 23
-	// Rounder, added to a small number, rounds it to an integer n, and leaves n + 127 in the low
+	// Rounder rounds a small number added to it to an integer n, and leaves n + 127 in the low
 	// bits. Shifted into the exponent, that is 2ⁿ.
 	Rounder = 3<<(MantissaBits-1) + 127
 	// Ln2High has so few bits that its product with an exponent is exact (Cody and Waite).
