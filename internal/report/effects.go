@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/random"
 )
 
@@ -141,6 +140,17 @@ func (e effectsOf) responseName() string {
 	return "probability"
 }
 
+// legend names the curves, if there are several.
+func (e effectsOf) legend() (keys []key) {
+	if len(e.classes) < 2 {
+		return nil
+	}
+	for i, class := range e.classes {
+		keys = append(keys, keyOf(shorten(e.manifest.Schema.Classes[class], labelRunes), palette[i]))
+	}
+	return keys
+}
+
 func (s *subject) effects() (section, error) {
 	if s.model == nil || len(s.run.Rows.Examples) == 0 {
 		return section{}, nil
@@ -166,6 +176,9 @@ func (s *subject) effects() (section, error) {
 	if len(shown) < len(all) {
 		built.Lead += fmt.Sprintf(" These are the %d strongest of %s.", len(shown), count(len(all), "column"))
 	}
+	if s.spec.Classes > mostEffectCurves {
+		built.Lead += fmt.Sprintf(" The lines are the %d commonest classes.", mostEffectCurves)
+	}
 	if len(all) > 1 {
 		built.Panels = []figure{{
 			Title: "Which columns matter", SVG: importance(shown).sized(panelWidth, panelHeight),
@@ -173,12 +186,7 @@ func (s *subject) effects() (section, error) {
 		}}
 	}
 	for _, f := range shown {
-		panel := figure{Title: shorten(f.Name, nameRunes), SVG: f.chart(e.responseName(), scale).sized(panelWidth, panelHeight)}
-		for i, class := range e.classes {
-			if len(e.classes) > 1 {
-				panel.Legend = append(panel.Legend, keyOf(shorten(s.manifest.Schema.Classes[class], labelRunes), palette[i]))
-			}
-		}
+		panel := figure{Title: shorten(f.Name, nameRunes), Legend: e.legend(), SVG: f.chart(e.responseName(), scale).sized(panelWidth, panelHeight)}
 		if len(f.Levels) > len(f.levels) {
 			panel.Reading = fmt.Sprintf("The %d commonest of %s.", len(f.levels), count(len(f.Levels), "level"))
 		}
@@ -212,7 +220,7 @@ func (f effect) chart(response string, scale [2]float64) chart {
 	if f.levels != nil {
 		c := newChart(response, "")
 		for i, b := range f.curves {
-			y := mapped(pipeline.Spread(len(f.levels), mostLevels), func(level int) float64 {
+			y := mapped(indices(len(f.levels)), func(level int) float64 {
 				return -float64(level) + 0.15*(float64(len(f.curves)-1)/2-float64(i))
 			})
 			for level := range y {

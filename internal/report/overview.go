@@ -9,6 +9,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/study"
 )
 
 var verdictLabels = map[diag.Verdict]string{diag.OK: "OK", diag.Warn: "Warning", diag.Fail: "Failed"}
@@ -37,8 +38,11 @@ func (s *subject) progress() (section, error) {
 	if !s.diagnosis.Partial {
 		return section{}, nil
 	}
-	stages := table{Head: []string{"Stage", "Done"}, Class: "bars"}
-	for _, stage := range s.run.Stages() {
+	stages, work := table{Head: []string{"Stage", "Done"}, Class: "bars"}, s.run.Stages()
+	if s.manifest.Settings.Study {
+		work = study.Stages(s.run)
+	}
+	for _, stage := range work {
 		fractions, err := s.run.Fractions(stage)
 		if err != nil {
 			return section{}, err

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -73,8 +74,13 @@ func (s *subject) tiles() ([]tile, error) {
 	}
 	strongest := &ranked[0]
 	e.trace(strongest)
+	effect := strongest.chart(e.responseName(), responseRange(ranked[:1]))
+	effect.Legend.TextStyle.Font, effect.Legend.Top = sans(10), true
+	for i, class := range e.legend() {
+		effect.Legend.Add(shorten(class.Name, tickRunes), &plotter.Line{LineStyle: draw.LineStyle{Color: palette[i], Width: 2}})
+	}
 	return []tile{
-		{"The effect of " + shorten(strongest.Name, tickRunes), "with a 90% band for the model's uncertainty", strongest.chart(e.responseName(), responseRange(ranked[:1]))},
+		{"The effect of " + shorten(strongest.Name, tickRunes), "with a 90% band for the model's uncertainty", effect},
 		second,
 		{"Anytime LPPD", "training, warm-up (shaded), sampling; dashed: linear", curves.wholeRun()},
 	}, nil

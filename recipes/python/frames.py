@@ -13,8 +13,8 @@ CSV = ["--format", "csv", "--separator", "comma", "--decimal", "point", "--heade
 
 def warmchain(arguments: list[str], frame: pd.DataFrame) -> bytes:
     """Run a command on a frame. Notes and errors go to standard error, and a failure raises."""
-    table = frame.to_csv(index=False).encode()
-    return subprocess.run(["warmchain", *arguments, *CSV], input=table, stdout=subprocess.PIPE, check=True).stdout
+    table: bytes = frame.to_csv(index=False).encode()
+    return subprocess.check_output(["warmchain", *arguments, *CSV], input=table)
 
 
 def fit(frame: pd.DataFrame, target: str, run: str, *flags: str) -> dict[str, Any]:
