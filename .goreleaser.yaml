@@ -26,8 +26,8 @@ archives:
       - README*
       - LICENSE*
       - completions/*
-      - docs/**/*
-      - recipes/**/*
+      - docs
+      - recipes
 
 checksum:
   name_template: checksums.txt

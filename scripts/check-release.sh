@@ -31,6 +31,7 @@ done
 mkdir "$work/from-archive"
 tar -xzf "$work/clone/dist/warmchain_${version}_$(go env GOOS)_$(go env GOARCH).tar.gz" -C "$work/from-archive" --strip-components 1
 grep -q __complete "$work/from-archive/completions/warmchain.bash" || fail "the archive has no shell completion"
+[[ -f $work/from-archive/docs/report.md ]] || fail "the archive has no docs"
 rm -rf "$work/clone"
 
 for install in from-archive from-clone; do
