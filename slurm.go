@@ -19,8 +19,8 @@ const (
 	executorSlurm = "slurm"
 )
 
-// CheckExecutor reports, as bad input, why these options cannot run on their Executor. It writes nothing.
-func (o *Options) CheckExecutor() error {
+// checkExecutor reports why these options cannot run on their Executor.
+func (o *Options) checkExecutor() error {
 	if o.Executor != executorSlurm {
 		return o.checkLocal()
 	}
@@ -48,16 +48,12 @@ func (e *Execution) slurmRequest(run *pipeline.Run) (*executor.Request, error) {
 		}
 		return nil, e.checkLocal()
 	}
-	onSlurm := Options{Out: run.Dir.Path(), Execution: Execution{Executor: executorSlurm}}
-	if run.Budget != nil {
-		onSlurm.Budget = run.Budget.Total
-	}
 	last = cmp.Or(last, new(executor.Request))
 	return &executor.Request{
 		Partition: cmp.Or(e.Slurm.Partition, last.Partition), Account: cmp.Or(e.Slurm.Account, last.Account),
 		TimeLimit: cmp.Or(e.Slurm.TimeLimit, last.TimeLimit), Memory: cmp.Or(e.Slurm.Memory, last.Memory),
 		Threads: cmp.Or(e.Threads, last.Threads, 1),
-	}, onSlurm.CheckExecutor()
+	}, executor.FindSlurm()
 }
 
 func (e *Execution) runOnSlurm(ctx context.Context, run *pipeline.Run, stages []executor.Stage, request executor.Request, watcher *watcher) error {

@@ -66,6 +66,7 @@ func (o *Options) validate() error {
 		require(o.Candidates == 0 || o.Candidates >= o.Chains || o.Init == initPrior,
 			"--candidates %d is fewer than --chains %d: each chain starts from a candidate of its own", o.Candidates, o.Chains),
 		o.Execution.validate(),
+		o.checkExecutor(),
 	)
 }
 

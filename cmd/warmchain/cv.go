@@ -30,7 +30,7 @@ func newCVCommand() *cobra.Command {
 		display.close()
 		switch {
 		case err != nil:
-			return err
+			return withResumeHint(err)
 		case flags.json:
 			return printJSON(cmd, cv)
 		}

@@ -23,7 +23,6 @@ func addExecutionFlags(cmd *cobra.Command, execution *warmchain.Execution) {
 	flags.SetNormalizeFunc(slurmSpellings)
 	// If this fails, the library looks on the PATH.
 	slurm.Program, _ = os.Executable()
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return checkExecutorFlags(cmd.Flags(), execution) }
 }
 
 // slurmSpellings also accepts --slurm-partition, --slurm-account, --slurm-time and --slurm-mem.
@@ -35,22 +34,6 @@ func slurmSpellings(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		name = cmp.Or(spellings[short], name)
 	}
 	return pflag.NormalizedName(name)
-}
-
-// checkExecutorFlags refuses a new run that its executor cannot do, before the table is read.
-func checkExecutorFlags(flags *pflag.FlagSet, execution *warmchain.Execution) error {
-	if flags.Lookup("out") == nil {
-		return nil
-	}
-	if config, _ := flags.GetString("config"); config != "" {
-		if err := applyConfig(flags, config); err != nil {
-			return err
-		}
-	}
-	options := warmchain.Options{Execution: *execution}
-	options.Out, _ = flags.GetString("out")
-	options.Budget, _ = flags.GetDuration("budget")
-	return options.CheckExecutor()
 }
 
 func addThreadsFlag(cmd *cobra.Command, threads *int) {

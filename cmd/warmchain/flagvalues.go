@@ -41,7 +41,7 @@ func optional[T any](value **T, parse func(string) (T, error)) pflag.Value {
 func positive[T int | float64](parse func(string) (T, error)) func(string) (T, error) {
 	return func(text string) (T, error) {
 		value, err := parse(text)
-		if err == nil && !(value > 0) {
+		if err == nil && value <= 0 {
 			err = errors.New("it must be above zero")
 		}
 		return value, err

@@ -8,10 +8,10 @@ import (
 
 // The shape of a default run. docs/accuracy.md has the ablations behind it.
 const (
-	warmStartShare = 0.2 // of the time
+	warmStartShare = 0.3 // of the time
 	warmupShare    = 0.3 // of a chain's steps
 	mostTrials     = 4
-	mostEpochs     = 2000
+	mostEpochs     = 1500
 	fewestChains   = 2
 	mostChains     = 32
 	fewestDraws    = 64 // of one chain, for its diagnostics
@@ -29,15 +29,16 @@ type Resources struct {
 	Costs   Costs
 }
 
-// usefulSteps is the length beyond which another chain does more good than a longer one.
+// usefulSteps gives the steps in which a sampler gains as much as it would from one more chain,
+// and the fewest that a chain is given.
 func usefulSteps(sampler mcmc.Sampler) (useful, fewest int) {
 	switch sampler {
 	case mcmc.NUTS, mcmc.HMC:
-		return 1000, 200
+		return 100, 200
 	case mcmc.MCLMC:
-		return 6000, 400
+		return 1000, 400
 	}
-	return 100_000, 2000
+	return 20_000, 2000
 }
 
 // Fill chooses the open counts of settings.
@@ -49,11 +50,13 @@ func Fill(settings Settings, have Resources) Counts {
 	}
 	if counts.Chains == Open {
 		useful, _ := usefulSteps(settings.Sampling.Sampler)
+		// More work goes equally to more chains and to longer ones.
+		steps := (have.Seconds - warmStart) / have.Costs.Step
+		chains := math.Round(math.Sqrt(steps / float64(useful)))
 		if counts.Warmup != Open && counts.Draws != Open {
-			useful = max(useful, counts.Warmup+counts.Draws*max(counts.Thin, 1))
+			chains = min(chains, steps/float64(counts.Warmup+counts.Draws*max(counts.Thin, 1)))
 		}
-		affordable := (have.Seconds - warmStart) / (float64(useful) * have.Costs.Step)
-		counts.Chains = have.wholeWaves(clamp(affordable, fewestChains, mostChains))
+		counts.Chains = have.wholeWaves(clamp(chains, fewestChains, mostChains))
 		if counts.Candidates != Open {
 			counts.Chains = min(counts.Chains, counts.Candidates)
 		}
@@ -62,6 +65,8 @@ func Fill(settings Settings, have Resources) Counts {
 		counts.Candidates = 0
 	} else {
 		counts = fillWarmStart(settings, counts, have, warmStart)
+		// What a small table's networks cannot use goes to the chains.
+		warmStart = min(warmStart, have.epochOfAll(settings, counts)*float64(counts.Epochs))
 	}
 	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{have.Seconds - warmStart, have.Threads, have.Costs})
 	return counts
@@ -75,11 +80,15 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 		counts.Trials = min(have.wholeWaves(mostTrials), counts.Candidates)
 	}
 	if counts.Epochs == Open {
-		settings.Counts = counts
-		networks := have.slots(counts.Trials) + have.slots(counts.Candidates-settings.Recycled())
-		counts.Epochs = clamp(seconds/(float64(networks)*have.Costs.Epoch), 1, mostEpochs)
+		counts.Epochs = clamp(seconds/have.epochOfAll(settings, counts), 1, mostEpochs)
 	}
 	return counts
+}
+
+// epochOfAll is the cost of one epoch of every network of the warm start.
+func (r Resources) epochOfAll(settings Settings, counts Counts) float64 {
+	settings.Counts = counts
+	return float64(r.slots(counts.Trials)+r.slots(counts.Candidates-settings.Recycled())) * r.Costs.Epoch
 }
 
 // FillLength chooses the open parts of a chain's length, so that counts.Chains chains spend what there is.
@@ -115,7 +124,7 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 // wholeWaves rounds a number of tasks to one that leaves no thread idle.
 func (r Resources) wholeWaves(tasks int) int {
 	threads := max(r.Threads, 1)
-	return max(tasks/threads, 1) * threads
+	return max((tasks+threads/2)/threads, 1) * threads
 }
 
 // slots counts the tasks, and the threads that idle beside the last of them.

@@ -7,10 +7,13 @@ import (
 	"github.com/warmchain/warmchain/mcmc"
 )
 
+// largeTable is the number of training rows from which a wider network pays.
+const largeTable = 4000
+
 // Hidden is the default network for a number of training rows.
 func Hidden(rows int) []int {
-	if rows < 4000 {
-		return []int{16, 16, 16}
+	if rows < largeTable {
+		return []int{16, 16, 16, 16}
 	}
 	return []int{32, 32, 32}
 }
@@ -19,24 +22,28 @@ func Hidden(rows int) []int {
 // that bias; a small or linear model mixes anyway, and gets the strict value.
 const (
 	strictVariance       = 5e-4
-	networkVariance      = 0.1
+	networkVariance      = 0.03
 	fewestNetworkWeights = 100
+	// warmupBoldness multiplies the variance at the start of warm-up, to leave the optimum quickly.
+	warmupBoldness = 5
+	deepestTree    = 10
 )
 
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
 func NewSampling(sampler mcmc.Sampler, network mlp.Spec, preconditioner mcmc.Preconditioner, energyVariance float64) Sampling {
-	sampling := Sampling{Sampler: sampler, Preconditioner: preconditioner, MaxDepth: 10}
-	if sampler == mcmc.NUTS && len(network.Hidden) == 0 {
+	sampling := Sampling{Sampler: sampler, Preconditioner: preconditioner, MaxDepth: deepestTree}
+	linear := len(network.Hidden) == 0
+	switch {
+	case sampler == mcmc.NUTS && linear:
 		// Stan's estimate is slow to learn the scales of unstandardised columns.
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionVarianceOverGradient)
+	case sampler != mcmc.MCLMC:
+	case linear || network.Dim() < fewestNetworkWeights:
+		sampling.EnergyVariance = cmp.Or(energyVariance, strictVariance)
+	default:
+		sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)
+		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionGradient)
 	}
-	if sampler != mcmc.MCLMC {
-		return sampling
-	}
-	if len(network.Hidden) == 0 || network.Dim() < fewestNetworkWeights {
-		energyVariance = cmp.Or(energyVariance, strictVariance)
-	}
-	sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)
-	sampling.InitialEnergyVariance = 5 * sampling.EnergyVariance
+	sampling.InitialEnergyVariance = warmupBoldness * sampling.EnergyVariance
 	return sampling
 }

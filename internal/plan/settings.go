@@ -72,7 +72,6 @@ type Sampling struct {
 	Preconditioner        mcmc.Preconditioner `json:"preconditioner"`
 	EnergyVariance        float64             `json:"energy_variance"`
 	InitialEnergyVariance float64             `json:"initial_energy_variance"`
-	Length                float64             `json:"decoherence_length"`
 	MaxDepth              int                 `json:"max_depth"`
 }
 
@@ -83,7 +82,6 @@ func (s Sampling) Config(warmup int, seed uint64) mcmc.Config {
 		Preconditioner:        s.Preconditioner,
 		EnergyVariance:        s.EnergyVariance,
 		InitialEnergyVariance: s.InitialEnergyVariance,
-		DecoherenceLength:     s.Length,
 		MaxDepth:              s.MaxDepth,
 		Warmup:                warmup,
 		Seed:                  seed,

@@ -9,7 +9,12 @@ import (
 )
 
 const (
-	mostBins = 24
+	mostBins  = 24
+	mostRamps = 12
+	// On fewer rows than this, ramps were found to overfit.
+	fewestRampRows = 3000
+	// smallestShare of the residual variance is what a ramp must explain to pay for its cost.
+	smallestShare = 0.002
 	// mostRampCandidates bounds the time and memory of the choice on a wide table.
 	mostRampCandidates = 512
 )
@@ -23,7 +28,7 @@ func chooseRamps(inputs Inputs, columns [][]float64, target []float64) Inputs {
 		numeric += min(len(column), 1)
 	}
 	bins := min(mostBins, mostRampCandidates/max(numeric, 1))
-	if bins < 3 {
+	if bins < 3 || len(target) < fewestRampRows {
 		return nil
 	}
 	fit := forwardFit{residual: centred(slices.Clone(target))}
@@ -43,9 +48,9 @@ func chooseRamps(inputs Inputs, columns [][]float64, target []float64) Inputs {
 	}
 
 	// A ramp must explain more than the best of this many useless ones would.
-	threshold := max((math.Log(float64(len(target)))+2*math.Log(float64(len(ramps)+1)))/float64(len(target)), 0.002)
+	threshold := max((math.Log(float64(len(target)))+2*math.Log(float64(len(ramps)+1)))/float64(len(target)), smallestShare)
 	var chosen Inputs
-	for len(chosen) < 12 {
+	for len(chosen) < mostRamps {
 		best, share := fit.best(len(ramps))
 		if share < threshold {
 			break
@@ -70,10 +75,9 @@ func rampsOver(feature int, column []float64, bins int) Inputs {
 		knots = slices.Compact(knots)
 	}
 	var ramps Inputs
-	const height = 1
 	for i := 1; i < len(knots); i++ {
 		if half := knots[i]/2 - knots[i-1]/2; half > 0 {
-			ramps = append(ramps, Input{Feature: feature, Centre: knots[i-1] + half, Scale: half / height, Low: -height, High: height})
+			ramps = append(ramps, Input{Feature: feature, Centre: knots[i-1] + half, Scale: half, Low: -1, High: 1})
 		}
 	}
 	return ramps

@@ -65,7 +65,7 @@ func TestShapedDrawsInOnlyALongTail(t *testing.T) {
 
 func TestRampsGoWhereTheTargetJumpsAndNowhereElse(t *testing.T) {
 	rng := random.New(2, "noise")
-	rows := generate(2000, func(u, z float64) []float64 { return []float64{z, math.Floor(10 * u)} })
+	rows := generate(fewestRampRows, func(u, z float64) []float64 { return []float64{z, math.Floor(10 * u)} })
 	for _, jump := range []float64{0, 2} {
 		shaping := Shaping{Indicator: []bool{false, false}}
 		for _, row := range rows {
