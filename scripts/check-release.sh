@@ -22,7 +22,7 @@ fi
 version=0.99.0
 git clone --quiet --no-tags "file://$root" "$work/clone"
 git -C "$work/clone" tag "v$version"
-CGO_ENABLED=0 GOBIN=$work/from-clone go install -C "$work/clone" -trimpath ./cmd/warmchain
+CGO_ENABLED=0 GOBIN=$work/from-clone go install -C "$work/clone" -buildvcs=true -trimpath ./cmd/warmchain
 (cd "$work/clone" && "$goreleaser" release --skip=publish,announce --parallelism 2)
 
 for platform in {linux,darwin}_{amd64,arm64}.tar.gz windows_{amd64,arm64}.zip; do
