@@ -48,7 +48,7 @@ func closingTime(settings plan.Settings, rows *Rows, gradientPerRow float64, thr
 		scoringPerRow = 15e-8 // for each draw
 		checkPasses   = 2     // over all the draws
 	)
-	kept := float64(max(settings.KeepDraws, usualKeptDraws))
+	kept := float64(max(settings.KeepDraws, min(fewestKeptDraws(settings, rows), plan.DrawsInAll)))
 	forward := forwardShare * gradientPerRow
 	scoring := float64(rows.Counts.Test+rows.Check().Len()) * kept * (forward + scoringPerRow) / float64(threads)
 	checking := float64(rows.Check().Len()) * checkPasses * plan.DrawsInAll * forward

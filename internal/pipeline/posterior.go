@@ -15,11 +15,8 @@ import (
 )
 
 const (
-	usualKeptDraws = 256
-	// A linear model is fitted for its epistemic sd, which the LPPD hardly feels; this many draws give it to about 1%.
-	linearKeptDraws = 4096
 	// thinningLoss is the LPPD that thinning may cost on the check rows.
-	thinningLoss = 0.001
+	thinningLoss = 0.002
 	// mostComparedDraws stand for all the draws of a very long run.
 	mostComparedDraws = 8192
 )
@@ -108,17 +105,17 @@ func (r *Run) pool(chains []*Chain) *model.Model {
 	case plan.KeepAll:
 		keep = len(draws)
 	case plan.KeepEnough:
-		keep = enoughDraws(r.Manifest.Settings.Network, draws, r.Rows.Check().Pack())
+		keep = enoughDraws(r.Manifest.Settings.Network, draws, r.Rows.Check().Pack(), fewestKeptDraws(r.Manifest.Settings, r.Rows))
 	}
 	return r.newModel(thinned(draws, keep), thinned(owners, keep))
 }
 
-// enoughDraws doubles the number of draws until their LPPD is that of all the draws.
-func enoughDraws(spec mlp.Spec, draws [][]float32, rows *mlp.Data) int {
-	keep := usualKeptDraws
-	if len(spec.Hidden) == 0 {
-		keep = linearKeptDraws
-	}
+func fewestKeptDraws(settings plan.Settings, rows *Rows) int {
+	return plan.FewestKeptDraws(settings.Network, rows.Sampled(settings.SampleOnValidation).Len())
+}
+
+// enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.
+func enoughDraws(spec mlp.Spec, draws [][]float32, rows *mlp.Data, keep int) int {
 	if len(draws) <= keep {
 		return len(draws)
 	}

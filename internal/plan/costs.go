@@ -15,6 +15,8 @@ type Costs struct {
 	Gradient float64
 	Step     float64
 	Epoch    float64
+
+	rowsPerParameter float64
 }
 
 // The machine that a run without a budget is planned for, since its counts must not depend on the real one.
@@ -23,7 +25,7 @@ const (
 	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
 	nominalPerParameter = 4e-9
 	nominalPerCall      = 2e-6
-	gradientsPerEpoch   = 1.6
+	gradientsPerEpoch   = 1.4
 )
 
 // Allowance is the processor time, on the nominal machine, of a run without a budget.
@@ -34,7 +36,7 @@ func Allowance(rows int) float64 {
 // NominalCosts are the costs on the nominal machine.
 func NominalCosts(settings Settings, rows int) Costs {
 	spec := settings.Network
-	return costsOf(settings, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
+	return costsOf(settings, rows, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
 }
 
 // MeasureCosts times the gradient on all threads at once, for about the given time, and scales
@@ -62,15 +64,17 @@ func MeasureCosts(settings Settings, data *mlp.Data, rows, threads int, spend ti
 	for _, rate := range rates {
 		total += rate
 	}
-	return costsOf(settings, float64(threads)/total*float64(rows)/float64(data.Len()))
+	return costsOf(settings, rows, float64(threads)/total*float64(rows)/float64(data.Len()))
 }
 
-func costsOf(settings Settings, gradient float64) Costs {
+func costsOf(settings Settings, rows int, gradient float64) Costs {
 	perGradient := gradient + nominalPerParameter*float64(settings.Network.Dim())
 	return Costs{
 		Gradient: gradient,
 		Step:     gradientsPerStep(settings) * perGradient,
 		Epoch:    gradientsPerEpoch * gradient,
+
+		rowsPerParameter: float64(rows) / float64(settings.Network.Dim()),
 	}
 }
 

@@ -17,6 +17,10 @@ const (
 	fewestDraws    = 64 // of one chain, for its diagnostics
 )
 
+// pinnedDown is the number of rows for each parameter beyond which a chain stays close to its start,
+// so that more starts do more good than longer chains, and fewer draws describe the posterior.
+const pinnedDown = 2.5
+
 // DrawsInAll is about how many draws a default run keeps over all its chains, before its model is thinned.
 const DrawsInAll = 1024
 
@@ -50,6 +54,9 @@ func Fill(settings Settings, have Resources) Counts {
 	}
 	if counts.Chains == Open {
 		useful, _ := usefulSteps(settings.Sampling.Sampler)
+		if have.Costs.rowsPerParameter > pinnedDown {
+			useful = useful * 2 / 5
+		}
 		// More work goes equally to more chains and to longer ones.
 		steps := (have.Seconds - warmStart) / have.Costs.Step
 		chains := math.Round(math.Sqrt(steps / float64(useful)))

@@ -18,6 +18,21 @@ func Hidden(rows int) []int {
 	return []int{32, 32, 32}
 }
 
+// FewestKeptDraws is where the search for a thinned model's size starts. It keeps more of a wide
+// posterior, whose loss from thinning shows on new rows far more than on those that the chains saw.
+func FewestKeptDraws(network mlp.Spec, rows int) int {
+	switch rowsPerParameter := float64(rows) / float64(network.Dim()); {
+	case len(network.Hidden) == 0:
+		// A linear model is fitted for its epistemic sd, which the LPPD hardly feels; these give it to about 1%.
+		return 4096
+	case rowsPerParameter <= pinnedDown:
+		return 2 * DrawsInAll
+	case rowsPerParameter <= 3*pinnedDown:
+		return 512
+	}
+	return 256
+}
+
 // MCLMC's energy variance sets its bias. A network gains more from long steps than it loses to
 // that bias; a small or linear model mixes anyway, and gets the strict value.
 const (

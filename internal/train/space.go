@@ -50,13 +50,14 @@ func PaperSpace() Space {
 }
 
 // AnnealedSpace is the default. Its batch grows with the root of the rows, so that a small table
-// still gets many steps in an epoch.
+// still gets many steps in an epoch. Its weight decay falls with them, as a prior's pull on the mean loss does.
 func AnnealedSpace(rows int) Space {
 	batch := min(max(2.5*math.Sqrt(float64(rows)), 32), 1024)
+	decay := 1000 / float64(max(rows, 1000))
 	return Space{
-		Rate:        Range{5e-3, 3e-2},
+		Rate:        Range{1e-2, 5e-2},
 		Batch:       Range{batch, batch},
-		WeightDecay: Range{3e-3, 1e-1},
+		WeightDecay: Range{3e-3 * decay, 1e-1 * decay},
 		Annealed:    true,
 	}
 }
