@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -113,6 +114,11 @@ func (p *prepared) start(o *Options) (*pipeline.Run, error) {
 	if err := p.manifest.Settings.CheckSize(); err != nil {
 		return nil, err
 	}
+	for _, cut := range o.Cuts {
+		if chains := p.manifest.Settings.Counts.Chains; cut.Chain < 0 || cut.Chain >= chains || cut.Warmup < 0 || cut.Steps < 1 {
+			return nil, fault.Input("--cuts has %d:%d:%d, but the chains are 0 to %d, and each takes at least one step", cut.Chain, cut.Warmup, cut.Steps, chains-1)
+		}
+	}
 	run, err := pipeline.Create(o.Out, o.Force, p.manifest, p.rows, nil)
 	if err == nil {
 		run.Budget = p.budget
@@ -162,6 +168,11 @@ func (o *Options) warningsAbout(data *dataset.Dataset) []string {
 	}
 	if data.Validation.Len() == 0 && o.Init != initPrior {
 		warnings = append(warnings, "there are no validation rows, so the networks are tuned and selected on their training rows")
+	}
+	if size := math.Hypot(stat.MeanStdDev(data.Train.Y, nil)); !valueOr(o.Standardize, true) && o.Transform == "" &&
+		data.Schema.Task == dataset.Regression && size > 100*o.PriorSD {
+		warnings = append(warnings, fmt.Sprintf("%s is about %.3g in size, and with --standardize=false the prior expects weights of about %g: "+
+			"drop that flag, or raise --prior-sd", o.Target, size, o.PriorSD))
 	}
 	if weights := data.Train.Weight; weights != nil {
 		if mean := stat.Mean(weights, nil); mean < 0.5 || mean > 2 {

@@ -21,20 +21,25 @@ import (
 
 const mostConfigBytes = 1 << 20
 
+// rivalFlags are pairs that decide one thing, so either on the command line beats both in the file.
+var rivalFlags = [][2]string{{"test", "test-size"}, {"budget", "effort"}}
+
 // applyConfig sets each flag that the file names, unless the command line has set it.
 func applyConfig(flags *pflag.FlagSet, path string) error {
 	values, err := readConfig(path)
 	if err != nil {
 		return fault.Input("cannot read the config file %s: %w", path, err)
 	}
-	// Either flag chooses the test rows, so one on the command line beats both in the file.
-	testRowsGiven := flags.Changed("test") || flags.Changed("test-size")
+	overruled := map[string]bool{}
+	for _, rivals := range rivalFlags {
+		overruled[rivals[0]], overruled[rivals[1]] = flags.Changed(rivals[1]), flags.Changed(rivals[0])
+	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
 		if flag == nil || flag.Name == "config" || flag.Name == "help" {
 			return fault.Input("%s: %q is not a flag that a config file can set; its keys are the flags' names, without the dashes in front", path, key)
 		}
-		if flag.Changed || testRowsGiven && (flag.Name == "test" || flag.Name == "test-size") {
+		if flag.Changed || overruled[flag.Name] {
 			continue
 		}
 		if err := setFromConfig(flags, flag, values[key]); err != nil {
@@ -66,6 +71,9 @@ func readConfig(path string) (values map[string]any, err error) {
 	if err = decoder.Decode(&values); err == nil && decoder.More() {
 		err = errors.New("there is more after its JSON object")
 	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	}
 	return values, err
 }
 
@@ -78,7 +86,11 @@ func setFromConfig(flags *pflag.FlagSet, flag *pflag.Flag, value any) error {
 	for _, item := range items {
 		switch item.(type) {
 		case string, bool, int64, float64, json.Number:
-			texts = append(texts, fmt.Sprint(item))
+			text := fmt.Sprint(item)
+			if _, isText := item.(string); !isText {
+				text = strings.TrimSuffix(text, ".0") // as some programs write a count
+			}
+			texts = append(texts, text)
 		default:
 			return errors.New("give text, a number, true or false, or a list of those")
 		}

@@ -30,7 +30,7 @@ func newCVCommand() *cobra.Command {
 		display.close()
 		switch {
 		case err != nil:
-			return withResumeHint(err)
+			return err
 		case flags.json:
 			return printJSON(cmd, cv)
 		}

@@ -28,7 +28,8 @@ a few hours whose true mean and noise are known.`,
   warmchain demo --out demo-run`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Out == "" {
+			kept := options.Out != ""
+			if !kept {
 				scratch, err := os.MkdirTemp("", "warmchain-demo-")
 				if err != nil {
 					return err
@@ -37,7 +38,11 @@ a few hours whose true mean and noise are known.`,
 				options.Out = filepath.Join(scratch, "run")
 			}
 			options.DataReader = demoTable()
-			if err := fitAndPrint(cmd, options, json); err != nil || json {
+			err := fitAndPrint(cmd, options, json)
+			if kept {
+				err = withResumeHint(err)
+			}
+			if err != nil || json {
 				return err
 			}
 			return printDemoPredictions(cmd, options.Out)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/pipeline"
 )
 
 func newFitCommand() *cobra.Command {
@@ -31,7 +32,7 @@ A flag beats the config file, which beats the preset.`,
 		if err != nil {
 			return err
 		}
-		return fitAndPrint(cmd, options, flags.json)
+		return withResumeHint(fitAndPrint(cmd, options, flags.json))
 	}
 	return cmd
 }
@@ -41,7 +42,7 @@ func fitAndPrint(cmd *cobra.Command, options warmchain.Options, json bool) error
 	result, err := warmchain.Fit(cmd.Context(), options)
 	display.close()
 	if err != nil {
-		return withResumeHint(err)
+		return err
 	}
 	if options.Budget > 0 {
 		notify(cmd, "To repeat this run exactly, replace --budget with: %s", repeatFlags(result.Counts))
@@ -54,6 +55,9 @@ func withResumeHint(err error) error {
 	stopped, ok := errors.AsType[*warmchain.StoppedError](err)
 	if !ok {
 		return err
+	}
+	if errors.Is(err, pipeline.ErrNoHealthyChain) {
+		return fmt.Errorf("%w\nFor the details, run: warmchain diagnose %s", err, shellWord(stopped.Folder))
 	}
 	hint := "warmchain resume " + shellWord(stopped.Folder)
 	if errors.Is(err, context.Canceled) {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -129,6 +131,7 @@ func TestBadInputLeavesAnExistingRunUntouched(t *testing.T) {
 		{table, "--hidden 8,0", []string{"hidden"}},
 		{table, "--draws 0", []string{"--draws"}},
 		{table, "--draws 999999999", []string{"GiB"}},
+		{table, "--cuts 2:10:10", []string{"--cuts", "0 to 1"}},
 		{table, "--val-size NaN", []string{"--val-size"}},
 	} {
 		refuse(t, slices.Concat([]string{"fit", bad.table, "--force", "--out", run.folder}, briefly, strings.Fields(bad.flags)), bad.phrases...)
@@ -142,7 +145,7 @@ func TestBadInputLeavesAnExistingRunUntouched(t *testing.T) {
 func TestThePaperPresetYieldsToTheConfigFileAndThatToFlags(t *testing.T) {
 	for name, text := range map[string]string{
 		"fit.toml": "\ufefftarget = \"y\"\r\npreset = \"paper\"\r\ntrials = 1\r\nchains = 3\r\ncandidates = 3\r\nval_size = 0.25\r\nignore = [\"z\"]\r\n",
-		"fit.json": `{"target": "y", "preset": "paper", "trials": 1, "chains": 3, "candidates": 3, "val-size": 40, "ignore": "z"}`,
+		"fit.json": `{"target": "y", "preset": "paper", "trials": 1.0, "chains": 3, "candidates": 3, "val-size": 40, "ignore": "z"}`,
 	} {
 		run := fitWith(t, cleanTable(t), "--config", textFile(t, name, text), "--chains", "1", "--warmup", "10", "--draws", "5")
 		want := warmchain.Counts{Trials: 1, Candidates: 3, Chains: 1, Epochs: 4096, Warmup: 10, Draws: 5, Thin: 1, Cuts: []warmchain.Cut{}}
@@ -151,7 +154,7 @@ func TestThePaperPresetYieldsToTheConfigFileAndThatToFlags(t *testing.T) {
 		}
 		wantPhrases(t, run.notices, "relu network with hidden layers [16 16] (338 parameters)")
 	}
-	for text, phrase := range map[string]string{"chain = 2": `"chain"`, "chains = -1": `"chains"`, "[fit]\nseed = 1": `"fit"`, "seed = ": "line 1"} {
+	for text, phrase := range map[string]string{"chain = 2": `"chain"`, "chains = -1": `"chains"`, "[fit]\nseed = 1": `"fit"`, "seed = ": "line 1", "{\n\"seed\" 1}": "line 2"} {
 		refuse(t, []string{"fit", "table.csv", "--config", textFile(t, "bad.toml", text)}, "bad.toml", phrase)
 	}
 }
@@ -183,6 +186,28 @@ func TestFitReadsStandardInputAndIsQuietOnRequest(t *testing.T) {
 		t.Errorf("exit %d, with %q", got.status, got.stderr)
 	}
 	wantPhrases(t, got.stdout, "linear baseline", "ensemble, before sampling", "posterior", "Verdict: ")
+}
+
+func TestAnInterruptEndsAWaitForStandardInput(t *testing.T) {
+	silent, writer := io.Pipe()
+	defer func() { _ = writer.Close() }()
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		_, _ = io.WriteString(writer, "x,y\n") // returns once fit is reading
+		interrupt()
+	}()
+	if status := run(ctx, []string{"fit", "-", "--target", "y", "--out", t.TempDir()}, silent, io.Discard, io.Discard); status != exitInterrupted {
+		t.Errorf("exit %d, want %d", status, exitInterrupted)
+	}
+}
+
+func TestARunWithNoHealthyChainFailsAndSaysWhy(t *testing.T) {
+	table := waveTable(t, "x,z,y", func(p point) string { p.y += 1e6; return cleanLine(p) })
+	got := execute(t, "", slices.Concat([]string{"fit", table, "--out", t.TempDir(), "--standardize=false"}, briefly)...)
+	if got.status != exitFailure || strings.Contains(got.stderr, "resume") {
+		t.Errorf("exit %d:\n%s", got.status, got.stderr)
+	}
+	wantPhrases(t, got.stderr, "raise --prior-sd", "no chain is fit to use", "chain 1 is", "warmchain diagnose")
 }
 
 func TestCrossValidationTestsEachRowOnce(t *testing.T) {

@@ -89,7 +89,7 @@ func (f *fitFlags) resolve(cmd *cobra.Command, data string) (warmchain.Options, 
 	}
 	options.Data = data
 	if data == "-" {
-		options.Data, options.DataReader = "standard input", cmd.InOrStdin()
+		options.Data, options.DataReader = "standard input", standardInput(cmd)
 	}
 	return options, nil
 }

@@ -17,7 +17,7 @@ func addTableFlags(cmd *cobra.Command, data *warmchain.Table, threads *int) {
 func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Table {
 	data.Path = path
 	if path == "-" {
-		data.Path, data.Reader = "standard input", cmd.InOrStdin()
+		data.Path, data.Reader = "standard input", standardInput(cmd)
 	}
 	data.Note = func(text string) { notify(cmd, "note: %s", text) }
 	return data

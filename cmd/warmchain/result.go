@@ -92,7 +92,9 @@ func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error 
 		seconds.Total, seconds.Search, seconds.Candidates, seconds.Sampling, result.Chains, result.Sampler, result.Gradients, result.ModelDraws)
 	fmt.Fprintf(&text, "Verdict: %s. %s\n", result.Verdict, result.Summary)
 	for _, finding := range result.Findings {
-		fmt.Fprintf(&text, "  - %s\n", finding)
+		if !strings.Contains(result.Summary, finding) {
+			fmt.Fprintf(&text, "  - %s\n", finding)
+		}
 	}
 	if result.Verdict != "ok" {
 		fmt.Fprintln(&text, result.Advice)

@@ -79,6 +79,9 @@ func (r *review) checkLength() {
 	if draws < fewDraws {
 		r.find(Warn, adviseLonger, "The healthy chains hold only %d draws, too few to judge or to describe a posterior.", draws)
 	}
+	if warmup := r.healthy[0].Warmup; warmup < fewWarmup && r.typicalRHat() > mixedRHat {
+		r.find(Warn, adviseWarmup, "The sampler had %d warm-up steps, too few to tune itself, and its chains have not mixed.", warmup)
+	}
 	if r.drifts(driftWarn) {
 		r.find(severity(r.drifts(driftFail)), adviseLonger,
 			"The running LPPD has not levelled off: it changed by %+.3f over the last quarter of the draws.",

@@ -11,7 +11,8 @@ const (
 
 // Convergence.
 const (
-	fewDraws = 40 // over all healthy chains
+	fewDraws  = 40 // over all healthy chains
+	fewWarmup = 20 // steps, below which a sampler estimates no scales
 
 	driftWarn = 0.03 // change of the running LPPD over its last quarter, if also beyond its standard error
 	driftFail = 0.25

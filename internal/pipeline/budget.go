@@ -11,7 +11,7 @@ import (
 const (
 	aimAt        = 0.97
 	cutAt        = 1.05
-	timingShare  = 0.005
+	timingShare  = 0.01
 	latestWarmup = 0.6 // of a chain's time
 )
 

@@ -21,6 +21,9 @@ const (
 	mostComparedDraws = 8192
 )
 
+// ErrNoHealthyChain ends a run whose chains are all dying or stuck.
+var ErrNoHealthyChain = errors.New("no chain is fit to use, so there is no model")
+
 // Posterior is what the chains add up to.
 type Posterior struct {
 	Chains []*Chain
@@ -70,7 +73,7 @@ func (p *Posterior) warn(format string, args ...any) {
 
 // errNoModel explains a posterior without a model.
 func (p *Posterior) errNoModel() error {
-	return errors.New("no chain is fit to use, so there is no model:\n  " + strings.Join(p.Warnings, "\n  ") + "\n" + p.Diagnosis.Advice)
+	return fmt.Errorf("%w:\n  %s\n%s", ErrNoHealthyChain, strings.Join(p.Warnings, "\n  "), p.Diagnosis.Advice)
 }
 
 // chainsWithDraws leaves out the chains that have yet to make a draw, and reports whether any chain is unfinished.

@@ -50,13 +50,16 @@ func MeasureCosts(settings Settings, data *mlp.Data, rows, threads int, spend ti
 			posterior := mlp.NewPosterior(spec, data, 1)
 			defer posterior.Close()
 			position, gradient := spec.InitWeights(random.New(0, "timing")), make([]float64, spec.Dim())
-			start := time.Now()
-			calls := 0.0
-			for calls == 0 || time.Since(start) < spend {
-				posterior.LogDensity(position, gradient)
-				calls++
+			rate := func(spend time.Duration) float64 {
+				start, calls := time.Now(), 0.0
+				for calls == 0 || time.Since(start) < spend {
+					posterior.LogDensity(position, gradient)
+					calls++
+				}
+				return calls / time.Since(start).Seconds()
 			}
-			rates[thread] = calls / time.Since(start).Seconds()
+			rate(spend / 3) // until the threads have settled on their cores
+			rates[thread] = rate(spend * 2 / 3)
 		})
 	}
 	group.Wait()

@@ -1,0 +1,93 @@
+// Command accuracy reruns the tables of docs/accuracy.md.
+//
+//	go run ./bench/accuracy -data FOLDER scores|ablations|selection|starts
+//
+// The folder holds the data sets that the page lists.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain"
+)
+
+var (
+	data     = flag.String("data", "", "the folder of data sets")
+	only     = flag.String("tasks", "", "run only these tasks, separated by commas")
+	repeats  = flag.Int("seeds", len(seeds), "the number of seeds")
+	variants = flag.String("variants", "", "run only these ablations, separated by commas")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := run(context.Background(), flag.Arg(0)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, table string) error {
+	if *data == "" || *repeats < 1 {
+		return errors.New("name the folder of data sets with -data, and ask for at least one seed")
+	}
+	switch table {
+	case "scores":
+		return printScores(ctx)
+	case "selection":
+		return withTuningRows(ctx, printSelection)
+	case "starts":
+		return printStarts(ctx)
+	case "ablations":
+		return withTuningRows(ctx, printAblations)
+	}
+	return errors.New("choose a table: scores, ablations, selection or starts")
+}
+
+func listed(list, name string) bool {
+	return list == "" || slices.Contains(strings.Split(list, ","), name)
+}
+
+func chosenTasks() []task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !listed(*only, t.name) })
+}
+
+// inScratch calls use with a folder that it then removes.
+func inScratch(use func(folder string) error) error {
+	folder, err := os.MkdirTemp("", "warmchain-accuracy-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(folder), os.RemoveAll(folder))
+}
+
+func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Result, err error) {
+	err = inScratch(func(folder string) error {
+		options.Out = folder
+		result, err = warmchain.Fit(ctx, options)
+		return err
+	})
+	return result, err
+}
+
+func withTuningRows(ctx context.Context, table func(ctx context.Context, folder string) error) error {
+	return inScratch(func(folder string) error {
+		if err := writeTuningRows(ctx, *data, folder); err != nil {
+			return err
+		}
+		return table(ctx, folder)
+	})
+}
+
+func printHeader(columns ...string) {
+	printRow(columns...)
+	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
+}
+
+func printRow(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
