@@ -202,8 +202,8 @@ func TestAnInterruptEndsAWaitForStandardInput(t *testing.T) {
 }
 
 func TestARunWithNoHealthyChainFailsAndSaysWhy(t *testing.T) {
-	table := waveTable(t, "x,z,y", func(p point) string { p.y += 1e6; return cleanLine(p) })
-	got := execute(t, "", slices.Concat([]string{"fit", table, "--out", t.TempDir(), "--standardize=false"}, briefly)...)
+	table := waveTable(t, "x,z,y", func(p point) string { p.y += 100; return cleanLine(p) })
+	got := execute(t, "", slices.Concat([]string{"fit", table, "--out", t.TempDir(), "--standardize=false", "--prior-sd", "1e-4"}, briefly)...)
 	if got.status != exitFailure || strings.Contains(got.stderr, "resume") {
 		t.Errorf("exit %d:\n%s", got.status, got.stderr)
 	}

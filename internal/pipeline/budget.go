@@ -10,7 +10,7 @@ import (
 // when they would carry it past cutAt, which leaves room under the promised 1.1.
 const (
 	aimAt        = 0.97
-	cutAt        = 1.05
+	cutAt        = 1.03
 	timingShare  = 0.01
 	latestWarmup = 0.6 // of a chain's time
 )
