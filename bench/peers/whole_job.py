@@ -54,6 +54,7 @@ def short_fit(work: Path, rows: int, flags: str) -> Outcome:
     held_out = rows * 3000 // BIKE_ROWS
     table = write_table(work / "train.csv", rows + 2 * held_out, BIKE_FEATURES)
     flags += f" --val-size {held_out} --test-size {held_out} --hidden 16,16 --activation relu"
+    flags += " --inputs standard --sample-on train"  # so that the gradient is the one that bench times
     flags += " --target y --trials 0 --candidates 1 --chains 1 --epochs 200 --force --json"
     return warmchain("fit", table, "--out", work / "run", *flags.split(), one_core=True)
 
