@@ -89,5 +89,5 @@ type Options struct {
 	Execution
 }
 
-// KeepAllDraws, as Options.KeepDraws, keeps every draw in the model file.
+// KeepAllDraws is the value of Options.KeepDraws that keeps every draw in the model file.
 const KeepAllDraws = -1
