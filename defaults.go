@@ -95,7 +95,7 @@ func (o *Options) settings(network mlp.Spec, trainingRows int) plan.Settings {
 		ColdStart:          o.Init == initPrior,
 		Search:             train.AnnealedSpace(trainingRows),
 		Recycle:            o.Preset != presetPaper,
-		Sampling:           plan.NewSampling(mcmc.Sampler(o.Sampler), network, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance),
+		Sampling:           plan.NewSampling(mcmc.Sampler(o.Sampler), network, trainingRows, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance),
 		SampleOnValidation: o.SampleOn == onTrainAndValidation,
 		KeepDraws:          o.KeepDraws,
 	}

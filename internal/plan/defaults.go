@@ -39,13 +39,17 @@ const (
 	strictVariance       = 5e-4
 	networkVariance      = 0.03
 	fewestNetworkWeights = 100
+	// With many parameters for each row, a chain wanders into narrow regions where the noise is tiny,
+	// and long steps trap it there.
+	tinyTableVariance         = 0.002
+	parametersPerTinyTableRow = 5
 	// warmupBoldness multiplies the variance at the start of warm-up, to leave the optimum quickly.
 	warmupBoldness = 5
 	deepestTree    = 10
 )
 
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
-func NewSampling(sampler mcmc.Sampler, network mlp.Spec, preconditioner mcmc.Preconditioner, energyVariance float64) Sampling {
+func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditioner mcmc.Preconditioner, energyVariance float64) Sampling {
 	sampling := Sampling{Sampler: sampler, Preconditioner: preconditioner, MaxDepth: deepestTree}
 	linear := len(network.Hidden) == 0
 	switch {
@@ -56,6 +60,9 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, preconditioner mcmc.Pre
 	case linear || network.Dim() < fewestNetworkWeights:
 		sampling.EnergyVariance = cmp.Or(energyVariance, strictVariance)
 	default:
+		if network.Dim() > parametersPerTinyTableRow*rows {
+			energyVariance = cmp.Or(energyVariance, tinyTableVariance)
+		}
 		sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionGradient)
 	}

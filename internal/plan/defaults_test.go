@@ -1,0 +1,21 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+func TestMCLMCIsBoldOnlyForANetworkWithEnoughRows(t *testing.T) {
+	network, linear := mlp.Spec{Inputs: 4, Hidden: Hidden(100)}, mlp.Spec{Inputs: 400}
+	variance := func(spec mlp.Spec, rows int, asked float64) float64 {
+		return NewSampling(mcmc.MCLMC, spec, rows, mcmc.PreconditionDefault, asked).EnergyVariance
+	}
+	if strict, tiny, usual := variance(linear, 1000, 0), variance(network, 100, 0), variance(network, 1000, 0); strict >= tiny || tiny >= usual {
+		t.Errorf("a linear model gets %v, a tiny table %v and a larger one %v", strict, tiny, usual)
+	}
+	if got := variance(network, 100, 0.5); got != 0.5 {
+		t.Errorf("asked for 0.5, got %v", got)
+	}
+}
