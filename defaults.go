@@ -76,6 +76,9 @@ func (o *Options) network(data *dataset.Dataset, inputs int, target predictive.T
 	if o.Noise == 0 {
 		// Far from the training rows the scale is the prior's, and without a cap near the data a few draws would swamp the sd.
 		spec.MaxNoise = target.Standardize(slices.Max(data.Train.Y)) - target.Standardize(slices.Min(data.Train.Y))
+		if o.Transform != "" {
+			spec.MaxNoise /= 4 // on a log scale the mean grows as exp(σ²/2)
+		}
 	}
 	if spec.Likelihood == mlp.StudentT {
 		spec.DF = studentDF

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/warmchain/warmchain/internal/model"
 )
 
 func TestAScaledOrShiftedColumnFitsAsWell(t *testing.T) {
@@ -89,6 +91,20 @@ func TestCategoriesAndGapsGoFromFitToPredict(t *testing.T) {
 	}
 	if means := finiteNumbers(t, got["mean"]); math.Abs(means[1]-means[0]-2) > 0.5 {
 		t.Errorf("the sites differ by %.2f, want 2", means[1]-means[0])
+	}
+}
+
+func TestMeansStayNearTheDataOnALogScale(t *testing.T) {
+	table := waveTable(t, "x,z,y", func(p point) string { p.y = math.Exp(3 * p.y); return cleanLine(p) })
+	run := fitBriefly(t, table, "--transform", "log")
+	saved, err := model.Load(run.modelFile())
+	check(t, err)
+	// The log target spans about 8, so no draw's noise can raise its mean above its median by more than about e².
+	if sigma := saved.Spec.NoiseCap() * saved.Target.Scale; sigma > 2.5 {
+		t.Errorf("the noise of the log target may reach %.1f", sigma)
+	}
+	if highest := slices.Max(finiteNumbers(t, run.predicted(t, table)["mean"])); highest > 400 {
+		t.Errorf("a mean of %v, for a target under 250", highest)
 	}
 }
 
