@@ -49,15 +49,20 @@ type Table struct {
 	Note func(text string)
 }
 
-func (t Table) open() (opened predict.Table, err error) {
-	opened.DateOrder = t.DateOrder
-	if t.Reader != nil {
-		opened.Reader, err = table.NewReader(cmp.Or(t.Path, "the input"), t.Reader, t.Read)
-	} else {
-		opened.Reader, err = table.Open(t.Path, t.Read)
-	}
-	return opened, err
+func (t Table) open() (predict.Table, error) {
+	reader, err := openTable(t.Path, t.Reader, t.Read)
+	return predict.Table{Reader: reader, DateOrder: t.DateOrder}, err
 }
+
+// openTable reads from reader if there is one, and otherwise from the file at path.
+func openTable(path string, reader io.Reader, options ReadOptions) (*table.Reader, error) {
+	if reader != nil {
+		return table.NewReader(sourceName(path), reader, options)
+	}
+	return table.Open(path, options)
+}
+
+func sourceName(path string) string { return cmp.Or(path, "the input") }
 
 func (t Table) tell(notes []string) {
 	if t.Note == nil {

@@ -23,17 +23,12 @@ import (
 
 // readFrame reads the table, and the test table if there is one.
 func (o *Options) readFrame(ctx context.Context) (*dataset.Frame, error) {
-	var data, test *table.Reader
-	var err error
-	if o.DataReader != nil {
-		data, err = table.NewReader(o.source(), o.DataReader, o.Read)
-	} else {
-		data, err = table.Open(o.Data, o.Read)
-	}
+	data, err := openTable(o.Data, o.DataReader, o.Read)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = data.Close() }()
+	var test *table.Reader
 	if o.Test != "" {
 		if test, err = table.Open(o.Test, o.Read); err != nil {
 			return nil, err
@@ -50,7 +45,7 @@ func (o *Options) readFrame(ctx context.Context) (*dataset.Frame, error) {
 	return frame, err
 }
 
-func (o *Options) source() string { return cmp.Or(o.Data, "the input") }
+func (o *Options) source() string { return sourceName(o.Data) }
 
 func (o *Options) split() dataset.Split {
 	return dataset.Split{TestSize: valueOr(o.TestSize, heldOutShare), ValidationSize: valueOr(o.ValidationSize, heldOutShare), Seed: o.Seed}
