@@ -53,6 +53,9 @@ func (o Options) withDefaults(trainingRows int) Options {
 		// A model that is asked to be linear or unscaled stays so, and so can be checked by hand.
 		o.Inputs = cmp.Or(o.Inputs, inputsStandard)
 	}
+	if plan.NeedsRamps(o.Hidden) {
+		o.Inputs = cmp.Or(o.Inputs, inputsRamped)
+	}
 	o.Inputs = cmp.Or(o.Inputs, inputsShaped)
 	o.Activation = cmp.Or(o.Activation, string(mlp.SiLU))
 	o.Likelihood = cmp.Or(o.Likelihood, string(mlp.Gaussian))
@@ -101,6 +104,10 @@ func (o *Options) settings(network mlp.Spec, trainingRows int) plan.Settings {
 		Sampling:           plan.NewSampling(mcmc.Sampler(o.Sampler), network, trainingRows, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance),
 		SampleOnValidation: o.SampleOn == onTrainAndValidation,
 		KeepDraws:          o.KeepDraws,
+	}
+	settings.Sampling.DecoherenceLength = o.DecoherenceLength
+	if settings.Sampling.Sampler == mcmc.MCLMC && o.Preset != presetPaper {
+		settings.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, plan.DecoherenceLength(network, trainingRows))
 	}
 	if o.Schedule == scheduleConstant {
 		settings.Search = train.PaperSpace()

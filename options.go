@@ -47,7 +47,7 @@ type Options struct {
 	PriorSD float64
 	// Standardize set to false gives the network the features and the target as they are.
 	Standardize *bool
-	// Inputs is "standard" or "shaped", which also shortens long tails and adds ramps.
+	// Inputs is "standard"; "shaped", which also shortens long tails; or "ramped", which adds ramps to that.
 	Inputs string
 	// Transform is "log" or "log1p".
 	Transform string
@@ -70,9 +70,10 @@ type Options struct {
 	Draws, Thin int
 	// KeepDraws is the most draws in the model file, or KeepAllDraws.
 	KeepDraws int
-	// Preconditioner and EnergyVariance are as in the mcmc package's Config.
-	Preconditioner string
-	EnergyVariance float64
+	// Preconditioner, EnergyVariance and DecoherenceLength are as in the mcmc package's Config.
+	Preconditioner    string
+	EnergyVariance    float64
+	DecoherenceLength float64
 	// SampleOn is "train" or "train+validation": the rows that the posterior is conditioned on.
 	SampleOn string
 	// Cuts repeats a run whose budget cut chains short. Take it from that run's Result.

@@ -79,8 +79,8 @@ func (o Options) prepare(data *dataset.Dataset, started time.Time) (*prepared, e
 	if err != nil {
 		return nil, err
 	}
-	if o.Inputs == inputsShaped {
-		manifest.Inputs = scaling.Shaped(manifest.Inputs, data.Train, shapingOf(data, target))
+	if o.Inputs != inputsStandard {
+		manifest.Inputs = scaling.Shaped(manifest.Inputs, data.Train, o.shaping(data, target))
 		rows = pipeline.NewRows(data, manifest.Inputs, target)
 	}
 	manifest.Settings = o.settings(o.network(data, manifest.Inputs.Width(), target), data.Train.Len())
@@ -143,12 +143,12 @@ func (o *Options) fitTarget(data *dataset.Dataset) (predictive.Target, error) {
 	})
 }
 
-func shapingOf(data *dataset.Dataset, target predictive.Target) scaling.Shaping {
+func (o *Options) shaping(data *dataset.Dataset, target predictive.Target) scaling.Shaping {
 	var shaping scaling.Shaping
 	for _, feature := range data.Schema.Features() {
 		shaping.Indicator = append(shaping.Indicator, feature.Indicator)
 	}
-	if data.Schema.Task == dataset.Regression {
+	if o.Inputs == inputsRamped && data.Schema.Task == dataset.Regression {
 		for _, y := range data.Train.Y {
 			shaping.Target = append(shaping.Target, target.Standardize(y))
 		}

@@ -1,6 +1,7 @@
 package warmchain
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -14,6 +15,7 @@ const (
 	presetPaper          = "paper"
 	inputsStandard       = "standard"
 	inputsShaped         = "shaped"
+	inputsRamped         = "ramped"
 	scheduleAnnealed     = "annealed"
 	scheduleConstant     = "constant"
 	initWarm             = "warm"
@@ -37,7 +39,7 @@ func (o *Options) validate() error {
 		oneOf("--task", o.Task, "regression", "classification"),
 		oneOf("--activation", o.Activation, "relu", "tanh", "silu"),
 		oneOf("--likelihood", o.Likelihood, "gaussian", "student-t"),
-		oneOf("--inputs", o.Inputs, inputsStandard, inputsShaped),
+		oneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped),
 		oneOf("--transform", o.Transform, "log", "log1p"),
 		oneOf("--schedule", o.Schedule, scheduleAnnealed, scheduleConstant),
 		oneOf("--init", o.Init, initWarm, initPrior),
@@ -50,6 +52,7 @@ func (o *Options) validate() error {
 		inRange("--noise", o.Noise, math.MaxFloat64),
 		inRange("--prior-sd", o.PriorSD, math.MaxFloat64),
 		inRange("--energy-variance", o.EnergyVariance, 100),
+		inRange("--decoherence-length", o.DecoherenceLength, 1e9),
 		inRange("--trials", valueOr(o.Trials, 0), mostTasks),
 		inRange("--candidates", o.Candidates, mostTasks),
 		inRange("--chains", o.Chains, mostTasks),
@@ -62,7 +65,8 @@ func (o *Options) validate() error {
 		require(o.Budget == 0 || o.Effort == 0, "--budget and --effort both say how long to run: give one"),
 		require(o.Budget >= 0, "--budget cannot be negative"),
 		require(o.Test == "" || o.TestSize == nil, "--test and --test-size both say which rows to test on: give one"),
-		require(o.Inputs != inputsShaped || valueOr(o.Standardize, true), "--inputs shaped scales the features, so it cannot go with --standardize=false"),
+		require(cmp.Or(o.Inputs, inputsStandard) == inputsStandard || valueOr(o.Standardize, true),
+			"--inputs %s scales the features, so it cannot go with --standardize=false", o.Inputs),
 		require(o.Candidates == 0 || o.Candidates >= o.Chains || o.Init == initPrior,
 			"--candidates %d is fewer than --chains %d: each chain starts from a candidate of its own", o.Candidates, o.Chains),
 		o.Execution.validate(),

@@ -44,7 +44,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.Var(parsed(&o.Noise, positive(parseFloat)), "noise", "fix the noise at this `sd`, in the target's units")
 	flags.Var(parsed(&o.PriorSD, positive(parseFloat)), "prior-sd", "the `sd` of the prior on every weight")
 	flags.VarPF(optional(&o.Standardize, strconv.ParseBool), "standardize", "", "scale the features and the target; =false leaves them as they are").NoOptDefVal = "true"
-	addChoice(cmd, &o.Inputs, "inputs", "(default shaped: shorter tails, and ramps)", "standard", "shaped")
+	addChoice(cmd, &o.Inputs, "inputs", "(default by depth; shaped shortens tails, ramped also adds steps)", "standard", "shaped", "ramped")
 	addChoice(cmd, &o.Transform, "transform", "of the target", "log", "log1p")
 
 	count := positive(strconv.Atoi)
@@ -62,6 +62,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.Var(parsed(&o.KeepDraws, parseKeepDraws), "keep-draws", "`number` of draws in the model file, or all (default: what prediction needs)")
 	addChoice(cmd, &o.Preconditioner, "preconditioner", "", "none", "variance", "gradient", "variance-over-gradient")
 	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`: less is slower and less biased")
+	flags.Var(parsed(&o.DecoherenceLength, positive(parseFloat)), "decoherence-length", "the `distance` over which MCLMC forgets its direction")
 	addChoice(cmd, &o.SampleOn, "sample-on", "the rows that the chains see", "train", "train+validation")
 	flags.Var(parsed(&o.Cuts, parseCuts), "cuts", "repeat a run whose budget cut chains short, as `chain:warmup:steps,...`")
 

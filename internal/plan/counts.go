@@ -10,6 +10,7 @@ import (
 const (
 	warmStartShare = 0.3 // of the time
 	warmupShare    = 0.3 // of a chain's steps
+	pinnedWarmup   = 0.2 // the same for MCLMC beyond pinnedDown
 	mostTrials     = 4
 	mostEpochs     = 1500
 	fewestChains   = 2
@@ -106,7 +107,11 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 		fewest = 2
 	}
 	steps := clamp(have.Seconds/(float64(have.slots(counts.Chains))*have.Costs.Step), fewest, math.MaxInt32)
-	warmup := max(int(warmupShare*float64(steps)), 1)
+	share := warmupShare
+	if sampler == mcmc.MCLMC && have.Costs.rowsPerParameter > pinnedDown {
+		share = pinnedWarmup
+	}
+	warmup := max(int(share*float64(steps)), 1)
 	sampling := steps - warmup
 	if length.Warmup != Open {
 		warmup, sampling = length.Warmup, max(steps-length.Warmup, sampling/4, 1)

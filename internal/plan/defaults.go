@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/mcmc"
@@ -15,8 +16,11 @@ func Hidden(rows int) []int {
 	if rows < largeTable {
 		return []int{16, 16, 16, 16}
 	}
-	return []int{32, 32, 32}
+	return []int{24, 24, 24, 24}
 }
+
+// NeedsRamps reports whether a network is too shallow to build sharp steps itself. A deeper one overfits with them.
+func NeedsRamps(hidden []int) bool { return len(hidden) <= 2 }
 
 // FewestKeptDraws is where the search for a thinned model's size starts. It keeps more of a wide
 // posterior, whose loss from thinning shows on new rows far more than on those that the chains saw.
@@ -46,7 +50,19 @@ const (
 	// warmupBoldness multiplies the variance at the start of warm-up, to leave the optimum quickly.
 	warmupBoldness = 5
 	deepestTree    = 10
+	// glideFactor times the root of the parameters is a decoherence length of some hundreds of steps.
+	glideFactor = 10
 )
+
+// DecoherenceLength is MCLMC's L, or 0 to have it tuned. A network that its rows pin down drifts along
+// a valley for longer than a warm-up can measure, so tuning finds an L that turns the drift into a random walk.
+func DecoherenceLength(network mlp.Spec, rows int) float64 {
+	dim := float64(network.Dim())
+	if len(network.Hidden) == 0 || dim < fewestNetworkWeights || float64(rows)/dim <= pinnedDown {
+		return 0
+	}
+	return math.Round(glideFactor * math.Sqrt(dim))
+}
 
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
 func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditioner mcmc.Preconditioner, energyVariance float64) Sampling {

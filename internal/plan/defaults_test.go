@@ -19,3 +19,13 @@ func TestMCLMCIsBoldOnlyForANetworkWithEnoughRows(t *testing.T) {
 		t.Errorf("asked for 0.5, got %v", got)
 	}
 }
+
+func TestOnlyAPinnedDownNetworkHasItsDecoherenceLengthSet(t *testing.T) {
+	network, linear := mlp.Spec{Inputs: 12, Hidden: []int{16, 16}}, mlp.Spec{Inputs: 400}
+	if got := DecoherenceLength(network, 10_000); got != 227 { // 10·√514
+		t.Errorf("a network with 19 rows for each parameter gets %v", got)
+	}
+	if loose, flat := DecoherenceLength(network, 1000), DecoherenceLength(linear, 10_000); loose != 0 || flat != 0 {
+		t.Errorf("a network on few rows gets %v and a linear model %v, and both should be tuned", loose, flat)
+	}
+}

@@ -72,6 +72,7 @@ type Sampling struct {
 	Preconditioner        mcmc.Preconditioner `json:"preconditioner"`
 	EnergyVariance        float64             `json:"energy_variance"`
 	InitialEnergyVariance float64             `json:"initial_energy_variance"`
+	DecoherenceLength     float64             `json:"decoherence_length,omitempty"`
 	MaxDepth              int                 `json:"max_depth"`
 }
 
@@ -82,6 +83,7 @@ func (s Sampling) Config(warmup int, seed uint64) mcmc.Config {
 		Preconditioner:        s.Preconditioner,
 		EnergyVariance:        s.EnergyVariance,
 		InitialEnergyVariance: s.InitialEnergyVariance,
+		DecoherenceLength:     s.DecoherenceLength,
 		MaxDepth:              s.MaxDepth,
 		Warmup:                warmup,
 		Seed:                  seed,

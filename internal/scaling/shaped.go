@@ -25,7 +25,7 @@ const (
 type Shaping struct {
 	// Indicator marks the features that are 0 or 1.
 	Indicator []bool
-	// Target is on the network's scale. It is nil for classification, which gets no ramps.
+	// Target is on the network's scale. Without it there are no ramps.
 	Target []float64
 }
 

@@ -1,0 +1,33 @@
+package warmchain
+
+import (
+	"testing"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+)
+
+func TestOnlyAShallowNetworkGetsRampsByDefault(t *testing.T) {
+	for want, options := range map[string]Options{
+		inputsStandard: {Hidden: []int{}},
+		inputsRamped:   {Hidden: []int{16, 16}},
+		inputsShaped:   {},
+	} {
+		if got := options.withDefaults(10_000).Inputs; got != want {
+			t.Errorf("hidden layers %v get %s inputs, want %s", options.Hidden, got, want)
+		}
+	}
+}
+
+func TestTheDecoherenceLengthIsTheUsersOrThePlansAndThePresetTunesIt(t *testing.T) {
+	network := mlp.Spec{Inputs: 12, Hidden: []int{16, 16}}
+	for want, options := range map[float64]Options{
+		227: {},
+		5:   {DecoherenceLength: 5},
+		0:   {Preset: presetPaper, Sampler: "mclmc"},
+	} {
+		options = options.withDefaults(10_000)
+		if got := options.settings(network, 10_000).Sampling.Config(100, 0).DecoherenceLength; got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
