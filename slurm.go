@@ -103,5 +103,5 @@ func RunTask(ctx context.Context, folder, stage string, task int, execution Exec
 	if fraction == 1 {
 		return nil
 	}
-	return stages[i].Run(ctx, task, execution.threads())
+	return stages[i].Run(ctx, task, executor.Fixed(execution.threads()))
 }

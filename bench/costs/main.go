@@ -6,11 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -51,6 +51,13 @@ func heading(title string, columns ...string) {
 
 func network(features int, hidden ...int) mlp.Spec {
 	return mlp.Spec{Inputs: features, Hidden: hidden, Activation: mlp.ReLU, Likelihood: mlp.Gaussian, PriorSD: 1}
+}
+
+// defaultNetwork is the one that fit chooses for a large table.
+func defaultNetwork(features int) mlp.Spec {
+	spec := network(features, plan.Hidden(bikeRows)...)
+	spec.Activation = mlp.SiLU
+	return spec
 }
 
 func bike(rows int) speed.Problem { return speed.Generate(network(bikeFeatures, 16, 16), rows) }
@@ -102,36 +109,6 @@ func epoch() {
 	}
 }
 
-func cores() {
-	if runtime.GOMAXPROCS(0) < 2 {
-		log.Print("costs: only one core is available, so two cannot be compared with one")
-		return
-	}
-	heading("Two cores against one", "Work", "One core, ms", "Two cores, ms", "Speed-up")
-	row := func(name string, one, two func()) {
-		seconds := compare(one, two)
-		fmt.Printf("| %s | %.4g | %.4g | %.2f |\n", name, 1e3*seconds[0], 1e3*seconds[1], seconds[0]/seconds[1])
-	}
-	p := bike(bikeRows).Trained(warmStartEpochs)
-	chain := func() { sample(p, mcmc.MCLMC, 100, 100) }
-	row("Two MCLMC chains of 200 steps, Bike's shape", func() { chain(); chain() }, func() {
-		done := make(chan struct{})
-		go func() { chain(); close(done) }()
-		chain()
-		<-done
-	})
-
-	protein := speed.Generate(network(proteinFeatures, 16, 16), proteinRows).Trained(warmStartEpochs)
-	var steps []func()
-	for _, threads := range []int{1, 2} {
-		posterior := mlp.NewPosterior(protein.Spec, protein.Data, threads)
-		defer posterior.Close()
-		c := must(mcmc.NewChain(posterior, protein.Position, mcmc.Config{Sampler: mcmc.MCLMC, Warmup: 100, EnergyVariance: 0.1}))
-		steps = append(steps, func() { c.Step() })
-	}
-	row("A step of one MCLMC chain, Protein's shape", steps[0], steps[1])
-}
-
 func rows() {
 	heading("Time per row, one core, 12 features, hidden 16,16", "Rows", "Gradient, ms", "ns per row", "Against Bike's rows")
 	multiples := []int{1, 10, 100}
@@ -160,7 +137,7 @@ func gradients(title string, specs ...mlp.Spec) {
 
 func width() {
 	var specs []mlp.Spec
-	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}, {32, 32, 32}} {
+	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}, plan.Hidden(bikeRows)} {
 		specs = append(specs, network(bikeFeatures, hidden...))
 	}
 	gradients("Cost against width", specs...)
@@ -172,5 +149,5 @@ func variants() {
 	tanh.Activation, silu.Activation = mlp.Tanh, mlp.SiLU
 	robust.Likelihood, robust.DF = mlp.StudentT, 4
 	classifier.Likelihood, classifier.Classes = mlp.Categorical, 3
-	gradients("Activations and likelihoods", plain, tanh, silu, robust, classifier)
+	gradients("Activations and likelihoods", plain, tanh, silu, robust, classifier, defaultNetwork(bikeFeatures))
 }

@@ -3,6 +3,7 @@ package executor
 
 import (
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -15,8 +16,14 @@ type Stage struct {
 	Done func(task int) (bool, error)
 	// Run does a task, from its last checkpoint, and saves the result. Threads never change that
 	// result, and running a task twice is harmless.
-	Run func(ctx context.Context, task, threads int) error
+	Run func(ctx context.Context, task int, threads Threads) error
 }
+
+// Threads returns how many threads a task may use now. The number rises as other tasks end, and never falls.
+type Threads func() int
+
+// Fixed is a number of threads that does not change.
+func Fixed(threads int) Threads { return func() int { return threads } }
 
 // Pending lists the tasks that have no result yet.
 func (s Stage) Pending() ([]int, error) {
@@ -42,12 +49,16 @@ func Local(ctx context.Context, stages []Stage, threads int) error {
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(threads)
-		for position, task := range pending {
+		var unfinished atomic.Int64
+		unfinished.Store(int64(len(pending)))
+		share := func() int { return max(threads/int(unfinished.Load()), 1) }
+		for _, task := range pending {
 			group.Go(func() error {
+				defer unfinished.Add(-1)
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				return stage.Run(ctx, task, threadsFor(position, len(pending), threads))
+				return stage.Run(ctx, task, share)
 			})
 		}
 		if err := group.Wait(); err != nil {
@@ -55,12 +66,4 @@ func Local(ctx context.Context, stages []Stage, threads int) error {
 		}
 	}
 	return nil
-}
-
-// threadsFor shares the threads among the tasks of a last wave that is too small to occupy them.
-func threadsFor(position, tasks, threads int) int {
-	if lastWave := tasks % threads; position >= tasks-lastWave {
-		return threads / lastWave
-	}
-	return 1
 }

@@ -1,10 +1,35 @@
 package executor
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 )
+
+func TestATaskIsLentTheThreadsOfThoseThatHaveEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		got := make([][2]int, 3)
+		stage := Stage{
+			Tasks: len(got),
+			Done:  func(int) (bool, error) { return false, nil },
+			Run: func(_ context.Context, task int, threads Threads) error {
+				got[task][0] = threads()
+				time.Sleep(time.Duration(1+task) * time.Hour)
+				got[task][1] = threads()
+				return nil
+			},
+		}
+		if err := Local(t.Context(), []Stage{stage}, 6); err != nil {
+			t.Fatal(err)
+		}
+		if want := [][2]int{{2, 2}, {2, 3}, {2, 6}}; !slices.Equal(got, want) {
+			t.Errorf("the tasks began and ended with %v threads, want %v", got, want)
+		}
+	})
+}
 
 func TestArraysKeepTheirIndicesUnderTheLimit(t *testing.T) {
 	groups := windows([]int{2, 3, 4, 6, 7, 9, 10, 2000}, 5)

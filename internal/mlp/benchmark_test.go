@@ -32,7 +32,7 @@ func benchmarkGradient(b *testing.B, spec Spec, rows, threads int) {
 func BenchmarkGradient(b *testing.B) {
 	for _, activation := range []Activation{ReLU, SiLU, Tanh} {
 		benchmarkGradient(b, regression(12, activation, 16, 16), 11379, 1)
-		benchmarkGradient(b, regression(12, activation, 32, 32, 32), 11379, 1)
+		benchmarkGradient(b, regression(12, activation, 24, 24, 24, 24), 11379, 1)
 	}
 	benchmarkGradient(b, regression(9, ReLU, 16, 16), 30730, 1)
 	benchmarkGradient(b, regression(5, ReLU, 16, 16), 1000, 1)
@@ -69,7 +69,7 @@ func BenchmarkEpoch(b *testing.B) {
 
 func BenchmarkPrediction(b *testing.B) {
 	for _, rows := range []int{1, 960} {
-		for _, spec := range []Spec{regression(12, ReLU, 16, 16), regression(12, SiLU, 32, 32, 32)} {
+		for _, spec := range []Spec{regression(12, ReLU, 16, 16), regression(12, SiLU, 24, 24, 24, 24)} {
 			name, build := benchmarkProblem(spec, rows)
 			b.Run(name, func(b *testing.B) {
 				const draws = 256

@@ -18,12 +18,16 @@ const (
 // Posterior is the log posterior density of a network's parameters, up to the evidence.
 // One goroutine at a time may use it.
 type Posterior struct {
+	spec      Spec
 	data      *Data
 	precision float64 // of the prior
 	constant  float64 // normalising constants of the likelihood and the prior
-	passes    []*kernel.Pass
-	team      *team
-	results   []blockResult // one for each block of a wave
+
+	threads     func() int
+	mostThreads int
+	passes      []*kernel.Pass
+	team        *team
+	results     []blockResult // one for each block of a wave
 
 	// The current job, which the team reads.
 	weights    []float32
@@ -39,36 +43,47 @@ type blockResult struct {
 // NewPosterior returns the posterior given data. Up to threads goroutines share each evaluation,
 // and the result has the same bits for any number of them. Call Close to release them.
 func NewPosterior(spec Spec, data *Data, threads int) *Posterior {
+	return NewGrowingPosterior(spec, data, func() int { return threads })
+}
+
+// NewGrowingPosterior is NewPosterior with a number of threads that is asked before each evaluation, and may rise.
+func NewGrowingPosterior(spec Spec, data *Data, threads func() int) *Posterior {
 	mustMatch("inputs", data.inputs, spec.Inputs)
-	dim, blocks := spec.Dim(), ceilDiv(data.rows, blockRows)
-	threads = max(1, min(threads, blocks, runtime.GOMAXPROCS(0)))
-	variance := spec.PriorSD * spec.PriorSD
+	dim, variance := spec.Dim(), spec.PriorSD*spec.PriorSD
 	p := &Posterior{
-		data:      data,
+		spec: spec, data: data,
 		precision: 1 / variance,
 		constant:  data.totalWeight*spec.logConstant() - float64(dim)*math.Log(2*math.Pi*variance)/2,
-		weights:   kernel.Aligned(dim),
+		threads:   threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
+		weights: kernel.Aligned(dim),
 	}
-	for range threads {
-		p.passes = append(p.passes, kernel.NewPass(spec.net()))
+	p.hire(1)
+	return p
+}
+
+// hire makes a team of this many threads, with their buffers.
+func (p *Posterior) hire(threads int) {
+	for len(p.passes) < threads {
+		p.passes = append(p.passes, kernel.NewPass(p.spec.net()))
 	}
 	wave := 1
 	if threads > 1 {
-		wave = min(blocks, max(8*threads, waveValues/dim))
+		wave = min(ceilDiv(p.data.rows, blockRows), max(8*threads, waveValues/p.Dim()))
 	}
-	p.results = make([]blockResult, wave)
-	for i := range p.results {
-		p.results[i].gradient = kernel.Aligned(kernel.Padded(dim))
+	for len(p.results) < wave {
+		p.results = append(p.results, blockResult{gradient: kernel.Aligned(kernel.Padded(p.Dim()))})
 	}
-	p.team = newTeam(threads, p.runBlock)
-	return p
+	p.team = newTeam(threads, patienceFor(p.spec.FLOPs(blockRows)), p.runBlock)
 }
 
 // Dim returns the number of parameters.
 func (p *Posterior) Dim() int { return len(p.weights) }
 
 // Close ends the goroutines that share the work. It may be called more than once.
-func (p *Posterior) Close() { p.team.close() }
+func (p *Posterior) Close() {
+	p.team.close()
+	p.mostThreads = 1
+}
 
 // LogDensity returns the log likelihood summed over rows plus the log prior, and fills gradient.
 // A position that is not finite in float32 gives NaN.
@@ -99,6 +114,10 @@ func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 
 // logLikelihood runs the blocks in waves, and adds their results in index order.
 func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
+	if threads := min(p.threads(), p.mostThreads); threads > len(p.passes) {
+		p.team.close()
+		p.hire(threads)
+	}
 	p.backward = gradient != nil
 	if p.backward {
 		mustMatch("gradient values", len(gradient), len(p.weights))

@@ -91,6 +91,24 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 	})
 }
 
+func TestThreadsThatJoinLaterAreUsedAndChangeNoBits(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	p := newProblem(regression(3, SiLU, 7), 6*blockRows, random.New(1, "growing"))
+	got, want := make([]float64, p.spec.Dim()), make([]float64, p.spec.Dim())
+	offered := 1
+	posterior := NewGrowingPosterior(p.spec, p.data(), func() int { return offered })
+	defer posterior.Close()
+	wantValue := posterior.LogDensity(p.weights, want)
+	for _, offered = range []int{2, 5, 8} {
+		if value := posterior.LogDensity(p.weights, got); value != wantValue || !slices.Equal(got, want) {
+			t.Fatalf("%d threads: the bits differ from one thread's", offered)
+		}
+		if members := posterior.team.helpers + 1; members != min(offered, 6) {
+			t.Errorf("%d threads for six blocks make a team of %d", offered, members)
+		}
+	}
+}
+
 func TestNonFiniteWeightsGiveNonFiniteResults(t *testing.T) {
 	forEachKernel(t, func(t *testing.T) {
 		for index := range 9 {

@@ -7,16 +7,23 @@ import (
 	"time"
 )
 
-// patience is how long a member polls before it sleeps. Waking a thread takes about as long as
-// a block of rows, so polling bridges the gap between two gradients; a limit keeps it from
-// starving other work on a busy machine.
-const patience = 100 * time.Microsecond
+// patienceFor is how long a member polls before it sleeps, given the operations in one task. Waking
+// a thread is slow, so polling bridges the wait for another member's last task and the gap between
+// two gradients. The limit keeps it from starving other work on a busy machine.
+func patienceFor(flops float64) time.Duration {
+	const (
+		gap, limit = 100 * time.Microsecond, 2 * time.Millisecond
+		slowFLOPS  = 40e9
+	)
+	return min(gap+time.Duration(flops/slowFLOPS*float64(time.Second)), limit)
+}
 
 // A team shares numbered tasks between the calling goroutine and some helpers. Members claim
 // tasks one at a time, so a helper that gets no processor delays nothing that it has not begun.
 type team struct {
 	task       func(member, index int)
 	helpers    int
+	patience   time.Duration
 	count      int          // tasks in the current run
 	unclaimed  atomic.Int64 // zero or less when none is left
 	unfinished atomic.Int64
@@ -25,9 +32,9 @@ type team struct {
 	close      func()
 }
 
-func newTeam(members int, task func(member, index int)) *team {
+func newTeam(members int, patience time.Duration, task func(member, index int)) *team {
 	t := &team{
-		task: task, helpers: members - 1,
+		task: task, helpers: members - 1, patience: patience,
 		wake: make(chan struct{}, members-1), finished: make(chan struct{}, 1),
 	}
 	var running sync.WaitGroup
@@ -57,13 +64,13 @@ func (t *team) run(count int) {
 		t.wake <- struct{}{}
 	}
 	t.work(0)
-	poll(func() bool { return len(t.finished) > 0 })
+	t.poll(func() bool { return len(t.finished) > 0 })
 	<-t.finished
 }
 
 func (t *team) help(member int) {
 	for range t.wake {
-		for poll(func() bool { return t.unclaimed.Load() > 0 }) {
+		for t.poll(func() bool { return t.unclaimed.Load() > 0 }) {
 			t.work(member)
 		}
 	}
@@ -82,9 +89,9 @@ func (t *team) work(member int) {
 	}
 }
 
-// poll reports whether ready became true within patience.
-func poll(ready func() bool) bool {
-	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+// poll reports whether ready became true within the team's patience.
+func (t *team) poll(ready func() bool) bool {
+	for start := time.Now(); time.Since(start) < t.patience; runtime.Gosched() {
 		for range 1000 {
 			if ready() {
 				return true

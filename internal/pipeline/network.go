@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/rundir"
@@ -66,13 +67,13 @@ func (r *Run) candidateDone(candidate int) (bool, error) {
 	return network != nil, err
 }
 
-func (r *Run) runTrial(ctx context.Context, trial, _ int) error {
+func (r *Run) runTrial(ctx context.Context, trial int, _ executor.Threads) error {
 	settings := r.Manifest.Settings
 	hyper := settings.Search.Draw(random.New(settings.Seed, "search", trial))
 	return r.train(ctx, StageSearch, trialKind, trial, hyper)
 }
 
-func (r *Run) runCandidate(ctx context.Context, candidate, _ int) error {
+func (r *Run) runCandidate(ctx context.Context, candidate int, _ executor.Threads) error {
 	if candidate < r.Manifest.Settings.Recycled() {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/random"
@@ -12,7 +13,7 @@ import (
 	"github.com/warmchain/warmchain/mcmc"
 )
 
-func (r *Run) runChain(ctx context.Context, index, threads int) error {
+func (r *Run) runChain(ctx context.Context, index int, threads executor.Threads) error {
 	settings := r.Manifest.Settings
 	length, extended, err := r.Length()
 	if err != nil {
@@ -25,7 +26,7 @@ func (r *Run) runChain(ctx context.Context, index, threads int) error {
 	if chain == nil {
 		chain = &Chain{Index: index}
 	}
-	posterior := mlp.NewPosterior(settings.Network, r.sampled(), threads)
+	posterior := mlp.NewGrowingPosterior(settings.Network, r.sampled(), threads)
 	defer posterior.Close()
 	task := &samplingTask{
 		chain: chain, length: length, extended: extended, sampling: settings.Sampling,

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/warmchain/warmchain/internal/ensemble"
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/plan"
@@ -37,7 +38,7 @@ func (r *Run) selectionDone(int) (bool, error) {
 	return selection != nil, err
 }
 
-func (r *Run) runSelection(_ context.Context, _, threads int) error {
+func (r *Run) runSelection(_ context.Context, _ int, threads executor.Threads) error {
 	settings := r.Manifest.Settings
 	selection := &Selection{Candidates: []int{}, Length: settings.Counts.Length}
 	watch := r.startStopwatch(&selection.Timing)
@@ -59,7 +60,7 @@ func (r *Run) runSelection(_ context.Context, _, threads int) error {
 		}
 	}
 	if r.Budget != nil {
-		selection.Length = r.planSampling(threads)
+		selection.Length = r.planSampling(threads())
 	}
 	watch.lap()
 	if err := r.Dir.Save(selectionName, selection); err != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/plan"
@@ -82,10 +83,10 @@ func (r *Run) modelDone(int) (bool, error) {
 	return summary != nil, err
 }
 
-func (r *Run) runModel(ctx context.Context, _, threads int) error {
+func (r *Run) runModel(ctx context.Context, _ int, threads executor.Threads) error {
 	started := time.Now()
 	r.OnAdvance(Advance{Stage: StageModel})
-	posterior, err := r.Posterior(ctx, threads)
+	posterior, err := r.Posterior(ctx, threads())
 	switch {
 	case err != nil:
 		return err
@@ -94,7 +95,7 @@ func (r *Run) runModel(ctx context.Context, _, threads int) error {
 	case posterior.Model == nil:
 		return posterior.errNoModel()
 	}
-	summary, err := r.summarize(ctx, posterior, threads)
+	summary, err := r.summarize(ctx, posterior, threads())
 	if err != nil {
 		return err
 	}

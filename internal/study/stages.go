@@ -24,7 +24,9 @@ func Stages(run *pipeline.Run) []executor.Stage {
 	stages := run.Stages()
 	for i, stage := range stages {
 		// A task's clock is that of its own thread, and would miss any work that it shared out.
-		stages[i].Run = func(ctx context.Context, task, _ int) error { return stage.Run(ctx, task, 1) }
+		stages[i].Run = func(ctx context.Context, task int, _ executor.Threads) error {
+			return stage.Run(ctx, task, executor.Fixed(1))
+		}
 	}
 	s := study{run}
 	return append(stages,
@@ -77,8 +79,8 @@ func (s study) resultsDone(int) (bool, error) {
 	return saved != nil && s.filesMatch(saved.Checksums), err
 }
 
-func (s study) runResults(ctx context.Context, _, threads int) error {
-	results, err := s.analyse(ctx, threads)
+func (s study) runResults(ctx context.Context, _ int, threads executor.Threads) error {
+	results, err := s.analyse(ctx, threads())
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/pipeline"
@@ -108,7 +109,7 @@ func (h history) draw(i int) (weights []float32, seconds float64) {
 	return h.chain.Draws.At(i), h.chain.Draws.CPUSeconds[i]
 }
 
-func (s study) runTrace(ctx context.Context, run, _ int) error {
+func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) error {
 	h, err := s.history(run)
 	if err != nil {
 		return err

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"runtime"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/executor"
+	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// coreRepeats is odd, so that the median is one of them.
+const coreRepeats = 5
+
+func cores() {
+	if runtime.GOMAXPROCS(0) < 2 {
+		log.Print("costs: only one core is available, so two cannot be compared with one")
+		return
+	}
+	heading("Two cores against one", "Work", "Speed-up", "Range", "The peak's speed-up meanwhile")
+
+	p := bike(bikeRows).Trained(warmStartEpochs)
+	speedUp("Two MCLMC chains, Bike's shape", func() { twoChains(p, 1) }, func() { twoChains(p, 2) })
+	oneChain("One MCLMC chain, Protein's shape", network(proteinFeatures, 16, 16))
+	oneChain("The same with the default network", defaultNetwork(proteinFeatures))
+}
+
+// twoChains runs them as fit does, so the first to end lends its core to the other.
+func twoChains(p speed.Problem, threads int) {
+	const steps = 50
+	stage := executor.Stage{
+		Tasks: 2,
+		Done:  func(int) (bool, error) { return false, nil },
+		Run: func(ctx context.Context, _ int, threads executor.Threads) error {
+			posterior := mlp.NewGrowingPosterior(p.Spec, p.Data, threads)
+			defer posterior.Close()
+			_, _, err := mcmc.Sample(ctx, posterior, p.Position, mcmc.Config{Sampler: mcmc.MCLMC, Warmup: steps, EnergyVariance: 0.1}, steps)
+			return err
+		},
+	}
+	if err := executor.Local(context.Background(), []executor.Stage{stage}, threads); err != nil {
+		log.Fatal("costs: ", err)
+	}
+}
+
+func oneChain(name string, spec mlp.Spec) {
+	p := speed.Generate(spec, proteinRows).Trained(warmStartEpochs)
+	var steps []func()
+	for threads := 1; threads <= 2; threads++ {
+		posterior := mlp.NewPosterior(p.Spec, p.Data, threads)
+		defer posterior.Close()
+		chain := must(mcmc.NewChain(posterior, p.Position, mcmc.Config{Sampler: mcmc.MCLMC, EnergyVariance: 0.1}))
+		steps = append(steps, func() { chain.Step() })
+	}
+	speedUp(name, steps[0], steps[1])
+}
+
+// speedUp also times the processor's peak on one and two cores, since a virtual machine may not have two whole ones.
+func speedUp(name string, one, two func()) {
+	peak := func(threads int) func() float64 {
+		return func() float64 { return kernel.PeakGFLOPS(threads, *duration/50) }
+	}
+	var ours, peaks []float64
+	for range coreRepeats {
+		medians := must(speed.Alternate(context.Background(), speed.PerCall(*duration/3, one), peak(1), speed.PerCall(*duration/3, two), peak(2)))
+		ours, peaks = append(ours, medians[0]/medians[2]), append(peaks, medians[3]/medians[1])
+	}
+	slices.Sort(ours)
+	slices.Sort(peaks)
+	fmt.Printf("| %s | %.2f | %.2f to %.2f | %.2f |\n", name, ours[coreRepeats/2], ours[0], ours[coreRepeats-1], peaks[coreRepeats/2])
+}
