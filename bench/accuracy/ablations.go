@@ -19,9 +19,12 @@ type ablation struct {
 var ablations = []ablation{
 	{"relu", func(o *warmchain.Options, _ *warmchain.Result) { o.Activation = "relu" }},
 	{"standard-inputs", func(o *warmchain.Options, _ *warmchain.Result) { o.Inputs = "standard" }},
+	{"ramped-inputs", func(o *warmchain.Options, _ *warmchain.Result) { o.Inputs = "ramped" }},
+	{"three-layers-of-32", func(o *warmchain.Options, _ *warmchain.Result) { o.Hidden = []int{32, 32, 32} }},
 	{"constant-rate", func(o *warmchain.Options, _ *warmchain.Result) { o.Schedule = "constant" }},
 	{"no-search", func(o *warmchain.Options, _ *warmchain.Result) { o.Trials = new(0) }},
 	{"no-preconditioner", func(o *warmchain.Options, _ *warmchain.Result) { o.Preconditioner = "none" }},
+	{"decoherence-length-30", func(o *warmchain.Options, _ *warmchain.Result) { o.DecoherenceLength = 30 }},
 	{"training-rows-only", func(o *warmchain.Options, _ *warmchain.Result) { o.SampleOn = "train" }},
 	{"prior-sd-2", func(o *warmchain.Options, _ *warmchain.Result) { o.PriorSD = 2 }},
 	{"half-the-chains", func(o *warmchain.Options, usual *warmchain.Result) { o.Chains = max(usual.Chains/2, 1) }},

@@ -34,7 +34,7 @@ type task struct {
 var tasks = []task{
 	{name: "bike-paper", file: "bike.csv", target: "cnt", heldOut: 3000, hidden: []int{16, 16}, budget: 60 * time.Second, tuningEffort: 0.15},
 	{name: "protein-paper", file: "protein.csv", target: "RMSD", heldOut: 7500, hidden: []int{16, 16}, budget: 120 * time.Second, tuningEffort: 0.06},
-	{name: "bike", file: "bike-train.csv", testFile: "bike-test.csv", target: "cnt", budget: 120 * time.Second},
+	{name: "bike", file: "bike-train.csv", testFile: "bike-test.csv", target: "cnt", budget: 120 * time.Second, tuningEffort: 0.25},
 	{name: "airfoil", file: "airfoil-train.csv", testFile: "airfoil-test.csv", target: "target", budget: 30 * time.Second, tuningEffort: 0.4},
 	{name: "concrete", file: "concrete.data", target: "c9", budget: 10 * time.Second, tuningEffort: 0.4},
 	{name: "energy", file: "energy.data", target: "c9", budget: 10 * time.Second},

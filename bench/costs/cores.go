@@ -32,7 +32,7 @@ func cores() {
 
 // twoChains runs them as fit does, so the first to end lends its core to the other.
 func twoChains(p speed.Problem, threads int) {
-	const steps = 50
+	const steps = 200
 	stage := executor.Stage{
 		Tasks: 2,
 		Done:  func(int) (bool, error) { return false, nil },
