@@ -63,6 +63,22 @@ func TestPredictGivesTheNumbersOfPredictCSV(t *testing.T) {
 	}
 }
 
+func TestEvaluateDropsOnlyALastRowOfTotals(t *testing.T) {
+	m := openSaved(t, modeltest.Regression())
+	const header, row, total = "site,x,z,y\n", "hill,0.1,2,20\n", "Total,0.2,4,40\n"
+	for table, want := range map[string]int{header + row + row + total: 2, header + row + total + row: 3} {
+		var notes string
+		data := warmchain.Table{Reader: strings.NewReader(table), Note: func(text string) { notes += text }}
+		scores, err := m.Evaluate(t.Context(), data, warmchain.EvaluateOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if told := strings.Contains(notes, "dropped line 4"); scores.Rows != want || told != (want == 2) {
+			t.Errorf("%q has %d rows scored, with the notes %q; want %d", table, scores.Rows, notes, want)
+		}
+	}
+}
+
 func TestPredictTakesGoValues(t *testing.T) {
 	classifier := modeltest.Classifier("no", "yes")
 	classifier.Schema.Columns[2] = dataset.Column{Name: "day", Kind: "date", Max: 864000}

@@ -6,17 +6,16 @@ usage() {
   cat <<'END'
 usage: bench/run.sh [--data DIR] [--paper] [PART...]
 
-  speed      gradient, nuts, costs, fit and predict: a few minutes, and the default with agreement
+  speed      gradient, nuts, costs and predict: a few minutes, and the default with agreement
   gradient   one gradient beside JAX, and a check that they agree
   nuts       the same NUTS job beside NumPyro, on one core and on two
   costs      share, epoch, cores, rows, width and variants; each can also be named alone
-  fit        the share of a whole fit's sampling stage that goes to gradients
   predict    rows a second on one core
   million    fit on 1,000,000 x 20 with --budget 300s, and its peak memory
   agreement  R-hat and ESS against ArviZ, and NUTS against NumPyro's
 
   --data DIR  use DIR/bike.csv for nuts, in place of generated rows of its shape
-  --paper     run nuts for 100 + 100 iterations (about 15 minutes), not 15 + 5
+  --paper     run nuts once for 100 + 100 iterations (about 15 minutes), not five times for 10 + 2
 
 Both sides run on the first one or two cores that this shell may use. The status is 1 on a disagreement.
 END
@@ -26,7 +25,7 @@ bench=$(cd "$(dirname "$0")" && pwd)
 nuts_flags=()
 parts=()
 costs=(share epoch cores rows width variants)
-speed=(gradient nuts "${costs[@]}" fit predict)
+speed=(gradient nuts "${costs[@]}" predict)
 while (($#)); do
   case $1 in
     --data)
@@ -34,10 +33,10 @@ while (($#)); do
       nuts_flags+=(--bike "$2/bike.csv")
       shift
       ;;
-    --paper) nuts_flags+=(--warmup 100 --draws 100) ;;
+    --paper) nuts_flags+=(--warmup 100 --draws 100 --rounds 1) ;;
     speed) parts+=("${speed[@]}") ;;
     costs) parts+=("${costs[@]}") ;;
-    gradient | nuts | share | epoch | cores | rows | width | variants | fit | predict | million | agreement) parts+=("$1") ;;
+    gradient | nuts | share | epoch | cores | rows | width | variants | predict | million | agreement) parts+=("$1") ;;
     -h | --help) usage; exit ;;
     *) usage >&2; exit 2 ;;
   esac
@@ -61,7 +60,7 @@ for part in "${parts[@]}"; do
   case $part in
     gradient) peer "$one" gradient.py ;;
     nuts) peer "$one" nuts.py "${nuts_flags[@]}" && peer "$two" nuts.py "${nuts_flags[@]}" ;;
-    fit | predict | million) peer "$two" whole_job.py "$part" "$work" ;;
+    predict | million) peer "$two" whole_job.py "$part" "$work" ;;
     agreement) peer "$two" agreement.py ;;
     cores) taskset -c "$two" costs cores ;;
     *) taskset -c "$one" costs "$part" ;;

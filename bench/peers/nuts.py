@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import statistics
 import time
+from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -24,8 +26,8 @@ def read_bike(path: str) -> tuple[Floats, Floats]:
     return table[:, :-1], table[:, -1]
 
 
-def time_numpyro(problem: Problem, start: Floats, chains: int, warmup: int, draws: int) -> tuple[float, int]:
-    """Return the seconds taken and the longest chain's leapfrog steps.
+def compile_numpyro(problem: Problem, start: Floats, chains: int, warmup: int, draws: int) -> Callable[[], float]:
+    """Return a function that runs the job, and gives the seconds for each leapfrog step of its longest chain.
 
     This is the loop of MCMC(chain_method="parallel"), spelt out so that it can be compiled before the clock starts.
     """
@@ -38,36 +40,42 @@ def time_numpyro(problem: Problem, start: Floats, chains: int, warmup: int, draw
         return state, state.num_steps
 
     run = jax.pmap(lambda state: jax.lax.scan(step, state, length=warmup + draws)[1]).lower(stacked).compile()
-    began = time.perf_counter()
-    steps = np.asarray(run(stacked))
-    return time.perf_counter() - began, int(steps.sum(axis=1).max())
+
+    def timed() -> float:
+        began = time.perf_counter()
+        steps = np.asarray(run(stacked))
+        return (time.perf_counter() - began) / int(steps.sum(axis=1).max())
+
+    return timed
 
 
 def main() -> None:
     """Run both sides."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bike")
-    parser.add_argument("--warmup", type=int, default=15)
-    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--warmup", type=int, default=10)
+    parser.add_argument("--draws", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     chains = len(os.sched_getaffinity(0))
     numpyro.set_host_device_count(chains)
 
     problem = Problem(*(read_bike(args.bike) if args.bike else generate(BIKE_ROWS, BIKE_FEATURES)), (16, 16))
     start = np.array(problem.ours("train", position=problem.start(), epochs=WARM_START_EPOCHS)["position"], np.float32)
-    ours = problem.ours("nuts", position=start, chains=chains, warmup=args.warmup, draws=args.draws)
-    sides = {
-        "warmchain": (ours["seconds"], ours["longest"]),
-        f"NumPyro {numpyro.__version__}": time_numpyro(problem, start, chains, args.warmup, args.draws),
-    }
+    run_numpyro = compile_numpyro(problem, start, chains, args.warmup, args.draws)
+    ours, theirs = [], []
+    for _ in range(args.rounds):  # in turn, so that a change in the machine's speed touches both
+        result = problem.ours("nuts", position=start, chains=chains, warmup=args.warmup, draws=args.draws)
+        ours.append(result["seconds"] / result["longest"])
+        theirs.append(run_numpyro())
+    ratios = [peer / own for own, peer in zip(ours, theirs, strict=True)]
     data = "Bike" if args.bike else "generated rows of Bike's shape"
     heading(
         f"NUTS on {data}: {chains} x ({args.warmup} + {args.draws}) iterations, a core for each chain",
-        *("Sampler", "Seconds", "Leapfrog steps, longest chain", "ms per step", "Against warmchain"),
+        *("warmchain, ms a leapfrog step", f"NumPyro {numpyro.__version__}", "Times faster", "Range over the rounds"),
     )
-    for name, (seconds, steps) in sides.items():
-        ratio = seconds / steps / (ours["seconds"] / ours["longest"])
-        row(name, f"{seconds:.1f}", f"{steps:,}", f"{1e3 * seconds / steps:.3f}", f"{ratio:.2f}x")
+    milliseconds = (f"{1e3 * statistics.median(side):.3f}" for side in (ours, theirs))
+    row(*milliseconds, f"{statistics.median(ratios):.2f}", f"{min(ratios):.2f} to {max(ratios):.2f}")
 
 
 if __name__ == "__main__":

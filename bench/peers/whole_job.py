@@ -49,33 +49,12 @@ def warmchain(*args: object, one_core: bool = False) -> Outcome:
     return Outcome(output, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
 
 
-def short_fit(work: Path, rows: int, flags: str) -> Outcome:
-    """Fit one chain on one core to this many training rows, with Bike's validation rows in proportion."""
-    held_out = rows * 3000 // BIKE_ROWS
-    table = write_table(work / "train.csv", rows + 2 * held_out, BIKE_FEATURES)
-    flags += f" --val-size {held_out} --test-size {held_out} --hidden 16,16 --activation relu"
-    flags += " --inputs standard --sample-on train"  # so that the gradient is the one that bench times
-    flags += " --target y --trials 0 --candidates 1 --chains 1 --epochs 200 --force --json"
-    return warmchain("fit", table, "--out", work / "run", *flags.split(), one_core=True)
-
-
-def fit(work: Path) -> None:
-    """Set the sampling stage, with its scoring and saving, against the bare cost of its gradients."""
-    heading("The sampling stage of fit, one core", "Rows", "Sampler", "Gradients", "Seconds", "Share in gradients")
-    jobs = {"nuts": "--warmup 10 --draws 10", "mclmc": "--warmup 2500 --draws 100 --thin 50"}
-    for rows in (BIKE_ROWS, 1000):
-        for sampler, flags in jobs.items():
-            result = json.loads(short_fit(work, rows, f"--sampler {sampler} {flags}").output)
-            bench = warmchain("bench", "--rows", result["rows"]["train"], "--json", one_core=True)
-            bare = result["gradients"] * json.loads(bench.output)["ms_per_gradient"] / 1e3
-            seconds = result["seconds"]["sampling"]
-            row(f"{rows:,}", sampler, f"{result['gradients']:,}", f"{seconds:.2f}", f"{bare / seconds:.0%}")
-
-
 def predict(work: Path) -> None:
     """Time prediction from CSV to CSV."""
     rows, draws = 100_000, 256
-    short_fit(work, BIKE_ROWS, f"--sampler mclmc --warmup 1000 --draws {draws} --thin 8 --keep-draws all")
+    flags = "--target y --hidden 16,16 --activation relu --inputs standard --force"
+    flags += f" --trials 0 --candidates 1 --chains 1 --epochs 200 --warmup 1000 --draws {draws} --thin 8 --keep-draws all"
+    warmchain("fit", write_table(work / "train.csv", BIKE_ROWS, BIKE_FEATURES), "--out", work / "run", *flags.split())
     table = write_table(work / "new.csv", rows, BIKE_FEATURES, target=False)
     done = warmchain("predict", work / "run", table, "--quantiles", "0.05,0.5,0.95", one_core=True)
     if done.output.count("\n") != rows + 1:
@@ -99,7 +78,7 @@ def million(work: Path) -> None:
 
 def main() -> None:
     """Run one part."""
-    parts = {part.__name__: part for part in (fit, predict, million)}
+    parts = {part.__name__: part for part in (predict, million)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("work", type=Path, help="a folder for the tables and runs")

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
-	"strings"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/table"
@@ -42,11 +40,9 @@ func (b *body) note(format string, args ...any) {
 	b.notes = append(b.notes, b.source+": "+fmt.Sprintf(format, args...))
 }
 
-// load reads every row. One that starts with "Total" is held back, and dropped if it is the last and the only one.
-func (b *body) load(ctx context.Context, reader *table.Reader) error {
+func (b *body) load(ctx context.Context, source *table.Reader) error {
 	mostRows := min(maxRows, maxCells/countFunc(b.columns, func(s *store) bool { return s != nil }))
-	var total *table.Record
-	totalSeen := false
+	reader := WithoutTotals{Reader: source}
 	for {
 		record, err := reader.Borrow()
 		if errors.Is(err, io.EOF) {
@@ -55,45 +51,22 @@ func (b *body) load(ctx context.Context, reader *table.Reader) error {
 		if err == nil && b.lines.len%1024 == 0 {
 			err = ctx.Err()
 		}
-		if err == nil && total != nil {
-			err, total = b.add(*total), nil
-		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case b.lines.len >= mostRows || record.Line > math.MaxInt32:
+		}
+		if b.lines.len >= mostRows || record.Line > math.MaxInt32 {
 			return fault.Input("%s is over the limit of %d rows, or of %d cells: use a sample of the rows, or --ignore some columns",
 				b.source, maxRows, maxCells)
-		case !totalSeen && isTotal(record):
-			total, totalSeen = &table.Record{Line: record.Line}, true
-			for _, field := range record.Fields {
-				total.Fields = append(total.Fields, strings.Clone(field))
-			}
-		default:
-			if err := b.add(record); err != nil {
-				return err
-			}
+		}
+		if err := b.add(record); err != nil {
+			return err
 		}
 	}
 	b.notes = append(b.notes, reader.Notes()...)
-	if total != nil {
-		b.note("dropped line %d, a row of totals", total.Line)
-	}
 	if b.lines.len == 0 {
 		return fault.Input("%s has no rows below the names of its columns: check the export, or give --header no", b.source)
 	}
 	return nil
-}
-
-var totalLabel = regexp.MustCompile(`^(?i:(grand )?totals?|sum|summe|gesamt):?$`)
-
-func isTotal(record table.Record) bool {
-	for _, field := range record.Fields {
-		if field != "" && field[0] > '9' {
-			return totalLabel.MatchString(field)
-		}
-	}
-	return false
 }
 
 func (b *body) add(record table.Record) error {

@@ -105,7 +105,7 @@ func (s Spec) validateLikelihood() error {
 	case s.Likelihood == StudentT && (s.DF == 2 || !within(s.DF, 2, maxDF)):
 		return fault.Input("student-t has %g degrees of freedom: use more than 2 and at most %g", s.DF, maxDF)
 	case s.Noise != 0 && !within(s.Noise, minScale, maxScale):
-		return fault.Input("the fixed noise is %g: use %g to %g, or 0 to learn it", s.Noise, minScale, maxScale)
+		return fault.Input("the fixed noise is %g times the target's scale: use %g to %g times, or 0 to learn it", s.Noise, minScale, maxScale)
 	case s.MaxNoise != 0 && !within(s.MaxNoise, 2*MinSigma, maxScale):
 		return fault.Input("the target spans %g, which is too much or too little for the network: let it be standardised", s.MaxNoise)
 	}

@@ -42,8 +42,9 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, threads int) (scores pre
 		return scores, nil, fault.Input("%s has no column %s, the target: scores need it; for rows without it, use predict", v.source, target)
 	}
 	var tally predictive.Tally
+	reader := &dataset.WithoutTotals{Reader: t.Reader}
 	for more := true; more; {
-		if more, err = v.readPart(ctx, t.Reader); err != nil {
+		if more, err = v.readPart(ctx, reader); err != nil {
 			return scores, nil, err
 		}
 		if err := e.model.Tally(ctx, &tally, v.x, v.y, v.weights, threads); err != nil {
@@ -53,10 +54,10 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, threads int) (scores pre
 	if scores = tally.Scores(e.mixture); scores.Rows == 0 {
 		return scores, nil, fault.Input("%s has no row to score: each needs a value of %s that the model can predict, and a weight above 0", v.source, target)
 	}
-	return scores, append(t.Notes(), v.notes()...), nil
+	return scores, append(reader.Notes(), v.notes()...), nil
 }
 
-func (v *evaluation) readPart(ctx context.Context, reader *table.Reader) (more bool, err error) {
+func (v *evaluation) readPart(ctx context.Context, reader *dataset.WithoutTotals) (more bool, err error) {
 	v.clear()
 	v.weights = v.weights[:0]
 	for len(v.x) < evaluationInputs || len(v.y)%model.BlockRows != 0 {
