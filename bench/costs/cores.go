@@ -14,8 +14,8 @@ import (
 	"github.com/warmchain/warmchain/mcmc"
 )
 
-// coreRepeats is odd, so that the median is one of them.
-const coreRepeats = 5
+// coreRounds is odd, so that the median is one of them.
+const coreRounds = 11
 
 func cores() {
 	if runtime.GOMAXPROCS(0) < 2 {
@@ -32,7 +32,7 @@ func cores() {
 
 // twoChains runs them as fit does, so the first to end lends its core to the other.
 func twoChains(p speed.Problem, threads int) {
-	const steps = 200
+	const steps = 750 // long enough that the start of a thread does not count
 	stage := executor.Stage{
 		Tasks: 2,
 		Done:  func(int) (bool, error) { return false, nil },
@@ -62,15 +62,14 @@ func oneChain(name string, spec mlp.Spec) {
 
 // speedUp also times the processor's peak on one and two cores, since a virtual machine may not have two whole ones.
 func speedUp(name string, one, two func()) {
-	peak := func(threads int) func() float64 {
-		return func() float64 { return kernel.PeakGFLOPS(threads, *duration/50) }
-	}
+	seconds := func(work func()) float64 { return speed.PerCall(2**duration, work)() }
+	peak := func(threads int) float64 { return kernel.PeakGFLOPS(threads, *duration/30) }
 	var ours, peaks []float64
-	for range coreRepeats {
-		medians := must(speed.Alternate(context.Background(), speed.PerCall(*duration/3, one), peak(1), speed.PerCall(*duration/3, two), peak(2)))
-		ours, peaks = append(ours, medians[0]/medians[2]), append(peaks, medians[3]/medians[1])
+	for range coreRounds {
+		alone, peakAlone := seconds(one), peak(1)
+		ours, peaks = append(ours, alone/seconds(two)), append(peaks, peak(2)/peakAlone)
 	}
 	slices.Sort(ours)
 	slices.Sort(peaks)
-	fmt.Printf("| %s | %.2f | %.2f to %.2f | %.2f |\n", name, ours[coreRepeats/2], ours[0], ours[coreRepeats-1], peaks[coreRepeats/2])
+	fmt.Printf("| %s | %.2f | %.2f to %.2f | %.2f |\n", name, ours[coreRounds/2], ours[0], ours[coreRounds-1], peaks[coreRounds/2])
 }
