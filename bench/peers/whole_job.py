@@ -52,8 +52,8 @@ def warmchain(*args: object, one_core: bool = False) -> Outcome:
 def predict(work: Path) -> None:
     """Time prediction from CSV to CSV."""
     rows, draws = 100_000, 256
-    flags = "--target y --hidden 16,16 --activation relu --inputs standard --force"
-    flags += f" --trials 0 --candidates 1 --chains 1 --epochs 200 --warmup 1000 --draws {draws} --thin 8 --keep-draws all"
+    flags = "--target y --hidden 16,16 --activation relu --inputs standard --force --keep-draws all"
+    flags += f" --trials 0 --candidates 1 --chains 1 --epochs 200 --warmup 1000 --draws {draws} --thin 8"
     warmchain("fit", write_table(work / "train.csv", BIKE_ROWS, BIKE_FEATURES), "--out", work / "run", *flags.split())
     table = write_table(work / "new.csv", rows, BIKE_FEATURES, target=False)
     done = warmchain("predict", work / "run", table, "--quantiles", "0.05,0.5,0.95", one_core=True)
