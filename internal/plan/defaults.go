@@ -54,11 +54,15 @@ const (
 	glideFactor = 10
 )
 
+func mixesEasily(network mlp.Spec) bool {
+	return len(network.Hidden) == 0 || network.Dim() < fewestNetworkWeights
+}
+
 // DecoherenceLength is MCLMC's L, or 0 to have it tuned. A network that its rows pin down drifts along
 // a valley for longer than a warm-up can measure, so tuning finds an L that turns the drift into a random walk.
 func DecoherenceLength(network mlp.Spec, rows int) float64 {
 	dim := float64(network.Dim())
-	if len(network.Hidden) == 0 || dim < fewestNetworkWeights || float64(rows)/dim <= pinnedDown {
+	if mixesEasily(network) || float64(rows)/dim <= pinnedDown {
 		return 0
 	}
 	return math.Round(glideFactor * math.Sqrt(dim))
@@ -73,7 +77,7 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditione
 		// Stan's estimate is slow to learn the scales of unstandardised columns.
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionVarianceOverGradient)
 	case sampler != mcmc.MCLMC:
-	case linear || network.Dim() < fewestNetworkWeights:
+	case mixesEasily(network):
 		sampling.EnergyVariance = cmp.Or(energyVariance, strictVariance)
 	default:
 		if network.Dim() > parametersPerTinyTableRow*rows {
