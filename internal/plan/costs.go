@@ -77,7 +77,7 @@ func costsOf(settings Settings, rows int, gradient float64) Costs {
 		Step:     gradientsPerStep(settings) * perGradient,
 		Epoch:    gradientsPerEpoch * gradient,
 
-		rowsPerParameter: float64(rows) / float64(settings.Network.Dim()),
+		rowsPerParameter: rowsPerParameter(settings.Network, rows),
 	}
 }
 

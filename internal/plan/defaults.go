@@ -22,16 +22,20 @@ func Hidden(rows int) []int {
 // NeedsRamps reports whether a network is too shallow to build sharp steps itself. A deeper one overfits with them.
 func NeedsRamps(hidden []int) bool { return len(hidden) <= 2 }
 
+func rowsPerParameter(network mlp.Spec, rows int) float64 {
+	return float64(rows) / float64(network.Dim())
+}
+
 // FewestKeptDraws is where the search for a thinned model's size starts. It keeps more of a wide
 // posterior, whose loss from thinning shows on new rows far more than on those that the chains saw.
 func FewestKeptDraws(network mlp.Spec, rows int) int {
-	switch rowsPerParameter := float64(rows) / float64(network.Dim()); {
+	switch ratio := rowsPerParameter(network, rows); {
 	case len(network.Hidden) == 0:
 		// A linear model is fitted for its epistemic sd, which the LPPD hardly feels; these give it to about 1%.
 		return 4096
-	case rowsPerParameter <= pinnedDown:
+	case ratio <= pinnedDown:
 		return 2 * DrawsInAll
-	case rowsPerParameter <= 3*pinnedDown:
+	case ratio <= 3*pinnedDown:
 		return 512
 	}
 	return 256
@@ -61,11 +65,10 @@ func mixesEasily(network mlp.Spec) bool {
 // DecoherenceLength is MCLMC's L, or 0 to have it tuned. A network that its rows pin down drifts along
 // a valley for longer than a warm-up can measure, so tuning finds an L that turns the drift into a random walk.
 func DecoherenceLength(network mlp.Spec, rows int) float64 {
-	dim := float64(network.Dim())
-	if mixesEasily(network) || float64(rows)/dim <= pinnedDown {
+	if mixesEasily(network) || rowsPerParameter(network, rows) <= pinnedDown {
 		return 0
 	}
-	return math.Round(glideFactor * math.Sqrt(dim))
+	return math.Round(glideFactor * math.Sqrt(float64(network.Dim())))
 }
 
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
