@@ -112,6 +112,7 @@ func (o *Options) settings(network mlp.Spec, trainingRows int) plan.Settings {
 	if o.Schedule == scheduleConstant {
 		settings.Search = train.PaperSpace()
 	}
+	settings.Search.ByRMSE = o.BestEpoch == byRMSE
 	for _, cut := range o.Cuts {
 		settings.Cuts = append(settings.Cuts, plan.Cut(cut))
 	}

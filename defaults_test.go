@@ -31,3 +31,14 @@ func TestTheDecoherenceLengthIsTheUsersOrThePlansAndThePresetTunesIt(t *testing.
 		}
 	}
 }
+
+func TestTheBestEpochIsByLPPDUnlessAskedUnderEitherSchedule(t *testing.T) {
+	for _, schedule := range []string{"", scheduleConstant} {
+		for bestEpoch, want := range map[string]bool{"": false, byLPPD: false, byRMSE: true} {
+			options := Options{Schedule: schedule, BestEpoch: bestEpoch}.withDefaults(100)
+			if got := options.settings(mlp.Spec{Inputs: 1}, 100).Search.Middle().ByRMSE; got != want {
+				t.Errorf("schedule %q, best epoch %q: by RMSE is %v", schedule, bestEpoch, got)
+			}
+		}
+	}
+}

@@ -60,6 +60,8 @@ type Options struct {
 	Epochs int
 	// Schedule is "annealed", or "constant" for the paper's learning rates and early stopping.
 	Schedule string
+	// BestEpoch is "lppd", or for a regression "rmse": the validation score that picks each network's weights, and the best trial.
+	BestEpoch string
 	// Init is "warm", or "prior" to start the chains without training.
 	Init string
 

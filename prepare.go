@@ -123,8 +123,9 @@ func (p *prepared) start(o *Options) (*pipeline.Run, error) {
 
 func (o *Options) fitTarget(data *dataset.Dataset) (predictive.Target, error) {
 	if data.Schema.Task == dataset.Classification {
-		return predictive.Target{Scale: 1, SD: 1}, require(o.Likelihood == string(mlp.Gaussian) && o.Noise == 0 && o.Transform == "",
-			"%s holds classes, and --likelihood, --noise and --transform are for regression: drop them, or set --task regression", o.Target)
+		return predictive.Target{Scale: 1, SD: 1}, require(
+			o.Likelihood == string(mlp.Gaussian) && o.Noise == 0 && o.Transform == "" && o.BestEpoch != byRMSE,
+			"%s holds classes, and --likelihood, --noise, --transform and --best-epoch rmse are for regression: drop them, or set --task regression", o.Target)
 	}
 	domain := predictive.Target{Transform: o.Transform, Scale: 1, SD: 1}
 	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {

@@ -18,6 +18,8 @@ const (
 	inputsRamped         = "ramped"
 	scheduleAnnealed     = "annealed"
 	scheduleConstant     = "constant"
+	byLPPD               = "lppd"
+	byRMSE               = "rmse"
 	initWarm             = "warm"
 	initPrior            = "prior"
 	onTrain              = "train"
@@ -42,6 +44,7 @@ func (o *Options) validate() error {
 		oneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped),
 		oneOf("--transform", o.Transform, "log", "log1p"),
 		oneOf("--schedule", o.Schedule, scheduleAnnealed, scheduleConstant),
+		oneOf("--best-epoch", o.BestEpoch, byLPPD, byRMSE),
 		oneOf("--init", o.Init, initWarm, initPrior),
 		oneOf("--sampler", o.Sampler, "mclmc", "nuts", "hmc", "mala", "metropolis"),
 		oneOf("--preconditioner", o.Preconditioner, "none", "variance", "gradient", "variance-over-gradient"),

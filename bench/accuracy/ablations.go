@@ -22,6 +22,7 @@ var ablations = []ablation{
 	{"ramped-inputs", func(o *warmchain.Options, _ *warmchain.Result) { o.Inputs = "ramped" }},
 	{"three-layers-of-32", func(o *warmchain.Options, _ *warmchain.Result) { o.Hidden = []int{32, 32, 32} }},
 	{"constant-rate", func(o *warmchain.Options, _ *warmchain.Result) { o.Schedule = "constant" }},
+	{"best-epoch-by-rmse", func(o *warmchain.Options, _ *warmchain.Result) { o.BestEpoch = "rmse" }},
 	{"no-search", func(o *warmchain.Options, _ *warmchain.Result) { o.Trials = new(0) }},
 	{"no-preconditioner", func(o *warmchain.Options, _ *warmchain.Result) { o.Preconditioner = "none" }},
 	{"decoherence-length-30", func(o *warmchain.Options, _ *warmchain.Result) { o.DecoherenceLength = 30 }},

@@ -18,11 +18,11 @@ func plainEnsemble(ctx context.Context, options warmchain.Options, like *warmcha
 	return fit(ctx, options)
 }
 
-func printComparison(t task, posterior, ensemble *warmchain.Result) {
+func printComparison(t task, bestEpoch string, posterior, ensemble *warmchain.Result) {
 	pair := func(format string, score func(*warmchain.Scores) float64) string {
 		return fmt.Sprintf(format+" / "+format, score(posterior.Test), score(ensemble.Ensemble))
 	}
-	printRow(t.name, fmt.Sprint(ensemble.Candidates),
+	printRow(t.name, bestEpoch, fmt.Sprint(ensemble.Candidates),
 		fmt.Sprintf("%.0f / %.0f", posterior.Seconds.Total, ensemble.Seconds.Search+ensemble.Seconds.Candidates),
 		pair("%.3f", func(s *warmchain.Scores) float64 { return s.LPPDStandardized }),
 		pair("%.4f", func(s *warmchain.Scores) float64 { return s.RMSEStandardized }),
@@ -30,16 +30,20 @@ func printComparison(t task, posterior, ensemble *warmchain.Result) {
 		pair("%.3f", func(s *warmchain.Scores) float64 { return s.Coverage90 }))
 }
 
-// printEnsembles sets each task's first run beside a plain ensemble of the same cost.
+// printEnsembles sets each task's first run beside plain ensembles of the same cost, one for each way to pick the weights.
 func printEnsembles(ctx context.Context, firstRuns []*warmchain.Result) error {
 	fmt.Println("\nPosterior / plain ensemble, for the first seed:")
-	printHeader("Data", "Networks", "Seconds", "LPPD", "RMSE", "Gaussian NLL", "Coverage")
+	printHeader("Data", "Best epoch", "Networks", "Seconds", "LPPD", "RMSE", "Gaussian NLL", "Coverage")
 	for i, t := range chosenTasks() {
-		ensemble, err := plainEnsemble(ctx, t.options(*data, seeds[0]), firstRuns[i])
-		if err != nil {
-			return err
+		for _, bestEpoch := range []string{"lppd", "rmse"} {
+			options := t.options(*data, seeds[0])
+			options.BestEpoch = bestEpoch
+			ensemble, err := plainEnsemble(ctx, options, firstRuns[i])
+			if err != nil {
+				return err
+			}
+			printComparison(t, bestEpoch, firstRuns[i], ensemble)
 		}
-		printComparison(t, firstRuns[i], ensemble)
 	}
 	return nil
 }

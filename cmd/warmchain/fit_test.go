@@ -127,6 +127,7 @@ func TestBadInputLeavesAnExistingRunUntouched(t *testing.T) {
 		{waveTable(t, "x,y", func(p point) string { return fmt.Sprint(p.x, ",yes") }), "", []string{`"y"`}},
 		{table, "--candidates 2 --chains 3", []string{"--candidates 2", "--chains 3"}},
 		{table, "--transform log", []string{"line", "log"}},
+		{waveTable(t, "x,y", func(p point) string { return fmt.Sprint(p.x, ",", p.row%2 == 0) }), "--best-epoch rmse", []string{"classes", "--best-epoch"}},
 		{table, "--sampler gibbs", []string{"gibbs", "nuts"}},
 		{table, "--hidden 8,0", []string{"hidden"}},
 		{table, "--draws 0", []string{"--draws"}},

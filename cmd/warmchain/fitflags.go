@@ -53,6 +53,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.Var(parsed(&o.Chains, count), "chains", "`number` of networks to sample from")
 	flags.Var(parsed(&o.Epochs, count), "epochs", "the largest `number` of epochs for a network")
 	addChoice(cmd, &o.Schedule, "schedule", "learning rate (default annealed)", "annealed", "constant")
+	addChoice(cmd, &o.BestEpoch, "best-epoch", "the validation score that picks a network's weights (default lppd)", "lppd", "rmse")
 	addChoice(cmd, &o.Init, "init", "(default warm)", "warm", "prior")
 
 	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", "mclmc", "nuts", "hmc", "mala", "metropolis")

@@ -59,6 +59,22 @@ func (e *Evaluator) LogDensities(weights []float32, data *Data, out []float32) (
 	return sum/data.totalWeight + e.constant
 }
 
+// RMSE returns the root mean squared error of a regression's mean, under the rows' weights.
+func (e *Evaluator) RMSE(weights []float32, data *Data) float64 {
+	means := make([]float32, e.heads*data.rows)
+	e.Heads(weights, data, means)
+	var sum float64
+	for first := 0; first < data.rows; first += kernel.TileRows {
+		tile, rows := data.tile(first)
+		rowWeights := kernel.RowWeights(tile, data.inputs)
+		for r, y := range kernel.Targets(tile, data.inputs)[:rows] {
+			residual := float64(y - means[first+r])
+			sum += float64(rowWeights[r]) * residual * residual
+		}
+	}
+	return math.Sqrt(sum / data.totalWeight)
+}
+
 // checked returns weights or, if any is not finite, a vector of NaN, which no activation can hide.
 func checked(weights []float32, dim int) []float32 {
 	mustMatch("parameters", len(weights), dim)

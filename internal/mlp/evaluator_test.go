@@ -17,7 +17,7 @@ func TestEvaluatorMatchesReference(t *testing.T) {
 			evaluator.Heads(weights, data, heads)
 			mean := evaluator.LogDensities(weights, data, logps)
 			ref := newReference(p.spec, p.weights)
-			var sum, weight float64
+			var sum, squares, weight float64
 			for row, y := range p.rows.Y {
 				wantHeads := ref.heads(p.rows.X, row)
 				for head, want := range wantHeads {
@@ -30,10 +30,14 @@ func TestEvaluatorMatchesReference(t *testing.T) {
 					t.Fatalf("%+v: row %d scores %g, want %g", p.spec, row, logps[row], want)
 				}
 				sum += rowWeight(p.rows, row) * want
+				squares += rowWeight(p.rows, row) * (float64(y) - wantHeads[0]) * (float64(y) - wantHeads[0])
 				weight += rowWeight(p.rows, row)
 			}
 			if !near(mean, sum/weight, 1e-5) || evaluator.LogDensities(weights, data, nil) != mean {
 				t.Fatalf("%+v: the mean is %g, want %g", p.spec, mean, sum/weight)
+			}
+			if got := evaluator.RMSE(weights, data); p.spec.Likelihood != Categorical && !near(got*got, squares/weight, 1e-5) {
+				t.Fatalf("%+v: the RMSE is the root of %g, want %g", p.spec, got*got, squares/weight)
 			}
 		}
 	})

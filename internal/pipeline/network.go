@@ -93,8 +93,8 @@ func (r *Run) bestHyper() (train.Hyper, error) {
 		if err != nil {
 			return hyper, err
 		}
-		if trial == 0 || network.BestLPPD > best {
-			hyper, best = network.Hyper, network.BestLPPD
+		if trial == 0 || network.Score() > best {
+			hyper, best = network.Hyper, network.Score()
 		}
 	}
 	return hyper, nil

@@ -27,9 +27,18 @@ type State struct {
 	Epoch     int     `json:"epoch"`
 	BestEpoch int     `json:"best_epoch"`
 	BestLPPD  float64 `json:"best_lppd"`
+	BestRMSE  float64 `json:"best_rmse,omitempty"` // only under Hyper.ByRMSE
 
 	Best      []float32 `json:"-"` // the weights at BestEpoch
 	Optimizer []float32 `json:"-"` // filled by Session.Sync
+}
+
+// Score ranks the weights at BestEpoch. Higher is better.
+func (s *State) Score() float64 {
+	if s.Hyper.ByRMSE {
+		return -s.BestRMSE
+	}
+	return s.BestLPPD
 }
 
 // Finished reports whether the epochs or the patience have run out.
@@ -53,6 +62,9 @@ func NewSession(spec mlp.Spec, training, validation *mlp.Data, state *State) (*S
 		return s, s.trainer.Restore(state.Optimizer)
 	}
 	state.Best, state.BestLPPD = slices.Clone(s.Weights()), worstLPPD
+	if state.Hyper.ByRMSE {
+		state.BestRMSE = math.MaxFloat32
+	}
 	return s, nil
 }
 
@@ -75,12 +87,20 @@ func (s *Session) Epoch() {
 		Key:         random.Key(state.Seed, "epoch", state.Epoch),
 	})
 	state.Epoch++
-	if !state.checkDue() {
-		return
+	if state.checkDue() {
+		s.keepIfBest()
 	}
-	if lppd := s.evaluator.LogDensities(s.Weights(), s.validation, nil); lppd > state.BestLPPD {
-		state.BestEpoch, state.BestLPPD = state.Epoch, lppd
-		copy(state.Best, s.Weights())
+}
+
+func (s *Session) keepIfBest() {
+	now := *s.state
+	now.BestEpoch, now.BestLPPD = now.Epoch, s.evaluator.LogDensities(s.Weights(), s.validation, nil)
+	if now.Hyper.ByRMSE {
+		now.BestRMSE = s.evaluator.RMSE(s.Weights(), s.validation)
+	}
+	if now.BestLPPD > worstLPPD && now.Score() > s.state.Score() {
+		*s.state = now
+		copy(now.Best, s.Weights())
 	}
 }
 

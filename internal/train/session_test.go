@@ -51,13 +51,46 @@ func TestAnnealedTrainingNearsTheTrueDensity(t *testing.T) {
 }
 
 func TestEarlyStoppingAndRestartsAgree(t *testing.T) {
-	start := State{Hyper: Hyper{Rate: 0.03, Batch: 48, Dropout: 0.05, Patience: 7}, MaxEpochs: 5000}
-	unbroken, broken := finish(t, start, 5000), finish(t, start, 1)
-	if unbroken.Epoch != unbroken.BestEpoch+7 {
-		t.Errorf("stopped at epoch %d, with the best at %d", unbroken.Epoch, unbroken.BestEpoch)
+	for _, byRMSE := range []bool{false, true} {
+		start := State{Hyper: Hyper{Rate: 0.03, Batch: 48, Dropout: 0.05, Patience: 7, ByRMSE: byRMSE}, MaxEpochs: 5000}
+		unbroken, broken := finish(t, start, 5000), finish(t, start, 1)
+		if unbroken.Epoch != unbroken.BestEpoch+7 {
+			t.Errorf("stopped at epoch %d, with the best at %d", unbroken.Epoch, unbroken.BestEpoch)
+		}
+		if !slices.Equal(unbroken.Optimizer, broken.Optimizer) {
+			t.Error("restarting after every epoch changed the training")
+		}
 	}
-	if !slices.Equal(unbroken.Optimizer, broken.Optimizer) {
-		t.Error("restarting after every epoch changed the training")
+}
+
+func TestEachScoreKeepsTheEpochThatIsBestByIt(t *testing.T) {
+	// On so few rows the scale overfits early, and the two scores disagree.
+	training, validation, evaluator := sine(1, 24), sine(2, 1000), mlp.NewEvaluator(spec)
+	bestEpochs := map[bool]int{}
+	for _, byRMSE := range []bool{false, true} {
+		state := State{Hyper: Hyper{Rate: 0.03, Batch: 24, Patience: 1000, ByRMSE: byRMSE}, MaxEpochs: 600}
+		session, err := NewSession(spec, training, validation, &state)
+		if err != nil {
+			t.Fatal(err)
+		}
+		score := func(weights []float32) float64 {
+			if byRMSE {
+				return -evaluator.RMSE(weights, validation)
+			}
+			return evaluator.LogDensities(weights, validation, nil)
+		}
+		var scores []float64
+		for !state.Finished() {
+			session.Epoch()
+			scores = append(scores, score(session.Weights()))
+		}
+		if best := slices.Max(scores); score(state.Best) != best || state.Score() != best {
+			t.Errorf("by RMSE %v: kept %v and reports %v, but the best was %v", byRMSE, score(state.Best), state.Score(), best)
+		}
+		bestEpochs[byRMSE] = state.BestEpoch
+	}
+	if bestEpochs[false] == bestEpochs[true] {
+		t.Errorf("both scores chose epoch %d, so this case cannot tell them apart", bestEpochs[true])
 	}
 }
 

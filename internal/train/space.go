@@ -11,11 +11,13 @@ type Hyper struct {
 	Batch       int     `json:"batch"`
 	WeightDecay float64 `json:"weight_decay"`
 	Dropout     float64 `json:"dropout"`
-	// Patience is the number of epochs without a better validation LPPD after which training stops.
+	// Patience is the number of epochs without a better validation score after which training stops.
 	// With 0 it runs every epoch.
 	Patience int `json:"patience"`
 	// Annealed lowers the rate to zero along a cosine over the epochs.
 	Annealed bool `json:"annealed"`
+	// ByRMSE judges a regression's epochs by validation RMSE. The LPPD peaks earlier, since the scale overfits before the mean.
+	ByRMSE bool `json:"by_rmse,omitempty"`
 }
 
 // Range is a closed interval.
@@ -36,6 +38,7 @@ type Space struct {
 	Dropout     Range `json:"dropout"`
 	Patience    Range `json:"patience"`
 	Annealed    bool  `json:"annealed"`
+	ByRMSE      bool  `json:"by_rmse,omitempty"`
 }
 
 // PaperSpace completes Appendix A.3, which names the hyperparameters but not their ranges.
@@ -79,5 +82,6 @@ func (s Space) at(position func() float64) Hyper {
 		Dropout:     s.Dropout.uniform(position()),
 		Patience:    int(math.Round(s.Patience.uniform(position()))),
 		Annealed:    s.Annealed,
+		ByRMSE:      s.ByRMSE,
 	}
 }
