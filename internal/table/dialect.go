@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
 )
@@ -19,6 +20,14 @@ type Dialect struct {
 	Decimal   string       // "." or "," if the user said so
 	DateOrder string       // "dmy" or "mdy" if the caller knows; a Reader leaves it empty
 	Seen      cell.FormSet // the spellings of numbers and dates in the first rows
+	RealNulls bool         // a gap is always an empty field, so NA is text
+	Stored    []Stored     // for each column, where the format has types
+}
+
+// Stored is what a column's type says that the text of its values does not.
+type Stored struct {
+	Tick time.Duration // the unit in which a duration is counted, or 0
+	Zone string        // a timestamp's time zone, as an IANA name or an offset, or ""
 }
 
 // String describes the dialect to a person.

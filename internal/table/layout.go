@@ -58,7 +58,7 @@ func (r *Reader) findLayout(n int, options Options) error {
 	if start > 0 {
 		r.note("skipped what stands above line %d, where the table starts (--skip-lines sets this)", rows[start].Line)
 	}
-	r.ahead, r.dialect.NoHeader = rows[start:], !named
+	r.ahead, r.top, r.dialect.NoHeader = rows[start:], rows[start].Line, !named
 	names := make([]string, shape.width)
 	if named {
 		names = r.takeHeader(shape)
@@ -72,9 +72,11 @@ func (r *Reader) findLayout(n int, options Options) error {
 }
 
 func (r *Reader) setColumns(names []string) {
-	r.columns = make([]string, len(names))
+	r.columns, r.named = make([]string, len(names)), make([]bool, len(names))
 	for i, name := range names {
-		if r.columns[i] = cell.Clean(name); r.columns[i] == "" {
+		r.columns[i] = cell.Clean(name)
+		r.named[i] = r.columns[i] != "" || r.dialect.NoHeader
+		if r.columns[i] == "" {
 			r.columns[i] = "c" + strconv.Itoa(i+1)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fault"
 )
 
-// Open reads the table in a file, or on standard input if path is "-".
+// Open reads the table in a file or a folder of Parquet files, or on standard input if path is "-".
 func Open(path string, options Options) (*Reader, error) {
 	if path == "-" {
 		return NewReader("standard input", os.Stdin, options)
@@ -26,7 +26,7 @@ func Open(path string, options Options) (*Reader, error) {
 	}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		_ = file.Close()
-		return nil, fault.Input("%s is a folder: name the file that holds the table", path)
+		return startReader(path, options, func(r *Reader, options Options) error { return r.startFolder(path, options) })
 	}
 	reader, err := NewReader(path, file, options)
 	if err != nil {
@@ -39,12 +39,16 @@ func Open(path string, options Options) (*Reader, error) {
 
 // NewReader reads a table from input, far enough to know its columns. Messages call it name.
 func NewReader(name string, input io.Reader, options Options) (*Reader, error) {
+	return startReader(name, options, func(r *Reader, options Options) error { return r.start(input, options) })
+}
+
+func startReader(name string, options Options, start func(*Reader, Options) error) (*Reader, error) {
 	options, err := options.normalised()
 	if err != nil {
 		return nil, err
 	}
 	r := &Reader{name: name, dialect: Dialect{Decimal: options.Decimal}}
-	if err := r.start(input, options); err != nil {
+	if err := start(r, options); err != nil {
 		_ = r.Close()
 		if errors.Is(err, io.EOF) {
 			err = errors.New("there is no table in it: it is empty")
@@ -66,6 +70,9 @@ func (r *Reader) start(input io.Reader, options Options) error {
 	}
 	if err != nil {
 		return err
+	}
+	if format == formatText && whole != nil && hasParquetEnds(whole) {
+		format = formatParquet
 	}
 	r.dialect.Format = cmp.Or(options.Format, format)
 	switch format = r.dialect.Format; {
@@ -141,6 +148,14 @@ func detect(stream *bufio.Reader) (string, error) {
 		}
 	}
 	return formatText, nil
+}
+
+// hasParquetEnds knows Parquet that does not start with a plain page, as when it is encrypted.
+func hasParquetEnds(file *io.SectionReader) bool {
+	var head, tail [4]byte
+	_, _ = file.ReadAt(head[:], 0)
+	_, _ = file.ReadAt(tail[:], file.Size()-4)
+	return head == tail && (string(head[:]) == "PAR1" || string(head[:]) == "PARE")
 }
 
 // countingReader counts the bytes that pass through it.

@@ -1,117 +1,119 @@
 package table
 
 import (
-	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
 )
 
-// parquetRows spells out the flat columns of a Parquet file, one row group at a time.
+// parquetRows spells out the readable columns of a Parquet file, one row group at a time.
 type parquetRows struct {
-	groups []parquet.RowGroup
-	rows   parquet.Rows
-	owed   int64 // rows that the current group has yet to give
-	leaves map[int]parquetColumn
-	batch  []parquet.Row
-	unread []parquet.Row
-	fields []string
-	text   []byte // the current row's fields, end to end
-	line   int
+	columns []parquetColumn
+	leftOut []leftOutColumn
+	groups  []parquet.RowGroup
+	owed    int64 // rows that the current group has yet to give
+	fields  []string
+	text    []byte // the current row's fields, end to end
+	line    int
 }
 
 type parquetColumn struct {
-	field int
-	spell speller
+	name string
+	leaf int
+	spelling
+
+	values        parquet.ColumnChunkValueReader
+	batch, unread []parquet.Value
 }
 
-func (r *Reader) startParquet(input *io.SectionReader) (err error) {
-	defer survive("Parquet", &err)
-	if err := checkFooter(input); err != nil {
+func (r *Reader) startParquet(input *io.SectionReader) error {
+	rows, err := openParquet(input)
+	if err != nil {
 		return err
 	}
-	file, err := parquet.OpenFile(input, input.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return damaged("Parquet", err)
-	}
-	source := &parquetRows{groups: file.RowGroups(), leaves: map[int]parquetColumn{}, batch: make([]parquet.Row, 64)}
+	r.source, r.closers = rows, append(r.closers, rows.closeGroup)
+	r.describeParquet(rows, nil)
+	return nil
+}
+
+// describeParquet takes the columns of a file, and then those that its folders' names give.
+func (r *Reader) describeParquet(rows *parquetRows, partitions []string) {
 	var names []string
-	for _, column := range file.Root().Columns() {
-		switch {
-		case strings.HasPrefix(column.Name(), "__index_level_"): // the row numbers of pandas
-		case !column.Leaf() || column.Repeated():
-			r.note("left out column %s, which holds lists or records", cell.Quote(column.Name()))
-		default:
-			source.leaves[column.Index()] = parquetColumn{len(names), newSpeller(column.Type())}
-			names = append(names, column.Name())
+	for _, column := range rows.columns {
+		names, r.dialect.Stored = append(names, column.name), append(r.dialect.Stored, column.Stored)
+		if column.remark != "" {
+			r.note("column %s %s", cell.Quote(column.name), column.remark)
 		}
 	}
-	if len(names) == 0 {
-		return io.EOF
+	r.setColumns(append(names, partitions...))
+	r.dialect.Stored = append(r.dialect.Stored, make([]Stored, len(partitions))...)
+	r.dialect.RealNulls, r.leftOut = true, rows.leftOut
+	for _, column := range rows.leftOut {
+		r.note("left out column %s, which holds %s", cell.Quote(column.name), column.holds)
 	}
-	if err := checkSize(1, len(names), 0, 0); err != nil {
-		return err
-	}
-	if err := checkPages(input, file.Metadata()); err != nil {
-		return err
-	}
-	source.fields = make([]string, len(names))
-	r.setColumns(names)
-	r.source, r.closers = source, append(r.closers, source.closeGroup)
-	return nil
 }
 
-// checkFooter bounds the index at the end of the file, which the library reads whole.
-func checkFooter(input *io.SectionReader) error {
-	var tail [8]byte
-	if _, err := input.ReadAt(tail[:], input.Size()-8); err != nil || string(tail[4:]) != "PAR1" {
-		return damaged("Parquet", "it does not end as Parquet does")
+func openParquet(input *io.SectionReader) (_ *parquetRows, err error) {
+	defer survive("Parquet", &err)
+	footer, err := readFooter(input)
+	if err != nil {
+		return nil, err
 	}
-	if size := int64(binary.LittleEndian.Uint32(tail[:])); size > min(input.Size(), maxPageBytes) {
-		return damaged("Parquet", "its index is too long")
+	file, err := parquet.OpenFile(input, input.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), lenientCodecs)
+	if err != nil {
+		return nil, damaged("Parquet", err)
 	}
-	return nil
+	if err := checkSize(1, len(file.Root().Columns()), 0, 0); err != nil {
+		return nil, err
+	}
+	p := &parquetRows{groups: file.RowGroups()}
+	if err := p.chooseColumns(input, file, footer); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(p.columns) == 0 && len(p.leftOut) > 0:
+		return nil, fmt.Errorf("no column can be read (%s holds %s): save the table with columns of numbers, dates or text",
+			cell.Quote(p.leftOut[0].name), p.leftOut[0].holds)
+	case len(p.columns) == 0:
+		return nil, io.EOF
+	}
+	p.fields = make([]string, len(p.columns))
+	return p, nil
 }
 
-// checkPages reads every page header first, because the library allocates whatever a header asks for.
-func checkPages(input *io.SectionReader, metadata *format.FileMetaData) error {
-	for _, group := range metadata.RowGroups {
-		for _, column := range group.Columns {
-			start := column.MetaData.DataPageOffset
-			if offset := column.MetaData.DictionaryPageOffset; offset != 0 {
-				start = offset
-			}
-			if err := checkChunk(io.NewSectionReader(input, start, column.MetaData.TotalCompressedSize)); err != nil {
+func (p *parquetRows) chooseColumns(input *io.SectionReader, file *parquet.File, footer []byte) error {
+	hints, err := readHints(file, footer)
+	if err != nil {
+		return err
+	}
+	for _, column := range file.Root().Columns() {
+		name := column.Name()
+		spelled, unreadable := chooseSpelling(column, hints[name])
+		if unreadable == "" {
+			if unreadable, err = checkColumn(input, file, column, spelled); err != nil {
 				return err
 			}
 		}
-	}
-	return nil
-}
-
-func checkChunk(chunk *io.SectionReader) error {
-	for at := int64(0); at < chunk.Size(); {
-		var header format.PageHeader
-		counted := &countingReader{Reader: io.NewSectionReader(chunk, at, chunk.Size()-at)}
-		buffered := bufio.NewReaderSize(counted, 256)
-		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&header); err != nil {
-			return damaged("Parquet", err)
-		}
-		at += counted.count - int64(buffered.Buffered()) + int64(header.CompressedPageSize)
-		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues, header.DictionaryPageHeader.V.NumValues)
-		if header.CompressedPageSize < 0 || at > chunk.Size() {
-			return damaged("Parquet", "a page overruns its column")
-		}
-		if max(header.UncompressedPageSize, header.CompressedPageSize) > maxPageBytes || values > maxPageBytes/8 {
-			return fmt.Errorf("a Parquet page is over the limit of %d MiB: write the file with smaller pages", maxPageBytes>>20)
+		chosen := parquetColumn{name: name, leaf: column.Index(), spelling: spelled}
+		switch {
+		case unreadable != "":
+			p.leftOut = append(p.leftOut, leftOutColumn{name, unreadable})
+		case !isUnnamedIndex(name):
+			p.columns = append(p.columns, chosen)
+		case spelled.isTime:
+			// It gets the place and the name that it has when pandas writes the same frame as CSV.
+			if name == "__index_level_0__" && file.Root().Column("c1") == nil {
+				chosen.name = "c1"
+			}
+			chosen.remark = "is the index of pandas, which has no name"
+			p.columns = slices.Insert(p.columns, 0, chosen)
+		case column.Type().Kind() != parquet.Int64: // row numbers need no mention
+			p.leftOut = append(p.leftOut, leftOutColumn{name, "an index of pandas that has no name (name it to keep it)"})
 		}
 	}
 	return nil
@@ -119,61 +121,92 @@ func checkChunk(chunk *io.SectionReader) error {
 
 func (p *parquetRows) next() (_ Record, err error) {
 	defer survive("Parquet", &err)
-	for {
-		if err := p.fill(); err != nil {
+	for p.owed <= 0 {
+		if err := p.nextGroup(); err != nil {
 			return Record{}, err
 		}
-		row := p.unread[0]
-		p.unread = p.unread[1:]
-		p.line++
-		clear(p.fields)
-		p.text = p.text[:0]
-		for _, value := range row {
-			if column, ok := p.leaves[value.Column()]; ok && !value.IsNull() {
-				from := len(p.text)
-				p.text = column.spell(p.text, value)
-				p.fields[column.field] = borrowed(p.text[from:])
-				if err := checkSize(p.line, column.field+1, len(p.text)-from, len(p.text)); err != nil {
-					return Record{}, err
-				}
-			}
+	}
+	p.owed--
+	p.line++
+	p.text = p.text[:0]
+	for i := range p.columns {
+		column, from := &p.columns[i], len(p.text)
+		value, err := column.next()
+		if errors.Is(err, io.EOF) {
+			err = column.damaged("it has fewer rows than the file lists")
 		}
-		if len(p.text) > 0 || len(p.fields) == 1 {
-			return Record{Line: p.line, Fields: p.fields}, nil
+		if err != nil {
+			return Record{}, err
+		}
+		if !value.IsNull() {
+			if column.mayBeBinary && !isText(value.ByteArray()) {
+				return Record{}, errorAt(p.line, "column %s holds %w: leave it out of the file", cell.Quote(column.name), errBinary)
+			}
+			p.text = column.spell(p.text, value)
+		}
+		p.fields[i] = borrowed(p.text[from:])
+		if err := checkSize(p.line, i+1, len(p.text)-from, len(p.text)); err != nil {
+			return Record{}, err
 		}
 	}
+	return Record{Line: p.line, Fields: p.fields}, nil
 }
 
-// fill makes sure that there is an unread row.
-func (p *parquetRows) fill() error {
-	for len(p.unread) == 0 {
-		if p.rows == nil {
-			if len(p.groups) == 0 {
-				return io.EOF
-			}
-			p.rows, p.owed, p.groups = p.groups[0].Rows(), p.groups[0].NumRows(), p.groups[1:]
-		}
-		n, err := p.rows.ReadRows(p.batch)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return damaged("Parquet", err)
-		}
-		p.unread, p.owed = p.batch[:n], p.owed-int64(n)
-		if p.owed < 0 || n == 0 && p.owed > 0 {
-			return damaged("Parquet", "it does not hold the rows that it lists")
-		}
-		if n == 0 {
-			if err := p.closeGroup(); err != nil {
-				return err
+func (p *parquetRows) nextGroup() error {
+	for i := range p.columns {
+		if column := &p.columns[i]; column.values != nil {
+			if _, err := column.next(); err == nil {
+				return column.damaged("it has more rows than the file lists")
 			}
 		}
+	}
+	if err := p.closeGroup(); err != nil {
+		return err
+	}
+	if len(p.groups) == 0 {
+		return io.EOF
+	}
+	chunks := p.groups[0].ColumnChunks()
+	p.owed, p.groups = p.groups[0].NumRows(), p.groups[1:]
+	for i := range p.columns {
+		p.columns[i].open(chunks)
 	}
 	return nil
 }
 
 func (p *parquetRows) closeGroup() error {
-	rows := p.rows
-	if p.rows = nil; rows == nil {
-		return nil
+	var errs []error
+	for i := range p.columns {
+		if column := &p.columns[i]; column.values != nil {
+			errs, column.values = append(errs, column.values.Close()), nil
+		}
 	}
-	return rows.Close()
+	return errors.Join(errs...)
+}
+
+func (c *parquetColumn) open(chunks []parquet.ColumnChunk) {
+	if c.batch == nil {
+		c.batch = make([]parquet.Value, 64)
+	}
+	c.values, c.unread = parquet.NewColumnChunkValueReader(chunks[c.leaf]), nil
+}
+
+// next returns a value that is valid until the next call, or io.EOF at the end of the row group.
+func (c *parquetColumn) next() (parquet.Value, error) {
+	if len(c.unread) == 0 {
+		n, err := c.values.ReadValues(c.batch)
+		if n == 0 && errors.Is(err, io.EOF) {
+			return parquet.Value{}, io.EOF
+		} else if n == 0 {
+			return parquet.Value{}, c.damaged(err)
+		}
+		c.unread = c.batch[:n]
+	}
+	value := c.unread[0]
+	c.unread = c.unread[1:]
+	return value, nil
+}
+
+func (c *parquetColumn) damaged(cause any) error {
+	return damaged("Parquet", fmt.Sprintf("column %s: %v", cell.Quote(c.name), cause))
 }

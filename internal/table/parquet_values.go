@@ -2,15 +2,18 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
@@ -19,43 +22,79 @@ import (
 // speller appends a value as text that loses nothing.
 type speller func([]byte, parquet.Value) []byte
 
-func newSpeller(columnType parquet.Type) speller {
-	if spell := logicalSpelling(columnType.LogicalType()); spell != nil {
-		return func(text []byte, v parquet.Value) []byte { return append(text, spell(v)...) }
-	}
-	return appendPhysical
+func spellWith(format func(parquet.Value) string) speller {
+	return func(text []byte, v parquet.Value) []byte { return append(text, format(v)...) }
 }
 
-// logicalSpelling is nil for a type whose stored values speak for themselves.
-func logicalSpelling(logical *format.LogicalType) func(parquet.Value) string {
-	if logical == nil {
-		return nil
+// spelling is how the values of a column become text.
+type spelling struct {
+	Stored
+	spell       speller
+	isTime      bool
+	mayBeBinary bool   // nothing says that its bytes are text
+	remark      string // for a note
+}
+
+// chooseSpelling says what a column holds instead, if that cannot be read.
+func chooseSpelling(column *parquet.Column, h hint) (_ spelling, unreadable string) {
+	if !column.Leaf() || column.Repeated() {
+		return spelling{}, "lists or records"
 	}
+	if logical := column.Type().LogicalType(); logical != nil && logical.Value != nil {
+		if _, isInteger := logical.Value.(*format.IntType); !isInteger || h.Tick == 0 && h.period == "" {
+			return logicalSpelling(logical, h)
+		}
+	}
+	kind, converted := column.Type().Kind(), column.Type().ConvertedType()
+	switch {
+	case converted != nil && *converted == deprecated.Interval:
+		return intervals(), ""
+	case kind == parquet.Int64 && h.Tick != 0:
+		return durations(h.Tick), ""
+	case kind == parquet.Int64 && periodStarts[h.period] != nil:
+		return periods(periodStarts[h.period]), ""
+	case kind == parquet.Int64 && h.period != "":
+		return spelling{}, "pandas periods of frequency " + cell.Quote(h.period)
+	case h.annotated:
+		return spelling{}, "a logical type that is not known, stored as " + kind.String()
+	case kind == parquet.Int96:
+		return sparkTimestamps(h.Zone), ""
+	}
+	return spelling{spell: appendPhysical, mayBeBinary: kind == parquet.ByteArray || kind == parquet.FixedLenByteArray}, ""
+}
+
+func logicalSpelling(logical *format.LogicalType, h hint) (_ spelling, unreadable string) {
+	spell := speller(appendPhysical)
 	switch t := logical.Value.(type) {
 	case *format.DateType:
-		return func(v parquet.Value) string { return cell.FormatTime(time.Unix(86400*int64(v.Int32()), 0).UTC()) }
+		return periods(periodStarts["D"]), ""
 	case *format.TimestampType:
-		unit := t.Unit.Value.Duration()
-		perSecond := int64(time.Second / unit)
-		return func(v parquet.Value) string {
-			return cell.FormatTime(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit)).UTC())
+		if t.IsAdjustedToUTC {
+			h.Zone = cmp.Or(h.Zone, "UTC")
 		}
+		return timestamps(t.Unit.Value.Duration(), h.Zone), ""
 	case *format.TimeType:
-		return func(v parquet.Value) string {
-			return cell.FormatClock(time.Duration(v.Int64()) * t.Unit.Value.Duration())
+		tick := t.Unit.Value.Duration()
+		if h.Tick != 0 { // fastparquet stores a duration as a time of day
+			return durations(tick), ""
 		}
+		return counted(Stored{}, func(count int64) string { return cell.FormatClock(time.Duration(count) * tick) }), ""
 	case *format.DecimalType:
-		return func(v parquet.Value) string { return spellDecimal(v, int(t.Scale)) }
+		spell = spellWith(func(v parquet.Value) string { return spellDecimal(v, int(t.Scale)) })
 	case *format.IntType:
 		if !t.IsSigned {
-			return spellUnsigned
+			spell = spellWith(spellUnsigned)
 		}
 	case *format.Float16Type:
-		return spellHalf
+		spell = spellWith(spellHalf)
 	case *format.UUIDType:
-		return func(v parquet.Value) string { return hex.EncodeToString(v.ByteArray()) }
+		spell = spellWith(func(v parquet.Value) string { return hex.EncodeToString(v.ByteArray()) })
+	case *format.StringType, *format.EnumType, *format.JsonType, *format.NullType:
+	default:
+		name, _, _ := strings.Cut(logical.String(), "(")
+		return spelling{}, "values of type " + name
 	}
-	return nil
+	return spelling{spell: spell}, ""
 }
 
 func appendPhysical(text []byte, v parquet.Value) []byte {
@@ -66,14 +105,15 @@ func appendPhysical(text []byte, v parquet.Value) []byte {
 		return strconv.AppendInt(text, int64(v.Int32()), 10)
 	case parquet.Int64:
 		return strconv.AppendInt(text, v.Int64(), 10)
-	case parquet.Int96: // Spark's timestamps: nanoseconds, then the Julian day
-		const julian1970 = 2440588
-		words := v.Int96()
-		t := time.Unix(86400*(int64(words[2])-julian1970), int64(words[1])<<32|int64(words[0]))
-		return append(text, cell.FormatTime(t.UTC())...)
 	case parquet.Float:
+		if math.IsNaN(float64(v.Float())) {
+			return text
+		}
 		return strconv.AppendFloat(text, float64(v.Float()), 'g', -1, 32)
 	case parquet.Double:
+		if math.IsNaN(v.Double()) {
+			return text
+		}
 		return cell.AppendNumber(text, v.Double())
 	}
 	return append(text, bytes.TrimSpace(bytes.ToValidUTF8(v.ByteArray(), []byte("\ufffd")))...)

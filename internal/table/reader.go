@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/table/cell"
 )
 
 // Record is one row. Line is where it starts in a text file, or its row number in a sheet or Parquet file.
@@ -36,7 +37,7 @@ func (r Record) clone() Record {
 // borrowed views a source's buffer as a string. Garbage from every row would double the peak memory of a large read.
 func borrowed(buffer []byte) string { return unsafe.String(unsafe.SliceData(buffer), len(buffer)) }
 
-// source yields the rows that are not empty, each valid until the next call.
+// source yields rows, each valid until the next call. Text and sheets pass over the empty ones.
 type source interface {
 	next() (Record, error)
 }
@@ -48,8 +49,14 @@ type Reader struct {
 	columns []string
 	header  []string // as written, to know it if it comes again
 	notes   []string
+	leftOut []leftOutColumn
+	empty   emptyRows
+	top     int      // the line at which the table starts
 	ahead   []Record // read in order to find the header
 	source  source
+	sheet   *sheet // the source, in a workbook
+	named   []bool // whether the table gives each column a name
+	needed  func(column int) bool
 	err     error // ends the table once ahead is used up
 	closers []func() error
 }
@@ -65,6 +72,35 @@ func (r *Reader) Dialect() Dialect { return r.dialect }
 
 // Notes tells of whatever has been passed over so far, such as a title or other sheets.
 func (r *Reader) Notes() []string { return r.notes }
+
+// Warnings tells of what may have changed the result so far, such as empty rows among the data.
+func (r *Reader) Warnings() (warnings []string) {
+	all := []string{r.empty.warning(r.top)}
+	if r.sheet != nil {
+		all = append(all, r.sheet.warning())
+	}
+	for _, warning := range all {
+		if warning != "" {
+			warnings = append(warnings, r.name+": "+warning)
+		}
+	}
+	return warnings
+}
+
+// Need says which columns the caller uses: all, by default. In the others a formula with no saved result is a gap, not an error.
+func (r *Reader) Need(needed func(column int) bool) { r.needed = needed }
+
+type leftOutColumn struct{ name, holds string }
+
+// LeftOut says why a column of the file is not among Columns, and is "" for any other name.
+func (r *Reader) LeftOut(name string) string {
+	for _, column := range r.leftOut {
+		if strings.EqualFold(cell.Clean(column.name), cell.Clean(name)) {
+			return "it holds " + column.holds + ", which cannot be read"
+		}
+	}
+	return ""
+}
 
 func (r *Reader) note(format string, args ...any) {
 	if note := r.name + ": " + fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
@@ -114,8 +150,12 @@ func (r *Reader) pull() (Record, error) {
 // fit gives a record the table's width, or says why it cannot have it.
 func (r *Reader) fit(record Record) (Record, error) {
 	width := len(r.columns)
-	if r.dialect.Format == formatXLSX {
+	if r.sheet != nil {
 		record = padded(record, width)
+		r.sheet.fillAcross(record, r.named)
+		if err := checkResults(Record{Line: record.Line, Fields: record.Fields[:width]}, r.needed); err != nil {
+			return Record{}, r.explain(err)
+		}
 	}
 	if fits(record, width) {
 		record.Fields = record.Fields[:width]
@@ -156,13 +196,15 @@ func padded(record Record, width int) Record {
 // lineError is a fault at a known line.
 type lineError struct {
 	line    int
-	problem string
+	problem error
 }
 
-func (e lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.problem) }
+func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.problem) }
+
+func (e lineError) Unwrap() error { return e.problem }
 
 func errorAt(line int, format string, args ...any) error {
-	return lineError{line, fmt.Sprintf(format, args...)}
+	return lineError{line, fmt.Errorf(format, args...)}
 }
 
 // explain names the table in an error and marks it as the input's.

@@ -17,6 +17,7 @@ type scanner struct {
 	separator  byte
 	skip       int
 	strictUTF8 bool
+	empty      *emptyRows
 
 	line    int
 	afterCR bool
@@ -27,7 +28,7 @@ type scanner struct {
 }
 
 func newScanner(input io.Reader, separator string, skip int) *scanner {
-	return &scanner{input: bufio.NewReaderSize(input, 64<<10), separator: separator[0], skip: skip}
+	return &scanner{input: bufio.NewReaderSize(input, 64<<10), separator: separator[0], skip: skip, empty: new(emptyRows)}
 }
 
 func (s *scanner) next() (Record, error) {
@@ -45,8 +46,12 @@ func (s *scanner) next() (Record, error) {
 		}
 		// A lone "" is how a gap is written in a table of one column.
 		if len(s.text) == 0 && (s.separator != noSeparator[0] || !bytes.Contains(line, []byte(`""`))) {
+			if s.empty.add(start, 1); len(s.ends) > 1 { // a row of separators, even if it is the last
+				s.empty.confirm()
+			}
 			continue
 		}
+		s.empty.confirm()
 		s.fields = s.fields[:0]
 		text, from := borrowed(s.text), 0
 		for _, end := range s.ends {

@@ -48,7 +48,7 @@ func (r *Reader) startText(input io.Reader, mayStall bool, options Options) erro
 	}
 	scanner := newScanner(transform.NewReader(stream, decoder(encoding)), r.dialect.Separator, skip)
 	scanner.strictUTF8 = options.Encoding == utf8Name
-	r.source = scanner
+	r.source, scanner.empty = scanner, &r.empty
 	// Reading no more rows than the sample holds means that a slow pipe is not waited for.
 	rows, _ := readAhead(newScanner(bytes.NewReader(sample), r.dialect.Separator, skip), sampleRows)
 	return r.findLayout(max(len(rows), 1), options)

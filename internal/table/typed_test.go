@@ -80,8 +80,8 @@ func TestTypedFormatsLoseNothing(t *testing.T) {
 		"xlsx":      {workbook(t, false), sheetPicture},
 		"xlsx 1904": {workbook(t, true), sheetPicture},
 		"parquet": {parquetFile(t), "x|small|big|price|day|when|ok|site / " +
-			"0.12345678901234566|0.1|9223372036854775808|-12.05|2024-02-01|1969-12-31 23:59:59.5|true|hill / " +
-			"1e-30|3|0|0.05|1970-01-01|1970-01-01 00:59:59.5|false|"},
+			"0.12345678901234566|0.1|9223372036854775808|-12.05|2024-02-01|1969-12-31 23:59:59.5Z|true|hill / " +
+			"1e-30|3|0|0.05|1970-01-01|1970-01-01 00:59:59.5Z|false|"},
 	} {
 		for _, input := range []io.Reader{bytes.NewReader(c.data), bytes.NewBuffer(c.data), strings.NewReader(gzipped(string(c.data)))} {
 			if got := picture(input, Options{}); got != c.want {
