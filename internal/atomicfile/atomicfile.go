@@ -1,4 +1,7 @@
 // Package atomicfile writes a file so that a reader, or a crash, finds it whole or not at all.
+//
+// No library does all of this: google/renameio exports nothing on Windows, and moby's atomicwriter and
+// natefinch/atomic neither sync the folder nor follow the umask, which a group's shared run needs.
 package atomicfile
 
 import (
@@ -7,6 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // TempPattern matches, as a glob, what a killed process may leave beside a file that it was writing.
@@ -28,7 +33,8 @@ func Write(path string, write func(io.Writer) error) error {
 		err = named(path, closeErr)
 	}
 	if err == nil {
-		err = os.Rename(temp, path)
+		// Windows refuses to replace a file while a reader, such as status, has it open. This waits for it.
+		err = robustio.Rename(temp, path)
 	}
 	if err != nil {
 		_ = os.Remove(temp)
