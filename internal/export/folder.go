@@ -8,6 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/warmchain/warmchain/internal/fault"
 )
@@ -17,11 +20,18 @@ const library = "warmchain"
 // zarrFile matches the files of a store, relative to its root.
 var zarrFile = regexp.MustCompile(`^((posterior|sample_stats|log_likelihood|observed_data|constant_data)/(\w+/)?)?(zarr\.json|c(\.\d+)+)$`)
 
+// litter matches the names of files that a desktop leaves in a folder that it has shown or copied:
+// those of macOS's Finder and AppleDouble, Windows' Explorer and its mark on downloads, and KDE's Dolphin.
+var litter = regexp.MustCompile(`(?i)^(\.DS_Store|\._.+|\.localized|Icon\r|(eh)?thumbs\.db|desktop\.ini|.+:Zone\.Identifier|\.directory)$`)
+
+func isLitter(entry fs.DirEntry) bool { return !entry.IsDir() && litter.MatchString(entry.Name()) }
+
 // checkReplaceable accepts nothing at all, an empty folder, and an earlier export that has no other file in it.
+// Litter does not count.
 func checkReplaceable(folder string) error {
 	entries, err := os.ReadDir(folder)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && len(entries) == 0:
+	case errors.Is(err, fs.ErrNotExist), err == nil && len(slices.DeleteFunc(entries, isLitter)) == 0:
 		return nil
 	case err != nil:
 		return fault.Input("%s cannot be a Zarr folder (%w): choose another --out", folder, err)
@@ -29,7 +39,7 @@ func checkReplaceable(folder string) error {
 		return fault.Input("%s holds other files and is not an export, so it is never replaced: choose another --out", folder)
 	}
 	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !zarrFile.MatchString(name) {
+		if err == nil && !entry.IsDir() && !isLitter(entry) && !zarrFile.MatchString(name) {
 			return fault.Input("%s is not part of the export in %s, which is therefore not replaced: move it, or choose another --out", name, folder)
 		}
 		return err
@@ -71,11 +81,13 @@ func replaceFolder(folder string, fill func(temp string) error) error {
 	if err := checkReplaceable(folder); err != nil {
 		return err
 	}
-	if err := os.Rename(place, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if _, err := os.Lstat(place); err == nil {
+		if err := robustio.Rename(place, old); err != nil {
+			return err
+		}
 	}
-	if err = os.Rename(fresh, place); err != nil {
-		_ = os.Rename(old, place)
+	if err = robustio.Rename(fresh, place); err != nil {
+		_ = robustio.Rename(old, place)
 	}
 	return err
 }
