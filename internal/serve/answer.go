@@ -27,7 +27,7 @@ func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 		keys[i] = append(appendString(nil, name), ':')
 		rowBytes += len(keys[i]) + numberBytes
 	}
-	if err := h.checkAnswerSize(rowBytes * len(r.Rows)); err != nil {
+	if err := r.holdAnswer(rowBytes * len(r.Rows)); err != nil {
 		return nil, err
 	}
 	rows := make([][]byte, len(r.Rows))
@@ -79,8 +79,8 @@ func (h *handler) answerCSV(ctx context.Context, r *request) ([]byte, error) {
 		return nil, err
 	}
 	keep := strings.FieldsFunc(r.keep, func(c rune) bool { return c == ',' })
-	out := checkedBuffer{check: h.checkAnswerSize}
-	_, err = h.engine.WriteCSV(ctx, &out, predict.Table{Reader: reader, DateOrder: r.dateOrder}, layout, keep, h.Threads)
+	out := checkedBuffer{check: r.holdAnswer}
+	r.notes, err = h.engine.WriteCSV(ctx, &out, predict.Table{Reader: reader, DateOrder: r.dateOrder}, layout, keep, h.Threads)
 	return out.data, err
 }
 

@@ -26,10 +26,9 @@ const (
 )
 
 const (
-	jsonType = "application/json"
-	csvType  = "text/csv"
-	// answerRatio limits an answer to this many times the largest body, or the default one.
-	answerRatio = 16
+	jsonType   = "application/json"
+	csvType    = "text/csv"
+	noteHeader = "Warmchain-Note"
 )
 
 // Options sets the limits. A field that is not above zero takes the default.
@@ -37,14 +36,14 @@ type Options struct {
 	MaxBodyBytes int64
 	// Timeout limits the wait for a turn and the prediction, together.
 	Timeout time.Duration
-	// Threads is the most that one request uses. Twice as many requests are worked on at once.
+	// Threads is the most that one request uses. It also sets how many are worked on at once.
 	Threads int
 }
 
 type handler struct {
 	Options
 	engine    *predict.Engine
-	turns     chan struct{} // bounds the memory of decoded rows and answers under any load
+	admission *admission
 	documents map[string][]byte
 }
 
@@ -58,7 +57,7 @@ func NewHandler(engine *predict.Engine, options Options) http.Handler {
 	}
 	options.Threads = model.Threads(options.Threads)
 	return &handler{
-		Options: options, engine: engine, turns: make(chan struct{}, 2*options.Threads),
+		Options: options, engine: engine, admission: newAdmission(options),
 		documents: map[string][]byte{
 			"/healthz":      encode(object{"status": "ok"}),
 			"/v1/model":     encode(engine.Describe()),
@@ -87,19 +86,32 @@ func refuse(status int, format string, args ...any) error {
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status := http.StatusOK
-	contentType, answer, err := h.route(w, r)
+	held := &ticket{admission: h.admission}
+	defer held.release()
+	contentType, answer, err := h.route(w, r, held)
 	if err != nil {
 		problem := h.explain(err)
 		status, contentType, answer = problem.status, jsonType, encode(object{"error": problem.text})
+		held.release()
 	}
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", retryInterval)
+	}
+	// Many clients read nothing until they have sent all, and would see only a broken connection.
+	// One that awaits 100 Continue sends nothing.
+	control := http.NewResponseController(w)
+	drain := errors.Is(err, errBusy) && (r.Header.Get("Expect") == "" || r.ContentLength < 0) && control.EnableFullDuplex() == nil
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	_, _ = w.Write(answer) // a client that has gone needs no answer
+	if drain && control.Flush() == nil {
+		_, _ = io.CopyN(io.Discard, r.Body, h.MaxBodyBytes+1)
+	}
 }
 
-func (h *handler) route(w http.ResponseWriter, r *http.Request) (contentType string, answer []byte, err error) {
+func (h *handler) route(w http.ResponseWriter, r *http.Request, held *ticket) (contentType string, answer []byte, err error) {
 	document, isDocument := h.documents[r.URL.Path]
 	allowed := http.MethodPost
 	switch {
@@ -110,7 +122,7 @@ func (h *handler) route(w http.ResponseWriter, r *http.Request) (contentType str
 	case r.URL.Path != "/v1/predict":
 		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, GET /v1/model, GET /healthz or GET /openapi.json")
 	case r.Method == http.MethodPost:
-		return h.predict(w, r)
+		return h.predict(w.Header(), r, held)
 	}
 	w.Header().Set("Allow", allowed)
 	return "", nil, refuse(http.StatusMethodNotAllowed, "%s takes only %s", r.URL.Path, allowed)
@@ -130,7 +142,7 @@ func (h *handler) explain(err error) refusal {
 	return refusal{http.StatusInternalServerError, err.Error()}
 }
 
-func (h *handler) predict(w http.ResponseWriter, r *http.Request) (contentType string, answer []byte, err error) {
+func (h *handler) predict(header http.Header, r *http.Request, held *ticket) (contentType string, answer []byte, err error) {
 	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	answerer, contentType := h.answerJSON, jsonType
 	switch mediaType {
@@ -144,45 +156,53 @@ func (h *handler) predict(w http.ResponseWriter, r *http.Request) (contentType s
 	if err != nil {
 		return "", nil, err
 	}
-	request.read.Encoding = parameters["charset"]
-	if request.body, err = h.readBody(w, r); err != nil {
+	request.read.Encoding, request.holdAnswer = parameters["charset"], held.holdAnswer
+	if request.body, err = readBody(r, held); err != nil {
 		return "", nil, err
 	}
 
 	ctx, cancel := context.WithTimeout(r.Context(), h.Timeout)
 	defer cancel()
-	select {
-	case h.turns <- struct{}{}:
-		defer func() { <-h.turns }()
-	case <-ctx.Done():
-		return "", nil, ctx.Err()
-	}
-	answer, err = answerer(ctx, request)
+	answer, err = held.inTurn(ctx, func() ([]byte, error) { return answerer(ctx, request) })
+	addNotes(header, request.notes)
 	return contentType, answer, err
 }
 
-func (h *handler) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
-	if r.ContentLength <= h.MaxBodyBytes {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, h.MaxBodyBytes))
+// addNotes passes on what predict would print, in ASCII, and within the 4 KB that a proxy allows for headers.
+func addNotes(header http.Header, notes []string) {
+	room := 3000
+	for _, note := range notes {
+		quoted := fmt.Sprintf("%+.500q", note)
+		if room -= len(noteHeader) + len(quoted); room < 0 {
+			header.Add(noteHeader, `"there are more notes: run warmchain predict to see them"`)
+			return
+		}
+		header.Add(noteHeader, quoted)
 	}
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge || r.ContentLength > h.MaxBodyBytes:
-		return nil, refuse(http.StatusRequestEntityTooLarge,
-			"the body is over %d bytes: send fewer rows at a time, or raise the server's --max-body-bytes", h.MaxBodyBytes)
+}
+
+// readBody takes in no byte that it has no room for.
+func readBody(r *http.Request, held *ticket) ([]byte, error) {
+	known := max(r.ContentLength, 0)
+	if err := held.holdBody(known, true); err != nil {
+		return nil, err
+	}
+	body := checkedBuffer{make([]byte, 0, min(known, DefaultMaxBodyBytes)), func(size int) error {
+		return held.holdBody(max(int64(size), known), int64(size) <= known)
+	}}
+	_, err := io.CopyBuffer(&body, r.Body, make([]byte, leastCharge))
+	outer, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch _, refused := errors.AsType[refusal](err); {
+	case refused:
+		return nil, err
+	case tooLarge: // by a limit that a Go program has put around the handler
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes: send fewer rows at a time", outer.Limit)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, refuse(http.StatusRequestTimeout, "the body did not arrive in time")
 	case err != nil:
 		return nil, fault.Input("the body could not be read: %w", err)
-	case bytes.HasPrefix(body, []byte("\x1f\x8b")): // the table reader would unpack it, past the limit
+	case bytes.HasPrefix(body.data, []byte("\x1f\x8b")): // the table reader would unpack it, past the limit
 		return nil, refuse(http.StatusUnsupportedMediaType, "the body is compressed: send it as it is")
 	}
-	return body, nil
-}
-
-// checkAnswerSize refuses a small request that asks for a vast answer.
-func (h *handler) checkAnswerSize(size int) error {
-	if limit := max(h.MaxBodyBytes, DefaultMaxBodyBytes); int64(size/answerRatio) > limit {
-		return refuse(http.StatusRequestEntityTooLarge, "the answer would be over %d bytes: ask for fewer rows, quantiles or samples", answerRatio*limit)
-	}
-	return nil
+	return body.data, nil
 }

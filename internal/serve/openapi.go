@@ -71,9 +71,12 @@ func predictOperation(about predict.Description) object {
 		"408": "The body did not arrive in time.",
 		"413": "The body or its answer is too large.",
 		"415": "The body is not plain JSON or CSV.",
-		"503": "The answer was not ready in time.",
+		"503": "The server is full, or the answer was not ready in time.",
 	} {
 		responses[status] = object{"description": description, "content": jsonContent(reference("Error"))}
+	}
+	responses["503"].(object)["headers"] = object{
+		"Retry-After": object{"description": "Seconds to wait before trying again.", "schema": object{"type": "integer"}},
 	}
 	return object{
 		"operationId": "predict", "summary": "Predict rows", "parameters": parameters, "responses": responses,

@@ -29,6 +29,9 @@ type request struct {
 	keep      string
 	read      table.Options
 	dateOrder string
+	notes     []string // on how the body was read
+	// holdAnswer makes room for an answer of some size, or refuses it.
+	holdAnswer func(size int) error
 }
 
 // csvParameter is a query parameter that only a CSV body takes.

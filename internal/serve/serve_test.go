@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -117,6 +118,18 @@ func TestMistakesGetClearStatuses(t *testing.T) {
 	request, response := httptest.NewRequest("POST", "/v1/predict", io.MultiReader(strings.NewReader(strings.Repeat(" ", 200_001)))), httptest.NewRecorder()
 	if h.ServeHTTP(response, request); response.Code != http.StatusRequestEntityTooLarge {
 		t.Errorf("a long chunked body got %d", response.Code)
+	}
+}
+
+func TestNotesOnACSVBodyComeAsHeaders(t *testing.T) {
+	response := call(NewHandler(predict.New(modeltest.Regression()), Options{}), "POST", "/v1/predict", csvType, "x,z,site\n1,2,sea\n")
+	if notes := response.Header().Values(noteHeader); !strings.Contains(fmt.Sprint(notes), "flag") {
+		t.Errorf("a new level gives %d with the notes %q", response.Code, notes)
+	}
+	header := http.Header{}
+	addNotes(header, slices.Repeat([]string{"é\r\n" + strings.Repeat("long ", 999)}, 99))
+	if notes := fmt.Sprint(header); len(notes) > 3200 || !strings.Contains(notes, `"\u00e9\r\nlong`) || !strings.Contains(notes, "more notes") {
+		t.Errorf("long notes give %s", notes)
 	}
 }
 
