@@ -32,10 +32,11 @@ func TestATaskIsLentTheThreadsOfThoseThatHaveEnded(t *testing.T) {
 }
 
 func TestArraysKeepTheirIndicesUnderTheLimit(t *testing.T) {
-	groups := windows([]int{2, 3, 4, 6, 7, 9, 10, 2000}, 5)
+	var groups [][]int
 	var got []string
-	for _, tasks := range groups {
-		got = append(got, indexRanges(tasks))
+	for left := []int{2, 3, 4, 6, 7, 9, 10, 2000}; len(left) > 0; {
+		tasks := window(left, 5, len(left))
+		groups, got, left = append(groups, tasks), append(got, indexRanges(tasks)), left[len(tasks):]
 	}
 	if want := []string{"0-2,4", "0,2-3", "0"}; !slices.Equal(got, want) || groups[1][0] != 7 || groups[2][0] != 2000 {
 		t.Errorf("got %v as %q, want %q", groups, got, want)
@@ -49,7 +50,7 @@ func TestArraySizeIsTheLowerOfSlurmsTwoLimits(t *testing.T) {
 		"MaxArraySize = 0\n": 0,
 		"":                   1001,
 	} {
-		if got := arraySize(config); got != want {
+		if got := arrayLimit(config); got != want {
 			t.Errorf("%q gives %d, want %d", config, got, want)
 		}
 	}
@@ -67,16 +68,17 @@ func TestARoundBlamesOnlyItsFirstBrokenStage(t *testing.T) {
 	job := func(array, index, state, stage string) Job {
 		return Job{array + "_" + index, array, state, "None", stage}
 	}
-	round, quiet := newRound([]string{"9", "10"}), func(string, ...any) {}
-	old, failed := job("5", "0", "CANCELLED", "search"), job("9", "1", "FAILED", "sampling")
-	if !round.observe([]Job{old, failed, job("9", "0", "PREEMPTED", "sampling"), job("10", "0", "PENDING", "model")}, quiet) {
+	round, quiet := newRound(), func(string, ...any) {}
+	round.arrays = map[string]bool{"9": true, "10": true}
+	old, failed := job("5", "0", "CANCELLED", "sampling"), job("9", "1", "FAILED", "sampling")
+	if round.observe([]Job{old, failed, job("9", "0", "PREEMPTED", "sampling"), job("10", "0", "PENDING", "model")}, quiet) == nil {
 		t.Error("a pending job is not live")
 	}
 	// Slurm has forgotten the failure by the time that the requeued job ends.
-	if round.observe([]Job{job("9", "0", "COMPLETED", "sampling"), job("10", "0", "CANCELLED", "model")}, quiet) {
+	if round.observe([]Job{job("9", "0", "COMPLETED", "sampling"), job("10", "0", "CANCELLED", "model")}, quiet) != nil {
 		t.Error("ended jobs are live")
 	}
-	if got := round.broken(); !reflect.DeepEqual(got, []Job{failed}) {
+	if got := round.broken("sampling"); !reflect.DeepEqual(got, []Job{failed}) {
 		t.Errorf("got %v, want only %v", got, failed)
 	}
 }

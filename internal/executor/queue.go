@@ -1,12 +1,10 @@
 package executor
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,18 +29,11 @@ var endStates = []string{
 
 func (j Job) ended() bool { return slices.Contains(endStates, j.State) }
 
+// dropped is a job that can never start, since one that it depends on did not complete.
+func (j Job) dropped() bool { return j.Reason == "DependencyNeverSatisfied" }
+
 // Queue is the jobs of the run whose tasks are in Folder.
 type Queue struct{ Folder string }
-
-// FindSlurm reports a Slurm command that is needed and not installed.
-func FindSlurm() error {
-	for _, name := range []string{"sbatch", "squeue", "scancel", "scontrol"} {
-		if _, err := exec.LookPath(name); err != nil {
-			return fault.Input("--executor slurm needs %s, which is not on the PATH: run this on a login node of the cluster, or use --executor local", name)
-		}
-	}
-	return nil
-}
 
 // Live lists the jobs that wait or run. A machine without Slurm has none.
 func (q Queue) Live(ctx context.Context) ([]Job, error) {
@@ -60,7 +51,7 @@ func (q Queue) Live(ctx context.Context) ([]Job, error) {
 func (q Queue) CheckIdle(ctx context.Context) error {
 	live, err := q.Live(ctx)
 	if len(live) > 0 {
-		return fault.Input("the run has %d tasks in Slurm's queue: wait for them with resume, or end them with: scancel --name=%s", len(live), q.name())
+		return fault.Input("the run has %d tasks in Slurm's queue: wait for them with resume, or end them with: %s", len(live), q.cancelCommand())
 	}
 	if err == nil {
 		q.forget()
@@ -69,7 +60,10 @@ func (q Queue) CheckIdle(ctx context.Context) error {
 }
 
 // forget is for a queue that is known to be empty.
-func (q Queue) forget() { _ = os.Remove(q.script()) }
+func (q Queue) forget() {
+	_ = os.Remove(q.script())
+	_ = os.Remove(q.scopePath())
+}
 
 func (q Queue) script() string { return filepath.Join(q.Folder, scriptName) }
 
@@ -84,9 +78,18 @@ func (q Queue) name() string {
 	return fmt.Sprintf("warmchain-%x", digest[:6])
 }
 
-// jobs includes those that ended in the last few minutes, so no accounting database is needed.
+// filter picks out the run's jobs, for squeue and scancel.
+func (q Queue) filter() []string { return append([]string{"--name=" + q.name()}, q.scope().flags()...) }
+
+func (q Queue) cancelCommand() string { return "scancel " + strings.Join(q.filter(), " ") }
+
+// jobs includes those that ended within Slurm's MinJobAge, so no accounting database is needed.
 func (q Queue) jobs(ctx context.Context) ([]Job, error) {
-	output, err := call(ctx, "squeue", "--name="+q.name(), "--all", "--states=all", "--array", "--noheader", "--sort=i", "--format=%i|%F|%T|%r|%k")
+	return squeue(ctx, append(q.filter(), "--states=all")...)
+}
+
+func squeue(ctx context.Context, filter ...string) ([]Job, error) {
+	output, err := call(ctx, "squeue", append(filter, "--all", "--array", "--noheader", "--sort=i", "--format=%i|%F|%T|%r|%k")...)
 	var jobs []Job
 	for line := range strings.Lines(output) {
 		if fields := strings.SplitN(strings.TrimSpace(line), "|", 5); len(fields) == 5 {
@@ -94,20 +97,4 @@ func (q Queue) jobs(ctx context.Context) ([]Job, error) {
 		}
 	}
 	return jobs, err
-}
-
-// call runs a Slurm command, with no shell.
-func call(ctx context.Context, name string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, name, args...)
-	// A user's own filters would hide jobs, and an enclosing array's index would pick the wrong task.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "SQUEUE_") || strings.HasPrefix(variable, "SCANCEL_") || strings.HasPrefix(variable, "SLURM_ARRAY_")
-	})
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s failed (%w): %s", name, err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return string(output), nil
 }

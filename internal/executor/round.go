@@ -8,36 +8,23 @@ import (
 
 // round follows the jobs of one submission, and remembers their ends for longer than Slurm does.
 type round struct {
-	order map[string]int // of the arrays, as submitted
-	ends  map[string]Job
-	told  map[[2]string]bool
+	arrays map[string]bool
+	ends   map[string]Job
+	told   map[[2]string]bool
 }
 
-func newRound(arrays []string) *round {
-	r := &round{map[string]int{}, map[string]Job{}, map[[2]string]bool{}}
-	for _, array := range arrays {
-		r.adopt(array)
-	}
-	return r
-}
-
-func (r *round) adopt(array string) {
-	if _, known := r.order[array]; !known {
-		r.order[array] = len(r.order)
-	}
-}
+func newRound() *round { return &round{map[string]bool{}, map[string]Job{}, map[[2]string]bool{}} }
 
 // usualReasons to wait need no word to the user.
-var usualReasons = []string{"None", "Dependency", "Priority", "Resources", "BeginTime"}
+var usualReasons = []string{"None", "Dependency", "Priority", "Resources", "BeginTime", "DependencyNeverSatisfied"}
 
-// observe takes in the queue, and reports whether any job is live.
-func (r *round) observe(jobs []Job, note func(string, ...any)) (live bool) {
+// observe takes in the queue, and returns the jobs that are live.
+func (r *round) observe(jobs []Job, note func(string, ...any)) (live []Job) {
 	for _, job := range jobs {
 		if !job.ended() {
-			live = true
-			r.adopt(job.Array)
+			live, r.arrays[job.Array] = append(live, job), true
 			delete(r.ends, job.ID) // it was requeued
-		} else if _, ours := r.order[job.Array]; ours {
+		} else if r.arrays[job.Array] {
 			r.ends[job.ID] = job
 		}
 		if news := [2]string{job.Stage, job.Reason}; job.State == "PENDING" && !slices.Contains(usualReasons, job.Reason) && !r.told[news] {
@@ -48,17 +35,17 @@ func (r *round) observe(jobs []Job, note func(string, ...any)) (live bool) {
 	return live
 }
 
-// broken lists the jobs that did not complete in the first stage that has any.
-// Slurm cancels those of later stages only because of them.
-func (r *round) broken() []Job {
-	jobs := slices.SortedFunc(maps.Values(r.ends), func(a, b Job) int {
-		return cmp.Or(cmp.Compare(r.order[a.Array], r.order[b.Array]), cmp.Compare(a.ID, b.ID))
+// deadlocked reports that the live jobs all wait for each other, and some for what can never happen.
+// Slurm keeps such jobs for ever where a site overrides --kill-on-invalid-dep.
+func deadlocked(live []Job) bool {
+	return slices.ContainsFunc(live, Job.dropped) && !slices.ContainsFunc(live, func(job Job) bool {
+		return job.State != "PENDING" || !job.dropped() && job.Reason != "Dependency"
 	})
-	var broken []Job
-	for _, job := range jobs {
-		if job.State != "COMPLETED" && (broken == nil || job.Stage == broken[0].Stage) {
-			broken = append(broken, job)
-		}
-	}
-	return broken
+}
+
+// broken lists the jobs that did not complete in a stage, which must be the first that the folder has as
+// unfinished. Slurm cancels those of later stages because of it, and may have forgotten its jobs by now.
+func (r *round) broken(stage string) []Job {
+	jobs := slices.SortedFunc(maps.Values(r.ends), func(a, b Job) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.DeleteFunc(jobs, func(job Job) bool { return job.Stage != stage || job.State == "COMPLETED" || job.dropped() })
 }

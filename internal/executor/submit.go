@@ -1,9 +1,9 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/warmchain/warmchain/internal/atomicfile"
 )
 
 // script never changes: paths reach it as arguments, which no shell reads as code.
@@ -46,47 +44,87 @@ func (r Request) flags() []string {
 	return append(flags, "--nodes=1", "--ntasks=1", "--cpus-per-task="+strconv.Itoa(r.Threads))
 }
 
-// submit queues the pending tasks of each stage behind those of the stage before.
-// It returns the arrays that Slurm took, also when it refused a later one.
-func (s *Slurm) submit(ctx context.Context, stages []Stage, pending [][]int) (submitted []string, err error) {
-	config, err := call(ctx, "scontrol", "show", "config")
+// submit queues as many pending tasks as Slurm takes, and returns those also when it refused the rest.
+func (s *Slurm) submit(ctx context.Context, into *round, pending []batch) (queued []batch, err error) {
+	if err := s.prepare(); err != nil {
+		return nil, err
+	}
+	size, err := s.arraySize(ctx)
 	if err != nil {
 		return nil, err
 	}
-	size := arraySize(config)
-	if err := s.writeScript(); err != nil {
-		return nil, err
-	}
-	var after []string
-	for i, stage := range stages {
-		earlier := len(submitted)
-		for _, tasks := range windows(pending[i], max(size, 1)) {
-			array, err := s.sbatch(ctx, stage.Name, tasks, size > 0, after)
-			if err != nil {
-				return submitted, err
-			}
-			submitted = append(submitted, array)
+	for told := false; ; told = true {
+		if queued, err = s.submitStages(ctx, into, pending, size); len(queued) > 0 || !s.crowdedOut(ctx, err) {
+			return queued, err
 		}
-		if len(submitted) > earlier {
-			after = submitted[earlier:]
-			s.Note("%s: %d tasks queued as Slurm job %s", stage.Name, len(pending[i]), strings.Join(after, ", "))
+		if !told {
+			s.Note("waiting for some of your other jobs to end, since %v", err)
+		}
+		if err := sleep(ctx, longestQueuePause); err != nil {
+			return nil, err
 		}
 	}
-	return submitted, nil
 }
 
-func (s *Slurm) writeScript() error {
+// crowdedOut reports a refusal that the end of the user's other jobs may lift.
+func (s *Slurm) crowdedOut(ctx context.Context, refusal error) bool {
+	if refusal == nil || !submitLimit.MatchString(refusal.Error()) {
+		return false
+	}
+	others, _ := squeue(ctx, s.scope().flags()...)
+	return len(others) > 0
+}
+
+// submitStages queues each stage behind the one before. Every task of an array counts against MaxSubmitJobs,
+// which only the accounting database can tell in advance, so a refused array is halved until it fits.
+func (s *Slurm) submitStages(ctx context.Context, into *round, pending []batch, size int) (queued []batch, err error) {
+	var after []string
+	most, total := cmp.Or(s.room, math.MaxInt), 0
+	for _, stage := range pending {
+		var arrays []string
+		taken := 0
+		for taken < len(stage.tasks) && err == nil {
+			tasks := window(stage.tasks[taken:], max(size, 1), most)
+			var array string
+			switch array, err = s.sbatch(ctx, stage.Name, tasks, size > 0, after); {
+			case err == nil:
+				arrays, into.arrays[array] = append(arrays, array), true
+				taken, total = taken+len(tasks), total+len(tasks)
+			case !policyLimit.MatchString(err.Error()):
+			case len(tasks) > 1:
+				most, err = len(tasks)/2, nil
+			default:
+				s.room = total
+			}
+		}
+		if taken > 0 {
+			queued, after = append(queued, batch{stage.Stage, stage.tasks[:taken]}), arrays
+			s.Note("%s: %d tasks queued as Slurm job %s", stage.Name, taken, strings.Join(arrays, ", "))
+		}
+		if err != nil {
+			break
+		}
+	}
+	return queued, err
+}
+
+// prepare writes what the jobs need, and what finds them again, before there are any.
+func (s *Slurm) prepare() error {
 	if err := os.MkdirAll(filepath.Join(s.Folder, logsName), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Write(s.script(), func(w io.Writer) error {
-		_, err := io.WriteString(w, script)
+	if err := s.setScope(newScope()); err != nil {
 		return err
-	})
+	}
+	return writeFile(s.script(), []byte(script))
 }
 
 func (s *Slurm) sbatch(ctx context.Context, stage string, tasks []int, asArray bool, after []string) (id string, err error) {
 	args := append(s.Request.flags(), "--parsable", "--requeue", "--job-name="+s.name(), "--comment="+stage, "--output=/dev/null", "--chdir="+s.Folder)
+	scope := s.scope()
+	if scope.Clusters != "" {
+		args = append(args, "--clusters="+scope.Clusters)
+	}
 	if asArray {
 		args = append(args, "--array="+indexRanges(tasks))
 	}
@@ -101,19 +139,44 @@ func (s *Slurm) sbatch(ctx context.Context, stage string, tasks []int, asArray b
 	if match == nil {
 		return "", fmt.Errorf("sbatch gave no job number: %q", output)
 	}
-	return match[1], nil
+	// Of several clusters, sbatch picks one. The rest must follow, since a job depends only on its own cluster's.
+	if cluster := match[2]; cluster != "" && cluster != scope.Clusters {
+		scope.Clusters = cluster
+		err = s.setScope(scope)
+	}
+	return match[1], err
 }
 
 func (s *Slurm) logPrefix(stage string) string { return filepath.Join(s.Folder, logsName, stage+"-") }
 
 var (
 	// Sites wrap sbatch in scripts that print other lines too.
-	submittedID = regexp.MustCompile(`(?m)^(\d+)(;.*)?$`)
+	submittedID = regexp.MustCompile(`(?m)^(\d+)(?:;(\S*))?$`)
+	// As in AssocMaxSubmitJobLimit and QOSGrpSubmitJobsLimit.
+	submitLimit = regexp.MustCompile(`(Max|Grp)SubmitJob`)
+	// Without such a name, Slurm has one sentence for this limit and for those on size and time.
+	policyLimit = regexp.MustCompile(submitLimit.String() + `|job submit limit`)
 	arrayLimits = regexp.MustCompile(`\b(?:MaxArraySize *= *|max_array_tasks=)(\d+)`)
 )
 
-// arraySize reads the largest array from Slurm's configuration. Zero means that there are no arrays.
-func arraySize(config string) int {
+// arraySize reads the largest array that every cluster in question takes. Zero means that there are no arrays.
+func (s *Slurm) arraySize(ctx context.Context) (int, error) {
+	var limits []int
+	for cluster := range strings.SplitSeq(s.scope().Clusters, ",") {
+		args := []string{"show", "config"}
+		if cluster != "" && cluster != "all" { // scontrol asks one cluster at a time
+			args = slices.Insert(args, 0, "--clusters="+cluster)
+		}
+		config, err := call(ctx, "scontrol", args...)
+		if err != nil {
+			return 0, err
+		}
+		limits = append(limits, arrayLimit(config))
+	}
+	return slices.Min(limits), nil
+}
+
+func arrayLimit(config string) int {
 	const slurmDefault = 1001
 	var limits []int
 	for _, match := range arrayLimits.FindAllStringSubmatch(config, -1) {
@@ -126,14 +189,11 @@ func arraySize(config string) int {
 	return slices.Min(limits)
 }
 
-// windows splits rising tasks into groups that each span less than size: MaxArraySize bounds an
-// array's indices, and not only their number.
-func windows(tasks []int, size int) (groups [][]int) {
-	for len(tasks) > 0 {
-		end, _ := slices.BinarySearch(tasks, tasks[0]+size)
-		groups, tasks = append(groups, tasks[:end]), tasks[end:]
-	}
-	return groups
+// window is the first of some rising tasks, up to most of them, that span less than size:
+// MaxArraySize bounds an array's indices, and not only their number.
+func window(tasks []int, size, most int) []int {
+	end, _ := slices.BinarySearch(tasks, tasks[0]+size)
+	return tasks[:min(end, most)]
 }
 
 // indexRanges lists rising tasks, counted from the first, as in "0-2,5".
