@@ -34,13 +34,37 @@ linters:
             - pkg: github.com/warmchain/warmchain/internal/dataset
             - pkg: github.com/warmchain/warmchain/internal/model
             - pkg: github.com/warmchain/warmchain/internal/rundir
-        parts-know-no-pipeline:
-          files:
-            - "**/internal/{kernel,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor}/*.go"
-            - "!$test"
+        parts-know-no-plan:
+          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor}/*.go", "!$test"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/plan
+            - pkg: github.com/warmchain/warmchain/internal/record
+        plans-touch-no-run:
+          files: ["**/internal/plan/*.go", "!$test"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/rundir
+            - pkg: github.com/warmchain/warmchain/internal/executor
+            - pkg: github.com/warmchain/warmchain/internal/record
+        records-do-no-work:
+          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record}/*.go", "!$test"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/posterior
+        posteriors-run-no-task:
+          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior}/*.go", "!$test"]
           deny:
             - pkg: github.com/warmchain/warmchain/internal/pipeline
+        tasks-know-no-study:
+          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior,pipeline}/*.go", "!$test"]
+          deny:
             - pkg: github.com/warmchain/warmchain/internal/study
+            - pkg: github.com/warmchain/warmchain/internal/run$
+        studies-start-no-run:
+          files: ["**/internal/study/*.go", "!$test"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/run$
+        runs-know-no-output:
+          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior,pipeline,study,run}/*.go", "!$test"]
+          deny:
             - pkg: github.com/warmchain/warmchain/internal/report
             - pkg: github.com/warmchain/warmchain/internal/export
             - pkg: github.com/warmchain/warmchain/internal/serve

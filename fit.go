@@ -2,12 +2,8 @@ package warmchain
 
 import (
 	"context"
-	"errors"
-	"time"
 
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/rundir"
+	"github.com/warmchain/warmchain/internal/run"
 )
 
 // Fit runs the whole job: search, candidates, selection, sampling and scores. It saves to
@@ -16,68 +12,61 @@ import (
 // Bad input is refused before anything is written, with an error that matches [ErrBadInput].
 // If ctx is cancelled, Fit saves what it has and returns the context's error; [Resume] continues.
 func Fit(ctx context.Context, options Options) (*Result, error) {
-	job, err := options.load(ctx)
+	outcome, err := run.Create(ctx, options.job())
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
-	return options.fit(ctx, job)
+	return newResult(outcome), nil
 }
 
-// load does all that comes before a run's folder is made. revisions may change or refuse the plan.
-func (o *Options) load(ctx context.Context, revisions ...func(*prepared) error) (*prepared, error) {
-	started := time.Now()
-	if err := errors.Join(o.validate(), require(o.Out != "", "name the run folder with --out")); err != nil {
-		return nil, err
-	}
-	if err := rundir.CheckFree(o.Out, o.Force); err != nil {
-		return nil, err
-	}
-	frame, err := o.readFrame(ctx)
-	if err != nil {
-		return nil, err
-	}
-	data, err := frame.Split(o.split())
-	if err != nil {
-		return nil, err
-	}
-	job, err := o.prepare(data, started)
-	if err != nil {
-		return nil, err
-	}
-	for _, revise := range revisions {
-		if err := revise(job); err != nil {
-			return nil, err
-		}
-	}
-	o.describe(data, job.manifest)
-	return job, ctx.Err()
+// ResumeOptions say how to continue a run.
+type ResumeOptions struct {
+	// Draws, if set, extends every chain to that many.
+	Draws int
+	Execution
 }
 
-func (o *Options) fit(ctx context.Context, job *prepared) (*Result, error) {
-	run, err := job.start(o)
+// Resume continues the run in a folder, and computes again any result that is missing or damaged.
+// The draws are those that an unbroken run would have made. A finished run is only checked.
+// Given the folder of a [Study], it continues that, and sets the result's Study alone.
+func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result, error) {
+	outcome, err := run.Resume(ctx, folder, options.Draws, options.execution())
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
-	defer run.Close()
-	return o.finish(ctx, run)
+	return newResult(outcome), nil
 }
 
-// describe tells the user how the table was read, and what will be done with it.
-func (o *Options) describe(data *dataset.Dataset, manifest *pipeline.Manifest) {
-	columns := data.Schema.Describe()
-	width := 0
-	for _, column := range columns {
-		width = max(width, min(len(column.Name), 24))
+// CrossValidate fits once for each fold, with that fold as the test rows. A Budget is for all the
+// folds together. The runs are kept only if Out is set, in its folders fold-1, fold-2 and so on.
+func CrossValidate(ctx context.Context, options Options, folds int) (*CrossValidation, error) {
+	job := options.job()
+	job.Folds = &folds
+	outcomes, err := run.CrossValidate(ctx, job)
+	if err != nil {
+		return nil, public(err)
 	}
-	for _, column := range columns {
-		o.note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
+	return newCrossValidation(outcomes)
+}
+
+// Study repeats the experiments of Rundel et al. on a table: it makes independent warm-started runs
+// on one split, and from them draws trials of the baseline and of selection by proxy LPPD.
+// The tables and figures go to the folder study-results in options.Out.
+//
+// Each run has the length that one chain of [Fit] would have. Options that a study decides for
+// itself, such as Chains, are refused. Bad input and cancelling are as for Fit, and [Resume] continues.
+func Study(ctx context.Context, options Options, runs int) (*StudyResult, error) {
+	job := options.job()
+	job.Runs = &runs
+	outcome, err := run.Create(ctx, job)
+	if err != nil {
+		return nil, public(err)
 	}
-	for _, note := range data.Notes {
-		o.note("%s", note)
-	}
-	for _, warning := range manifest.Warnings {
-		o.warn(warning)
-	}
-	o.note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
-	o.note("%s", manifest.Settings)
+	return outcome.Study, nil
+}
+
+// RunTask does one task of a run whose earlier stages are finished, as each Slurm job does.
+// It takes no lock, and does nothing if the task is done. [ReadStatus] lists the stages; tasks count from 0.
+func RunTask(ctx context.Context, folder, stage string, task int, execution Execution) error {
+	return public(run.Task(ctx, folder, stage, task, execution.execution()))
 }

@@ -2,10 +2,9 @@ package warmchain
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/executor"
+	"github.com/warmchain/warmchain/internal/run"
 )
 
 // Diagnosis is the report of [Diagnose]. Its JSON is that of the diagnose command, and its
@@ -14,18 +13,8 @@ type Diagnosis = diag.Report
 
 // Diagnose judges the convergence and calibration of what a run has saved, finished or not.
 func Diagnose(ctx context.Context, folder string, execution Execution) (*Diagnosis, error) {
-	if err := execution.validate(); err != nil {
-		return nil, err
-	}
-	run, err := execution.open(folder)
-	if err != nil {
-		return nil, err
-	}
-	posterior, err := run.Posterior(ctx, execution.threads())
-	if err != nil {
-		return nil, fmt.Errorf("diagnosing %s: %w", folder, err)
-	}
-	return &posterior.Diagnosis, nil
+	diagnosis, err := run.Diagnose(ctx, folder, execution.execution())
+	return diagnosis, public(err)
 }
 
 // Status says where a run stands.
@@ -56,53 +45,13 @@ type QueuedTasks struct {
 
 // ReadStatus checks every saved result of a run, and says what is left to do.
 func ReadStatus(ctx context.Context, folder string) (*Status, error) {
-	status := &Status{State: "finished", SecondsLeft: new(0.0), Queue: []QueuedTasks{}, Warnings: []string{}}
-	listener := Execution{Notify: func(notice Notice) { status.Warnings = append(status.Warnings, notice.Text) }}
-	run, err := listener.open(folder)
+	s, err := run.ReadStatus(ctx, folder)
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
-	fractions := map[string][]float64{}
-	for _, stage := range stagesOf(run) {
-		if fractions[stage.Name], err = run.Fractions(stage); err != nil {
-			return nil, err
-		}
-		progress := newProgress(stage.Name, fractions[stage.Name])
-		status.Stages = append(status.Stages, progress)
-		if progress.Done < progress.Tasks && !status.Partial {
-			status.Partial, status.Stage = true, stage.Name
-		}
-	}
-	if !status.Partial {
-		return status, nil
-	}
-	status.State = "stopped"
-	if run.Dir.InUse() {
-		status.State = "running"
-	}
-	live, err := run.Queue().Live(ctx)
-	if err != nil {
-		listener.warn(err.Error())
-	}
-	status.addQueue(live)
-	status.SecondsLeft, err = run.SecondsLeft(fractions)
-	return status, err
-}
-
-func (s *Status) addQueue(live []executor.Job) {
-	if len(live) > 0 {
-		s.State = "queued"
-	}
-	places := map[QueuedTasks]int{}
-	for _, job := range live {
-		if job.State != "PENDING" {
-			s.State = "running"
-		}
-		group := QueuedTasks{Job: job.Array, Stage: job.Stage, State: job.State, Reason: job.Reason}
-		if _, seen := places[group]; !seen {
-			places[group] = len(s.Queue)
-			s.Queue = append(s.Queue, group)
-		}
-		s.Queue[places[group]].Tasks++
-	}
+	return &Status{
+		State: s.State, Partial: s.Partial, Stage: s.Stage, SecondsLeft: s.SecondsLeft, Warnings: s.Warnings,
+		Stages: converted(s.Stages, func(p run.Progress) Progress { return Progress(p) }),
+		Queue:  converted(s.Queue, func(q run.QueuedTasks) QueuedTasks { return QueuedTasks(q) }),
+	}, nil
 }

@@ -1,14 +1,14 @@
 package warmchain
 
 import (
-	"cmp"
-	"io"
+	"context"
 	"net/http"
+	"runtime"
 
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/serve"
-	"github.com/warmchain/warmchain/internal/table"
 )
 
 // Model is a fitted model, as [Open] returns it. It is safe for concurrent use.
@@ -36,39 +36,12 @@ func (m *Model) Handler(options HandlerOptions) http.Handler {
 	return serve.NewHandler(m.engine, options)
 }
 
-// Table names a table to read, in any form that [Fit] takes.
-type Table struct {
-	// Path is the file, or "-" for standard input. If Reader is set, the table is read from that,
-	// and Path is only its name in messages.
-	Path   string
-	Reader io.Reader
-	Read   ReadOptions
-	// DateOrder is "dmy" or "mdy", for dates that could be either. By default, training's order holds.
-	DateOrder string
-	// Note, if set, is told of rows and lines that were passed over or flagged.
-	Note func(text string)
-}
-
-func (t Table) open() (predict.Table, error) {
-	reader, err := openTable(t.Path, t.Reader, t.Read)
-	return predict.Table{Reader: reader, DateOrder: t.DateOrder}, err
-}
-
-// openTable reads from reader if there is one, and otherwise from the file at path.
-func openTable(path string, reader io.Reader, options ReadOptions) (*table.Reader, error) {
-	if reader != nil {
-		return table.NewReader(sourceName(path), reader, options)
+// Open loads a model file, or the model of a run folder. A run that has not finished gives the
+// best model that it has so far, which [Model.Describe] marks as partial.
+func Open(path string) (*Model, error) {
+	loaded, err := posterior.LoadModel(context.Background(), path, runtime.GOMAXPROCS(0))
+	if err != nil {
+		return nil, err
 	}
-	return table.Open(path, options)
-}
-
-func sourceName(path string) string { return cmp.Or(path, "the input") }
-
-func (t Table) tell(notes []string) {
-	if t.Note == nil {
-		return
-	}
-	for _, note := range notes {
-		t.Note(note)
-	}
+	return newModel(loaded), nil
 }

@@ -3,6 +3,11 @@ package warmchain
 import (
 	"io"
 	"time"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/table"
 )
 
 // Options say what to fit and how. Data, Target and Out are required; every other field's zero
@@ -94,3 +99,85 @@ type Options struct {
 
 // KeepAllDraws is the value of Options.KeepDraws that keeps every draw in the model file.
 const KeepAllDraws = -1
+
+// job passes the options on, as they are: package plan checks them and fills in the defaults.
+func (o Options) job() run.Job {
+	job := run.Job{Read: o.Read, Out: o.Out, Force: o.Force, Version: Version(), Execution: o.execution()}
+	if o.Data != "" || o.DataReader != nil {
+		job.OpenData = func() (*table.Reader, error) { return openTable(o.Data, o.DataReader, o.Read) }
+	}
+	job.Options = plan.Options{
+		TableOptions: plan.TableOptions{
+			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,
+			Columns: dataset.Options{
+				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight,
+				Group: o.Group, Time: o.Time, Task: dataset.Task(o.Task), DateOrder: o.DateOrder,
+			},
+		},
+		NetworkOptions: plan.NetworkOptions{
+			Hidden: o.Hidden, Activation: o.Activation, Likelihood: o.Likelihood, Noise: o.Noise, PriorSD: o.PriorSD,
+			Standardize: o.Standardize, Inputs: o.Inputs, Transform: o.Transform,
+		},
+		TrainingOptions: plan.TrainingOptions{
+			Trials: o.Trials, Candidates: o.Candidates, Chains: o.Chains, Epochs: o.Epochs,
+			Schedule: o.Schedule, BestEpoch: o.BestEpoch, Init: o.Init,
+		},
+		SamplingOptions: plan.SamplingOptions{
+			Sampler: o.Sampler, Warmup: o.Warmup, Draws: o.Draws, Thin: o.Thin, KeepDraws: o.KeepDraws, SampleOn: o.SampleOn,
+			Preconditioner: o.Preconditioner, EnergyVariance: o.EnergyVariance, DecoherenceLength: o.DecoherenceLength,
+			Cuts: converted(o.Cuts, func(cut Cut) plan.Cut { return plan.Cut(cut) }),
+		},
+		WorkOptions: plan.WorkOptions{Budget: o.Budget, Effort: o.Effort},
+		Preset:      o.Preset, Seed: o.Seed,
+	}
+	return job
+}
+
+// Execution says where work runs and who hears of it. It never changes a draw.
+type Execution struct {
+	// Threads defaults to the processors that this process may use. On Slurm it is for each task, and defaults to 1.
+	Threads int
+	// Executor is "local" or "slurm". By default a new run is local, and a resumed one goes on where it last ran.
+	// On Slurm, cancelling the context cancels the jobs; if the process dies, they go on.
+	Executor string
+	Slurm    SlurmOptions
+	// Progress and Notify are called one at a time, and should return quickly.
+	Progress func(Progress)
+	Notify   func(Notice)
+}
+
+// SlurmOptions are passed to sbatch. One that is empty is as the run last had it, or else the cluster's default.
+type SlurmOptions struct {
+	Partition, Account string
+	// TimeLimit is for each task, as "2h" or in a form of sbatch's --time. Memory is too, as "2G".
+	TimeLimit, Memory string
+	// Program is the warmchain command that the jobs run, at a path that every node sees. By default it is looked for on the PATH.
+	Program string
+}
+
+// Progress says how far one stage has come.
+type Progress struct {
+	// Stage is "search", "candidates", "selection", "sampling" or "model". Later releases may add more.
+	Stage string `json:"stage"`
+	Tasks int    `json:"tasks"`
+	// Done counts the finished tasks. Fraction, from 0 to 1, includes the unfinished ones too.
+	Done     int     `json:"done"`
+	Fraction float64 `json:"fraction"`
+}
+
+// Notice is a line for the user: how a column was read, what was planned, or what may be wrong.
+type Notice struct {
+	Warning bool
+	Text    string
+}
+
+func (e Execution) execution() run.Execution {
+	execution := run.Execution{Threads: e.Threads, Executor: e.Executor, Slurm: run.SlurmOptions(e.Slurm)}
+	if e.Progress != nil {
+		execution.Progress = func(progress run.Progress) { e.Progress(Progress(progress)) }
+	}
+	if e.Notify != nil {
+		execution.Notify = func(notice run.Notice) { e.Notify(Notice(notice)) }
+	}
+	return execution
+}

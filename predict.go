@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/run"
 )
 
 // Row maps column names to values: numbers, text, booleans or time.Time, with nil or NaN for a gap.
@@ -54,7 +55,7 @@ type Prediction struct {
 }
 
 func (m *Model) layout(options PredictOptions) (*predict.Layout, error) {
-	if err := inRange("--threads", options.Threads, mostThreads); err != nil {
+	if err := run.CheckThreads(options.Threads); err != nil {
 		return nil, err
 	}
 	return m.engine.NewLayout(options.Quantiles, options.Samples)
@@ -108,4 +109,28 @@ func (m *Model) PredictCSV(ctx context.Context, out io.Writer, data Table, optio
 	notes, err := m.engine.WriteCSV(ctx, out, opened, layout, options.Keep, options.Threads)
 	data.tell(notes)
 	return err
+}
+
+// EvaluateOptions says how [Model.Evaluate] runs.
+type EvaluateOptions struct {
+	// Threads defaults to the processors that this process may use. It never changes a number.
+	Threads int
+}
+
+// Evaluate scores the rows of data that have a target, weighted if data has the weight column
+// that training had. Memory does not grow with the table.
+func (m *Model) Evaluate(ctx context.Context, data Table, options EvaluateOptions) (*Scores, error) {
+	if err := run.CheckThreads(options.Threads); err != nil {
+		return nil, err
+	}
+	opened, err := data.open()
+	if err != nil {
+		return nil, err
+	}
+	scores, notes, err := m.engine.Evaluate(ctx, opened, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	data.tell(notes)
+	return &scores, nil
 }

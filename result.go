@@ -1,7 +1,12 @@
 package warmchain
 
 import (
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"errors"
+
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/study"
 )
 
 // Result describes a finished run.
@@ -75,24 +80,57 @@ type Seconds struct {
 	Total      float64 `json:"total"`
 }
 
-func newResult(run *pipeline.Run, summary *pipeline.Summary) *Result {
-	manifest, counts, diagnosis := run.Manifest, summary.Counts, summary.Diagnosis
-	result := &Result{
-		Task: string(manifest.Schema.Task), Rows: RowCounts(run.Rows.Counts),
-		Hidden: manifest.Settings.Network.Hidden, Sampler: string(manifest.Settings.Sampling.Sampler),
+func newResult(outcome *run.Outcome) *Result {
+	if outcome.Study != nil {
+		return &Result{Study: outcome.Study}
+	}
+	manifest, summary := outcome.Manifest, outcome.Summary
+	counts, diagnosis := summary.Counts, summary.Diagnosis
+	return &Result{
+		Task: string(manifest.Schema.Task), Rows: RowCounts(outcome.Rows),
+		Hidden: outcome.Network.Hidden, Sampler: string(manifest.Settings.Sampling.Sampler),
 		Kernel: manifest.Kernel, Seed: manifest.Settings.Seed,
 		Counts: Counts{
 			Trials: counts.Trials, Candidates: counts.Candidates, Chains: counts.Chains, Epochs: counts.Epochs,
-			Warmup: counts.Warmup, Draws: counts.Draws, Thin: counts.Thin, Cuts: []Cut{},
+			Warmup: counts.Warmup, Draws: counts.Draws, Thin: counts.Thin,
+			Cuts: converted(summary.Cuts, func(cut plan.Cut) Cut { return Cut(cut) }),
 		},
 		Selected: summary.Selected, ModelDraws: summary.ModelDraws,
 		Gradients: summary.Cost.Gradients, Seconds: Seconds(summary.Cost.Wall),
-		Test: summary.Test, Ensemble: summary.Ensemble, Linear: manifest.Baseline.Linear,
+		Test: summary.Test, Ensemble: summary.Ensemble, Linear: outcome.Linear,
 		Verdict: string(diagnosis.Verdict), Summary: diagnosis.Summary, Findings: diagnosis.Findings, Advice: diagnosis.Advice,
 		Warnings: append([]string{}, summary.Warnings...),
 	}
-	for _, cut := range summary.Cuts {
-		result.Cuts = append(result.Cuts, Cut(cut))
-	}
-	return result
 }
+
+// Scores are the scores of a model on labelled rows.
+type Scores = predictive.Scores
+
+// CrossValidation holds scores over folds. Each map is keyed as the JSON of [Scores] is, and leaves
+// out a score that is undefined in any fold.
+type CrossValidation struct {
+	Task string `json:"task"`
+	// Test, Ensemble and Linear are means over the folds of the scores of those names in a [Result].
+	Test     map[string]float64 `json:"test"`
+	Ensemble map[string]float64 `json:"ensemble"`
+	Linear   map[string]float64 `json:"linear"`
+	// These are their standard errors.
+	TestSE     map[string]float64 `json:"test_se"`
+	EnsembleSE map[string]float64 `json:"ensemble_se"`
+	LinearSE   map[string]float64 `json:"linear_se"`
+
+	Folds []*Result `json:"folds"`
+}
+
+func newCrossValidation(folds []*run.Outcome) (*CrossValidation, error) {
+	cv := &CrossValidation{Task: string(folds[0].Manifest.Schema.Task), Folds: converted(folds, newResult)}
+	var failures [3]error
+	cv.Test, cv.TestSE, failures[0] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Test })
+	cv.Ensemble, cv.EnsembleSE, failures[1] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Ensemble })
+	cv.Linear, cv.LinearSE, failures[2] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Linear })
+	return cv, errors.Join(failures[:]...)
+}
+
+// StudyResult is what [Study] found. Its JSON is that of the study command, and its WriteText
+// method gives that command's text.
+type StudyResult = study.Summary

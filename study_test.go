@@ -15,9 +15,9 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/study"
 )
 
@@ -44,7 +44,7 @@ func smallStudy(t *testing.T) warmchain.Options {
 	}
 }
 
-func runStudy(t *testing.T, options warmchain.Options, runs int) (*pipeline.Run, *study.Results) {
+func runStudy(t *testing.T, options warmchain.Options, runs int) (*record.Run, *study.Results) {
 	t.Helper()
 	if _, err := warmchain.Study(t.Context(), options, runs); err != nil {
 		t.Fatal(err)
@@ -52,9 +52,9 @@ func runStudy(t *testing.T, options warmchain.Options, runs int) (*pipeline.Run,
 	return loadStudy(t, options.Out)
 }
 
-func loadStudy(t *testing.T, folder string) (*pipeline.Run, *study.Results) {
+func loadStudy(t *testing.T, folder string) (*record.Run, *study.Results) {
 	t.Helper()
-	run, err := pipeline.Open(folder)
+	run, err := record.Open(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,9 +75,9 @@ func resumeStudy(t *testing.T, folder string, draws int) *warmchain.StudyResult 
 }
 
 // scoreAsAModel takes the path of evaluate, which shares none of the study's arithmetic.
-func scoreAsAModel(run *pipeline.Run, draws [][]float32, rows pipeline.Part) float64 {
-	predictor := mlp.NewPredictor(run.Manifest.Settings.Network, draws)
-	scorer := predictive.NewScorer(predictive.Mixture{Target: run.Manifest.Target, Weights: predictive.EqualWeights(len(draws))})
+func scoreAsAModel(problem *record.Problem, draws [][]float32, rows record.Part) float64 {
+	predictor := mlp.NewPredictor(problem.Network, draws)
+	scorer := predictive.NewScorer(predictive.Mixture{Target: problem.Target, Weights: predictive.EqualWeights(len(draws))})
 	heads := make([]float32, 2*len(draws))
 	for row, y := range rows.Y {
 		predictor.Heads(rows.Row(row), heads)
@@ -91,7 +91,7 @@ const studyRuns = 8
 // finishedStudy is shared by several checks, since each study draws its figures.
 type finishedStudy struct {
 	options warmchain.Options
-	run     *pipeline.Run
+	run     *record.Run
 	want    *study.Results
 }
 
@@ -113,8 +113,12 @@ func (s finishedStudy) scoresAsAModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	agree := func(what string, got float64, draws [][]float32, rows pipeline.Part) {
-		if want := scoreAsAModel(s.run, draws, rows); !(math.Abs(got-want) < 1e-4) {
+	problem, err := s.run.Problem()
+	if err != nil {
+		t.Fatal(err)
+	}
+	agree := func(what string, got float64, draws [][]float32, rows record.Part) {
+		if want := scoreAsAModel(problem, draws, rows); !(math.Abs(got-want) < 1e-4) {
 			t.Errorf("%s is %v, want %v", what, got, want)
 		}
 	}
@@ -123,15 +127,15 @@ func (s finishedStudy) scoresAsAModel(t *testing.T) {
 		for _, selected := range cell.Selected[0] {
 			draws = append(draws, chains[selected].Draws.Spread(s.options.Draws)...)
 		}
-		agree("a trial's LPPD", cell.LPPD[0], draws, s.run.Rows.Test())
+		agree("a trial's LPPD", cell.LPPD[0], draws, problem.Rows.Test())
 	}
 	network, err := s.run.Candidate(3)
 	if err != nil {
 		t.Fatal(err)
 	}
-	agree("the proxy LPPD", s.want.Each[3].ProxyLPPD, [][]float32{network.Best}, s.run.Rows.Scoring())
-	agree("the start's LPPD", s.want.Each[3].StartLPPD, [][]float32{network.Best}, s.run.Rows.Test())
-	agree("the final LPPD", s.want.Each[3].FinalLPPD, chains[3].Draws.Spread(s.options.Draws), s.run.Rows.Test())
+	agree("the proxy LPPD", s.want.Each[3].ProxyLPPD, [][]float32{network.Best}, problem.Rows.Scoring())
+	agree("the start's LPPD", s.want.Each[3].StartLPPD, [][]float32{network.Best}, problem.Rows.Test())
+	agree("the final LPPD", s.want.Each[3].FinalLPPD, chains[3].Draws.Spread(s.options.Draws), problem.Rows.Test())
 }
 
 func (s finishedStudy) selectsWithoutTestRows(t *testing.T) {
@@ -184,7 +188,7 @@ func (s finishedStudy) mendsAFigure(t *testing.T) {
 }
 
 func (s finishedStudy) countsAFailedChain(t *testing.T) {
-	if err := s.run.Dir.Save("chain-002", &pipeline.Chain{Index: 2, Failure: "no finite density"}); err != nil {
+	if err := s.run.Dir.Save("chain-002", &record.Chain{Index: 2, Failure: "no finite density"}); err != nil {
 		t.Fatal(err)
 	}
 	s.run.Dir.Discard("trace-002")

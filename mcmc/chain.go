@@ -103,17 +103,9 @@ func allocateChain(target Target, config Config) (*Chain, error) {
 		warming:  config.Warmup > 0,
 	}
 	c.system.rng = rand.New(&c.system.source)
-	switch config.Sampler {
-	case NUTS:
-		c.kernel = newNUTS(config, dim)
-	case MCLMC:
-		c.kernel = newMCLMC(config, dim)
-	case HMC:
-		c.kernel = newHMC(config, dim)
-	case MALA:
-		c.kernel = newMALA(config, dim)
-	case Metropolis:
-		c.kernel = newMetropolis(config, dim)
+	algorithm := config.Sampler.algorithm()
+	c.kernel = algorithm.newKernel(config, dim)
+	if !algorithm.Gradient {
 		c.system.current.gradient = nil
 	}
 	return c, nil

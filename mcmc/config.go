@@ -2,25 +2,9 @@ package mcmc
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 )
-
-// Sampler names an algorithm.
-type Sampler string
-
-// The samplers.
-const (
-	NUTS       Sampler = "nuts"       // multinomial no-U-turn sampler
-	MCLMC      Sampler = "mclmc"      // microcanonical Langevin Monte Carlo; needs two dimensions or more
-	HMC        Sampler = "hmc"        // Hamiltonian Monte Carlo with a jittered path length
-	MALA       Sampler = "mala"       // Metropolis-adjusted Langevin algorithm
-	Metropolis Sampler = "metropolis" // random walk; needs no gradient
-)
-
-// Samplers lists every sampler.
-func Samplers() []Sampler { return []Sampler{NUTS, MCLMC, HMC, MALA, Metropolis} }
 
 // Preconditioner says how warm-up estimates s, the scale of each coordinate.
 // For NUTS and HMC the inverse mass is s².
@@ -89,18 +73,12 @@ func (c Config) withDefaults() Config {
 	c.EnergyVariance = cmp.Or(c.EnergyVariance, strictEnergyVariance)
 	c.InitialEnergyVariance = cmp.Or(c.InitialEnergyVariance, c.EnergyVariance)
 
-	accept, preconditioner := 0.8, PreconditionVarianceOverGradient
-	switch {
-	case c.Sampler == NUTS:
-		preconditioner = PreconditionVariance
-	case c.Sampler == MCLMC && c.EnergyVariance >= looseEnergyVariance:
+	algorithm := c.Sampler.algorithm()
+	preconditioner := algorithm.Preconditioner
+	if !algorithm.Adjusted && c.EnergyVariance >= looseEnergyVariance {
 		preconditioner = PreconditionGradient
-	case c.Sampler == MALA:
-		accept = 0.574 // Roberts and Rosenthal 1998
-	case c.Sampler == Metropolis:
-		accept, preconditioner = 0.234, PreconditionDefault // Roberts, Gelman and Gilks 1997
 	}
-	c.TargetAccept = cmp.Or(c.TargetAccept, accept)
+	c.TargetAccept = cmp.Or(c.TargetAccept, algorithm.targetAccept)
 	c.Preconditioner = cmp.Or(c.Preconditioner, preconditioner)
 	return c
 }
@@ -112,8 +90,8 @@ func (c Config) validate(dim int) error {
 		return fmt.Errorf("unknown sampler %q: choose one of %v", c.Sampler, Samplers())
 	case dim < 1:
 		return fmt.Errorf("the target has %d dimensions: it needs at least 1", dim)
-	case dim == 1 && c.Sampler == MCLMC:
-		return errors.New("mclmc needs at least 2 dimensions and the target has 1: use nuts")
+	case dim < c.Sampler.algorithm().fewestDims:
+		return fmt.Errorf("%s needs at least %d dimensions and the target has %d: use nuts", c.Sampler, c.Sampler.algorithm().fewestDims, dim)
 	case c.Warmup < 0 || int64(c.Warmup) > longestWarmup:
 		return fmt.Errorf("the config's Warmup is %d: it must be between 0 and 2^40", c.Warmup)
 	case !(c.TargetAccept > 0 && c.TargetAccept < 1):
@@ -144,8 +122,8 @@ func (c Config) validatePreconditioner() error {
 	case PreconditionDefault, PreconditionNone, PreconditionVariance:
 		return nil
 	case PreconditionGradient, PreconditionVarianceOverGradient:
-		if c.Sampler == Metropolis {
-			return fmt.Errorf("metropolis has no gradient for the %q preconditioner: use the default", c.Preconditioner)
+		if !c.Sampler.Traits().Gradient {
+			return fmt.Errorf("%s has no gradient for the %q preconditioner: use the default", c.Sampler, c.Preconditioner)
 		}
 		return nil
 	}

@@ -5,6 +5,16 @@ import (
 	"math"
 )
 
+var hmcAlgorithm = algorithm{
+	name: HMC,
+	Traits: Traits{
+		Gradient: true, Adjusted: true, Trajectory: true, Preconditioner: PreconditionVarianceOverGradient,
+		Cost: 32, HardCost: 32, UsefulSteps: 100, FewestSteps: 200,
+	},
+	targetAccept: 0.8,
+	newKernel:    func(config Config, dim int) kernel { return newHMC(config, dim) },
+}
+
 // hmc is Hamiltonian Monte Carlo (Neal 2011). Each path's length is uniform up to pathLength,
 // because one fixed length can match a period of the target and go nowhere.
 type hmc struct {

@@ -1,5 +1,15 @@
 package mcmc
 
+var malaAlgorithm = algorithm{
+	name: MALA,
+	Traits: Traits{
+		Gradient: true, Adjusted: true, Preconditioner: PreconditionVarianceOverGradient,
+		Cost: 1, HardCost: 1, UsefulSteps: 20_000, FewestSteps: 2000,
+	},
+	targetAccept: 0.574, // Roberts and Rosenthal 1998
+	newKernel:    func(config Config, dim int) kernel { return newMALA(config, dim) },
+}
+
 // mala is the Metropolis-adjusted Langevin algorithm (Roberts and Tweedie 1996): a random walk
 // whose mean follows the gradient.
 type mala struct {

@@ -6,6 +6,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+var mclmcAlgorithm = algorithm{
+	name: MCLMC,
+	Traits: Traits{
+		Gradient: true, Preconditioner: PreconditionVarianceOverGradient,
+		Cost: 2, HardCost: 2, UsefulSteps: 1000, FewestSteps: 400,
+	},
+	targetAccept: 0.8, // unused, but a saved chain holds it
+	fewestDims:   2,
+	newKernel:    func(config Config, dim int) kernel { return newMCLMC(config, dim) },
+}
+
 // mclmc is microcanonical Langevin Monte Carlo (Robnik, De Luca, Silverstein and Seljak 2023).
 // The position moves at unit speed, the gradient bends its direction, and nothing is rejected.
 type mclmc struct {

@@ -2,6 +2,16 @@ package mcmc
 
 import "math"
 
+var metropolisAlgorithm = algorithm{
+	name: Metropolis,
+	Traits: Traits{
+		Adjusted: true,
+		Cost:     0.5, HardCost: 0.5, UsefulSteps: 20_000, FewestSteps: 2000,
+	},
+	targetAccept: 0.234, // Roberts, Gelman and Gilks 1997
+	newKernel:    func(config Config, dim int) kernel { return newMetropolis(config, dim) },
+}
+
 // metropolis is the random walk θ' = θ + εsz (Metropolis et al. 1953).
 //
 // A walk in all coordinates at once is held to the narrowest of them, and would take very long to

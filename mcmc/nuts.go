@@ -5,6 +5,17 @@ import (
 	"math/rand/v2"
 )
 
+var nutsAlgorithm = algorithm{
+	name: NUTS,
+	Traits: Traits{
+		Gradient: true, Adjusted: true, Trajectory: true, Tree: true, Preconditioner: PreconditionVariance,
+		Cost: 32, HardCost: 1023, // a network's trajectories nearly always reach the deepest tree
+		UsefulSteps: 100, FewestSteps: 200,
+	},
+	targetAccept: 0.8,
+	newKernel:    func(config Config, dim int) kernel { return newNUTS(config, dim) },
+}
+
 // nuts is the multinomial no-U-turn sampler (Hoffman and Gelman 2014; Betancourt 2017, appendix A).
 type nuts struct {
 	dualAverage

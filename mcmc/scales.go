@@ -62,7 +62,7 @@ func newScaleEstimator(config Config, dim int) scaleEstimator {
 	e := scaleEstimator{method: config.Preconditioner, positions: newMoments(dim), gradients: newMoments(dim)}
 	switch {
 	case config.Warmup < shortestScaledWarmup, e.method == PreconditionNone, e.method == PreconditionDefault:
-	case e.method == PreconditionVariance && config.Sampler != MCLMC:
+	case e.method == PreconditionVariance && config.Sampler.Traits().Adjusted:
 		e.bounds = stanWindows(config.Warmup)
 	default:
 		e.bounds = growingWindows(config.Warmup)

@@ -10,7 +10,8 @@ import (
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/ensemble"
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // Every rule picks from the same runs, so their differences are not the luck of the chains.
@@ -81,9 +82,9 @@ func (p *pool) stacked() float64 {
 	return weighted.LPPD(members)
 }
 
-func (p *pool) add(spec mlp.Spec, network *pipeline.Network, draws [][]float32, validation, heldOut *mlp.Data) {
+func (p *pool) add(spec mlp.Spec, network *record.Network, draws [][]float32, validation, heldOut *mlp.Data) {
 	record := func(densities *ensemble.Densities, rows *mlp.Data, draws ...[]float32) {
-		mean := pipeline.NewMeanDensity(spec, rows)
+		mean := posterior.NewMeanDensity(spec, rows)
 		mean.Add(draws...)
 		densities.Log = append(densities.Log, mean.RowLPPD())
 	}
@@ -94,7 +95,7 @@ func (p *pool) add(spec mlp.Spec, network *pipeline.Network, draws [][]float32, 
 	record(&p.sampled, validation, draws...)
 	record(&p.whole, heldOut, draws...)
 
-	running, before := pipeline.NewMeanDensity(spec, validation), math.Inf(-1)
+	running, before := posterior.NewMeanDensity(spec, validation), math.Inf(-1)
 	for part := range slices.Chunk(draws, (len(draws)+3)/4) {
 		running.Add(part...)
 		if running.LPPD()-before < levelled {
@@ -113,7 +114,7 @@ func newPool(ctx context.Context, options warmchain.Options) (*pool, error) {
 		if _, err := warmchain.Study(ctx, options, poolSize); err != nil {
 			return err
 		}
-		run, err := pipeline.Open(folder)
+		run, err := record.Open(folder)
 		if err != nil {
 			return err
 		}
@@ -121,13 +122,17 @@ func newPool(ctx context.Context, options warmchain.Options) (*pool, error) {
 		if err != nil {
 			return err
 		}
-		validation, heldOut := run.Rows.Scoring().Pack(), run.Rows.Test().Pack()
+		problem, err := run.Problem()
+		if err != nil {
+			return err
+		}
+		validation, heldOut := problem.PackedScoring(), problem.Rows.Test().Pack()
 		for _, chain := range chains {
 			network, err := run.Candidate(chain.Index)
 			if err != nil {
 				return err
 			}
-			p.add(run.Manifest.Settings.Network, network, chain.Draws.Spread(chain.Draws.Len()), validation, heldOut)
+			p.add(problem.Network, network, chain.Draws.Spread(chain.Draws.Len()), validation, heldOut)
 		}
 		return nil
 	})

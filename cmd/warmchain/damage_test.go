@@ -15,6 +15,7 @@ import (
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // fullDisk takes half of a write.
@@ -26,8 +27,10 @@ func (d fullDisk) Write(data []byte) (int, error) {
 }
 
 // fitOnFillingDisk repeats a run with a save at every step, on a disk that has room for some files.
-func fitOnFillingDisk(t *testing.T, like *pipeline.Run, folder string, room int) error {
-	run, err := pipeline.Create(folder, false, like.Manifest, like.Rows, func(path string, write func(io.Writer) error) error {
+func fitOnFillingDisk(t *testing.T, like *record.Run, folder string, room int) error {
+	problem, err := like.Problem()
+	check(t, err)
+	run, err := record.Create(folder, false, like.Manifest, problem.Rows, func(path string, write func(io.Writer) error) error {
 		return atomicfile.Write(path, func(w io.Writer) error {
 			if room--; room < 0 {
 				w = fullDisk{w}
@@ -39,14 +42,15 @@ func fitOnFillingDisk(t *testing.T, like *pipeline.Run, folder string, room int)
 		return err
 	}
 	defer run.Close()
-	run.SaveEvery = 0
-	return executor.Local(t.Context(), run.Stages(), 1)
+	tasks := pipeline.New(run)
+	tasks.SaveEvery = 0
+	return executor.Local(t.Context(), tasks.Stages(), 1)
 }
 
 func TestAFailureOfAnyWriteLeavesTheRunResumable(t *testing.T) {
 	job := newSmallJob(t, "--epochs", "3", "--warmup", "8", "--draws", "8", "--thin", "1", "--sampler", "mclmc")
 	unbroken := job.fit(t)
-	like, err := pipeline.Open(unbroken)
+	like, err := record.Open(unbroken)
 	check(t, err)
 	writes := 0
 	for ; ; writes++ {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 func TestAnExecutorThatCannotWorkIsRefusedBeforeAnythingIsWritten(t *testing.T) {
@@ -30,7 +30,7 @@ func TestARunFromAClusterGoesOnWhereThereIsNone(t *testing.T) {
 	job := newSmallJob(t)
 	unbroken := job.fit(t)
 	folder := unstarted(t, unbroken)
-	run, err := pipeline.Open(folder)
+	run, err := record.Open(folder)
 	check(t, err)
 	check(t, run.SetSlurmRequest(&executor.Request{Partition: "short", Threads: 1}))
 	refuse(t, []string{"resume", folder, "--executor", "slurm"}, "needs sbatch")

@@ -12,7 +12,8 @@ import (
 	"github.com/warmchain/warmchain/internal/export"
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 var exportFormats = []string{"model", "zarr", "onnx"}
@@ -57,7 +58,7 @@ func (f *exportFlags) run(cmd *cobra.Command, source string) error {
 	case f.format == "zarr":
 		return f.exportDraws(cmd, source)
 	}
-	m, err := pipeline.LoadModel(cmd.Context(), source, model.Threads(f.threads))
+	m, err := posterior.LoadModel(cmd.Context(), source, model.Threads(f.threads))
 	if err != nil {
 		return err
 	}
@@ -83,11 +84,11 @@ func (f *exportFlags) exportDraws(cmd *cobra.Command, source string) error {
 }
 
 // openRun opens a run or a study for reading.
-func openRun(cmd *cobra.Command, path string) (*pipeline.Run, error) {
+func openRun(cmd *cobra.Command, path string) (*record.Run, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return nil, fault.Input("%s is a file, but this needs the chains and rows of a run: name the folder that fit wrote", path)
 	}
-	run, err := pipeline.Open(path)
+	run, err := record.Open(path)
 	if err == nil {
 		run.OnWarning = func(text string) { notify(cmd, "warning: %s", text) }
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/plan"
 )
 
 // fitFlags are the flags that fit, cv and study share.
@@ -56,7 +57,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	addChoice(cmd, &o.BestEpoch, "best-epoch", "the validation score that picks a network's weights (default lppd)", "lppd", "rmse")
 	addChoice(cmd, &o.Init, "init", "(default warm)", "warm", "prior")
 
-	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", "mclmc", "nuts", "hmc", "mala", "metropolis")
+	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", plan.Samplers()...)
 	flags.Var(optional(&o.Warmup, strconv.Atoi), "warmup", "`number` of warm-up steps of each chain")
 	flags.Var(parsed(&o.Draws, count), "draws", "`number` of draws that each chain keeps")
 	flags.Var(parsed(&o.Thin, count), "thin", "`number` of steps for each kept draw")

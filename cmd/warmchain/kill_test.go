@@ -17,6 +17,7 @@ import (
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // moment is when a process dies: Delay after a stage has come as far as Position, in tasks.
@@ -38,7 +39,7 @@ func runUntilKilled() {
 	}
 	var doom moment
 	must(json.Unmarshal([]byte(os.Args[2]), &doom))
-	run, err := pipeline.Open(os.Args[1])
+	run, err := record.Open(os.Args[1])
 	must(err)
 	must(run.Dir.Lock())
 	self, err := os.FindProcess(os.Getpid())
@@ -50,8 +51,9 @@ func runUntilKilled() {
 			time.AfterFunc(doom.Delay, func() { must(self.Kill()) })
 		}
 	}
-	run.SaveEvery = 0
-	run.OnAdvance = func(advance pipeline.Advance) {
+	tasks := pipeline.New(run)
+	tasks.SaveEvery = 0
+	tasks.OnAdvance = func(advance pipeline.Advance) {
 		must(json.NewEncoder(os.Stdout).Encode(advance))
 		reach(advance.Stage, float64(advance.Task)+advance.Fraction)
 	}
@@ -64,7 +66,7 @@ func runUntilKilled() {
 			return write(w)
 		})
 	}
-	for _, stage := range run.Stages() {
+	for _, stage := range tasks.Stages() {
 		reach(stage.Name, 0)
 		must(executor.Local(context.Background(), []executor.Stage{stage}, 1))
 	}

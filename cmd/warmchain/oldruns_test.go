@@ -15,6 +15,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 var rewriteRuns = flag.Bool("rewrite-runs", false, "write the runs in testdata again; never do so for a format that has been released")
@@ -48,7 +49,7 @@ func writeOldRuns(t *testing.T) {
 	new(work).runUntil(t, sampling, moment{Stage: pipeline.StageSampling, Position: 1.75})
 	check(t, os.RemoveAll(oldRuns))
 	for name, folder := range map[string]string{"finished": finished, "training": training, "sampling": sampling} {
-		run, err := pipeline.Open(folder)
+		run, err := record.Open(folder)
 		check(t, err)
 		run.Dir.RemoveHalfWritten()
 		check(t, os.Remove(run.Dir.Path("warmchain.lock")))
@@ -73,7 +74,7 @@ func TestRunsOfFormatVersion1StillResumeAndPredict(t *testing.T) {
 		if status := statusOf(t, folder); status.Partial == (name == "finished") || len(status.Warnings) > 0 {
 			t.Errorf("%s: the status is %+v", name, status)
 		}
-		run, err := pipeline.Open(folder)
+		run, err := record.Open(folder)
 		check(t, err)
 		before, err := run.Chain(1)
 		check(t, err)
@@ -98,5 +99,5 @@ func TestEveryKeyOfAVersion1ManifestIsStillKnown(t *testing.T) {
 	check(t, frame.Format{Kind: "run", Version: 1}.ReadFile(filepath.Join(oldRuns, "finished", "manifest.wc"), &header, nil))
 	decoder := json.NewDecoder(bytes.NewReader(header.Record))
 	decoder.DisallowUnknownFields()
-	check(t, decoder.Decode(new(pipeline.Manifest)))
+	check(t, decoder.Decode(new(record.Manifest)))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 func wantPartial(t *testing.T, job smallJob, folder, state string) {
@@ -47,7 +48,7 @@ func TestALiveRunIsReadableAndExclusiveAndASignalSavesIt(t *testing.T) {
 			check(t, endless.Process.Signal(signal))
 			endless.wantExit(t, exitInterrupted, "warmchain resume '"+folder+"'")
 			wantPartial(t, job, folder, "stopped")
-			run, err := pipeline.Open(folder)
+			run, err := record.Open(folder)
 			check(t, err)
 			if chain, err := run.Chain(0); chain == nil || chain.Gradients == 0 {
 				t.Errorf("the signal saved no step of the chain: %v", err)

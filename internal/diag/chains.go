@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/warmchain/warmchain/mcmc"
 )
 
 // probe is one chain's predictions of one row: means, or probabilities of the true class.
@@ -60,13 +62,14 @@ func describeChain(c Chain, health Health, probes []probe) ChainReport {
 	if allFinite(c.RunningLPPD) {
 		report.RunningLPPD = append(report.RunningLPPD, c.RunningLPPD...)
 	}
-	if c.Sampler != "mclmc" { // it has no accept step
+	traits := mcmc.Sampler(c.Sampler).Traits()
+	if traits.Adjusted {
 		report.Accept = defined(mean(c.Accept))
 	}
-	if c.Sampler == "nuts" {
+	if traits.Tree {
 		report.TreeDepth = defined(mean(collect(c.TreeDepth, func(depth int) float64 { return float64(depth) })))
 	}
-	if c.Sampler == "nuts" || c.Sampler == "hmc" { // E-BFMI judges a full redraw of the momentum
+	if traits.Trajectory { // E-BFMI judges a full redraw of the momentum
 		report.EBFMI = defined(EBFMI(c.Energy))
 	}
 	return report

@@ -7,9 +7,8 @@ import (
 	"path"
 
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/mcmc"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -19,20 +18,24 @@ const (
 )
 
 // Zarr writes a run's draws to a folder that ArviZ opens. It tells note of whatever it leaves out.
-func Zarr(ctx context.Context, run *pipeline.Run, folder string, threads int, note func(string)) error {
+func Zarr(ctx context.Context, run *record.Run, folder string, threads int, note func(string)) error {
 	return writeZarr(ctx, run, folder, threads, mostLogLikelihoods, note)
 }
 
-func writeZarr(ctx context.Context, run *pipeline.Run, folder string, threads, mostValues int, note func(string)) error {
+func writeZarr(ctx context.Context, run *record.Run, folder string, threads, mostValues int, note func(string)) error {
 	return replaceFolder(folder, func(temp string) error {
 		draws, err := usableDraws(ctx, run, threads, note)
+		if err != nil {
+			return err
+		}
+		problem, err := run.Problem()
 		if err != nil {
 			return err
 		}
 		manifest := run.Manifest
 		t := &tree{
 			zarrStore: &zarrStore{folder: temp, nodes: object{}}, rectangle: draws, ctx: ctx,
-			manifest: manifest, spec: manifest.Settings.Network, rows: run.Rows.Sampled(manifest.Settings.SampleOnValidation),
+			manifest: manifest, problem: problem, spec: problem.Network, rows: problem.Sampled(),
 		}
 		keptRows := min(max(mostValues/draws.size(), 1), t.rows.Len())
 		if keptRows < t.rows.Len() {
@@ -53,9 +56,10 @@ type tree struct {
 	*zarrStore
 	rectangle
 	ctx      context.Context
-	manifest *pipeline.Manifest
+	manifest *record.Manifest
+	problem  *record.Problem
 	spec     mlp.Spec
-	rows     pipeline.Part // those that the chains saw
+	rows     record.Part // those that the chains saw
 }
 
 // drawGroup starts a group whose arrays run over chains and draws.
@@ -71,7 +75,7 @@ func (t *tree) drawGroup(name string, attributes object) {
 }
 
 // perDraw writes an array with one chunk for each chain. add appends the values of one draw.
-func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, draws *pipeline.Draws, draw int) []T) {
+func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, draws *record.Draws, draw int) []T) {
 	axes := append([]axis{{"chain", len(t.chains)}, {"draw", t.draws}}, inner...)
 	var chunk []T
 	writeArray(t.zarrStore, name, axes, len(t.chains), func(chain int) []T {
@@ -90,7 +94,7 @@ func (t *tree) writePosterior() {
 	const group = "posterior"
 	t.drawGroup(group, object{"activation": t.spec.Activation, "likelihood": t.spec.Likelihood})
 	from := axis{"input", t.spec.Inputs}
-	writeVector(t.zarrStore, group, from.name, from.name, inputNames(t.manifest))
+	writeVector(t.zarrStore, group, from.name, from.name, t.inputNames())
 	for i, layer := range t.spec.Layers() {
 		name := fmt.Sprintf("hidden%d", i+1)
 		to := axis{name + "_unit", layer.Out}
@@ -108,16 +112,16 @@ func (t *tree) writePosterior() {
 }
 
 func (t *tree) writeWeights(name string, first, end int, axes ...axis) {
-	perDraw(t, name, axes, func(to []float32, draws *pipeline.Draws, draw int) []float32 {
+	perDraw(t, name, axes, func(to []float32, draws *record.Draws, draw int) []float32 {
 		return append(to, draws.At(draw)[first:end]...)
 	})
 }
 
 // inputNames are the features' names, numbered where several inputs come from one feature.
-func inputNames(manifest *pipeline.Manifest) []string {
-	features, taken := manifest.Schema.Features(), map[string]bool{}
+func (t *tree) inputNames() []string {
+	features, taken := t.manifest.Schema.Features(), map[string]bool{}
 	var names []string
-	for _, input := range manifest.Inputs {
+	for _, input := range t.problem.Inputs {
 		name := features[input.Feature].Name
 		for n := 2; taken[name]; n++ {
 			name = fmt.Sprintf("%s#%d", features[input.Feature].Name, n)
@@ -138,10 +142,10 @@ func (t *tree) outputNames() []string {
 func (t *tree) writePredictions(group string) {
 	rows := t.rows.AtMost(predictedRows)
 	n, data, evaluator := rows.Len(), rows.Pack(), mlp.NewEvaluator(t.spec)
-	mixture := predictive.Mixture{Target: t.manifest.Target, DF: t.spec.DF, Weights: []float64{1}}
+	mixture := predictive.Mixture{Target: t.problem.Target, DF: t.spec.DF, Weights: []float64{1}}
 	heads := make([]float32, t.spec.Heads()*n)
 	writeVector(t.zarrStore, group, "probe_row", "probe_row", spreadIndices(t.rows.Len(), n))
-	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *pipeline.Draws, draw int) []float64 {
+	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *record.Draws, draw int) []float64 {
 		evaluator.Heads(draws.At(draw), data, heads)
 		for row, y := range rows.Y {
 			if t.spec.Likelihood == mlp.Categorical {
@@ -157,21 +161,21 @@ func (t *tree) writePredictions(group string) {
 func (t *tree) writeStatistics() {
 	sampler := t.manifest.Settings.Sampling.Sampler
 	t.drawGroup("sample_stats", object{"sampler": sampler})
-	statistic(t, "lp", func(d *pipeline.Draws, i int) float64 { return d.LogDensity[i] })
-	statistic(t, "acceptance_rate", func(d *pipeline.Draws, i int) float64 { return d.Accept[i] })
-	statistic(t, "step_size", func(d *pipeline.Draws, i int) float64 { return d.StepSize[i] })
-	statistic(t, "n_steps", func(d *pipeline.Draws, i int) int32 { return d.Evaluations[i] })
-	statistic(t, "diverging", func(d *pipeline.Draws, i int) bool { return d.Divergent[i] != 0 })
-	if sampler != mcmc.MCLMC && sampler != mcmc.Metropolis {
-		statistic(t, "energy", func(d *pipeline.Draws, i int) float64 { return d.Energy[i] })
+	statistic(t, "lp", func(d *record.Draws, i int) float64 { return d.LogDensity[i] })
+	statistic(t, "acceptance_rate", func(d *record.Draws, i int) float64 { return d.Accept[i] })
+	statistic(t, "step_size", func(d *record.Draws, i int) float64 { return d.StepSize[i] })
+	statistic(t, "n_steps", func(d *record.Draws, i int) int32 { return d.Evaluations[i] })
+	statistic(t, "diverging", func(d *record.Draws, i int) bool { return d.Divergent[i] != 0 })
+	if traits := sampler.Traits(); traits.Gradient && traits.Adjusted { // any other has no energy but its density
+		statistic(t, "energy", func(d *record.Draws, i int) float64 { return d.Energy[i] })
 	}
-	if sampler == mcmc.NUTS {
-		statistic(t, "tree_depth", func(d *pipeline.Draws, i int) int32 { return d.TreeDepth[i] })
+	if sampler.Traits().Tree {
+		statistic(t, "tree_depth", func(d *record.Draws, i int) int32 { return d.TreeDepth[i] })
 	}
 }
 
-func statistic[T element](t *tree, name string, value func(draws *pipeline.Draws, draw int) T) {
-	perDraw(t, path.Join("sample_stats", name), nil, func(to []T, draws *pipeline.Draws, draw int) []T {
+func statistic[T element](t *tree, name string, value func(draws *record.Draws, draw int) T) {
+	perDraw(t, path.Join("sample_stats", name), nil, func(to []T, draws *record.Draws, draw int) []T {
 		return append(to, value(draws, draw))
 	})
 }
@@ -182,13 +186,13 @@ func (t *tree) writeLikelihood(n int) {
 	jacobian := make([]float32, n)
 	if t.spec.Likelihood != mlp.Categorical {
 		for row, y := range rows.Y {
-			jacobian[row] = float32(t.manifest.Target.LogJacobian(y))
+			jacobian[row] = float32(t.problem.Target.LogJacobian(y))
 		}
 	}
 	data, evaluator, densities := rows.Pack(), mlp.NewEvaluator(t.spec), make([]float32, n)
 	t.drawGroup("log_likelihood", object{"rows_in_posterior": t.rows.Len()})
 	writeVector(t.zarrStore, "log_likelihood", "row", "row", indices)
-	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *pipeline.Draws, draw int) []float32 {
+	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *record.Draws, draw int) []float32 {
 		evaluator.LogDensities(draws.At(draw), data, densities)
 		for row := range densities {
 			densities[row] += jacobian[row]
@@ -212,7 +216,7 @@ func (t *tree) writeLikelihood(n int) {
 
 func spreadIndices(n, most int) []int32 {
 	var indices []int32
-	for _, i := range pipeline.Spread(n, most) {
+	for _, i := range record.Spread(n, most) {
 		indices = append(indices, int32(i))
 	}
 	return indices

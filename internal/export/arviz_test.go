@@ -17,8 +17,8 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const runRows, runDraws, runUnits = 50, 10, 3
@@ -31,7 +31,7 @@ func noError(t *testing.T, err error) {
 }
 
 // weightedRun has three chains, which saw every row, and a log transform.
-func weightedRun(t *testing.T) *pipeline.Run {
+func weightedRun(t *testing.T) *record.Run {
 	t.Helper()
 	rng, text := random.New(1, "zarr table"), "a,b,w,y\n"
 	for row := range runRows {
@@ -45,12 +45,12 @@ func weightedRun(t *testing.T) *pipeline.Run {
 	}
 	_, err := warmchain.Fit(t.Context(), options)
 	noError(t, err)
-	run, err := pipeline.Open(options.Out)
+	run, err := record.Open(options.Out)
 	noError(t, err)
 	return run
 }
 
-func exported(t *testing.T, run *pipeline.Run, mostValues int) (folder, notes string) {
+func exported(t *testing.T, run *record.Run, mostValues int) (folder, notes string) {
 	t.Helper()
 	folder = filepath.Join(t.TempDir(), "run.zarr")
 	noError(t, writeZarr(t.Context(), run, folder, 1, mostValues, func(text string) { notes += text + "\n" }))
@@ -107,9 +107,11 @@ func TestExportedWeightsGiveTheExportedLikelihood(t *testing.T) {
 	}
 	got := readArray[float32](t, folder, "log_likelihood/y", 3, runDraws, kept)
 	y, weight := readArray[float64](t, folder, "observed_data/y", kept), readArray[float64](t, folder, "constant_data/weight", kept)
-	target := run.Manifest.Target
+	problem, err := run.Problem()
+	noError(t, err)
+	target := problem.Target
 	for i, row := range readArray[int32](t, folder, "log_likelihood/row", kept) {
-		draw, x := (7*i)%(3*runDraws), run.Rows.Training().Row(int(row))
+		draw, x := (7*i)%(3*runDraws), problem.Rows.Training().Row(int(row))
 		hidden := dense("hidden1", draw, []float64{float64(x[0]), float64(x[1])}, runUnits)
 		for unit := range hidden {
 			hidden[unit] = max(hidden[unit], 0)
@@ -129,14 +131,14 @@ func TestExportedWeightsGiveTheExportedLikelihood(t *testing.T) {
 
 func TestUnequalAndUnhealthyChains(t *testing.T) {
 	run := weightedRun(t)
-	change := func(index int, apply func(*pipeline.Chain)) {
+	change := func(index int, apply func(*record.Chain)) {
 		chain, err := run.Chain(index)
 		noError(t, err)
 		apply(chain)
-		noError(t, run.Dir.Save(pipeline.TaskName("chain", index), chain))
+		noError(t, run.Dir.Save(record.TaskName("chain", index), chain))
 	}
-	change(0, func(c *pipeline.Chain) { c.Moves = 0 })
-	change(2, func(c *pipeline.Chain) {
+	change(0, func(c *record.Chain) { c.Moves = 0 })
+	change(2, func(c *record.Chain) {
 		d := &c.Draws
 		c.Ended, d.Weights = true, d.Weights[:8*len(d.At(0))]
 		d.LogDensity, d.Energy, d.Accept, d.StepSize, d.CPUSeconds = d.LogDensity[:8], d.Energy[:8], d.Accept[:8], d.StepSize[:8], d.CPUSeconds[:8]
@@ -157,9 +159,9 @@ func TestLargestRectangle(t *testing.T) {
 		lengths       []int
 		chains, draws int
 	}{{[]int{5}, 1, 5}, {[]int{100, 90, 95}, 3, 90}, {[]int{100, 2, 100}, 2, 100}, {[]int{100, 50}, 2, 50}} {
-		var chains []*pipeline.Chain
+		var chains []*record.Chain
 		for _, n := range c.lengths {
-			chains = append(chains, &pipeline.Chain{Draws: pipeline.Draws{LogDensity: make([]float64, n)}})
+			chains = append(chains, &record.Chain{Draws: record.Draws{LogDensity: make([]float64, n)}})
 		}
 		if got := largestRectangle(chains); len(got.chains) != c.chains || got.draws != c.draws {
 			t.Errorf("%v gives %d chains of %d draws", c.lengths, len(got.chains), got.draws)

@@ -8,36 +8,37 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // rectangle is the same number of draws from each of some chains, which is all that ArviZ can hold.
 type rectangle struct {
-	chains []*pipeline.Chain
+	chains []*record.Chain
 	draws  int
 }
 
 // usableDraws takes the chains that the model pools, and says what it leaves out.
-func usableDraws(ctx context.Context, run *pipeline.Run, threads int, note func(string)) (rectangle, error) {
-	posterior, err := run.Posterior(ctx, threads)
+func usableDraws(ctx context.Context, run *record.Run, threads int, note func(string)) (rectangle, error) {
+	pooled, err := posterior.Of(ctx, run, threads)
 	if err != nil {
 		return rectangle{}, err
 	}
-	var healthy []*pipeline.Chain
+	var healthy []*record.Chain
 	var others []string
-	for i, chain := range posterior.Chains {
-		if status := posterior.Diagnosis.Chains[i].Status; status == diag.Healthy && chain.Draws.Len() > 0 {
+	for i, chain := range pooled.Chains {
+		if status := pooled.Diagnosis.Chains[i].Status; status == diag.Healthy && chain.Draws.Len() > 0 {
 			healthy = append(healthy, chain)
 		} else {
 			others = append(others, fmt.Sprintf("%d (%s)", chain.Index, status))
 		}
 	}
 	switch {
-	case len(healthy) == 0 && posterior.Diagnosis.Partial:
+	case len(healthy) == 0 && pooled.Diagnosis.Partial:
 		return rectangle{}, errors.New("the run is partial, and has no draws to export yet: wait, or resume it")
 	case len(healthy) == 0:
 		return rectangle{}, errors.New("no chain is fit to use, so there are no draws to export: diagnose says why")
-	case posterior.Diagnosis.Partial:
+	case pooled.Diagnosis.Partial:
 		note("the run is partial: the export has the draws that are saved so far")
 	}
 	if len(others) > 0 {
@@ -51,7 +52,7 @@ func usableDraws(ctx context.Context, run *pipeline.Run, threads int, note func(
 	return kept, nil
 }
 
-func countDraws(chains []*pipeline.Chain) int {
+func countDraws(chains []*record.Chain) int {
 	total := 0
 	for _, chain := range chains {
 		total += chain.Draws.Len()
@@ -61,11 +62,11 @@ func countDraws(chains []*pipeline.Chain) int {
 
 // largestRectangle keeps the most draws, so one very short chain is dropped and does not cut all the others.
 // Between equals it takes the one with more chains.
-func largestRectangle(chains []*pipeline.Chain) rectangle {
+func largestRectangle(chains []*record.Chain) rectangle {
 	var best rectangle
 	for _, shortest := range chains {
 		r := rectangle{draws: shortest.Draws.Len()}
-		r.chains = slices.DeleteFunc(slices.Clone(chains), func(c *pipeline.Chain) bool { return c.Draws.Len() < r.draws })
+		r.chains = slices.DeleteFunc(slices.Clone(chains), func(c *record.Chain) bool { return c.Draws.Len() < r.draws })
 		if r.size() > best.size() || r.size() == best.size() && len(r.chains) > len(best.chains) {
 			best = r
 		}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // Shares of a time budget. A run aims to end a little early, and its chains are cut short only
@@ -31,24 +32,25 @@ func (b *Budget) at(share float64) time.Time {
 }
 
 // Resources measures this machine, and returns what the rest of the budget can buy.
-func (b *Budget) Resources(settings plan.Settings, rows *Rows) plan.Resources {
+func (b *Budget) Resources(settings plan.Settings, problem *record.Problem) plan.Resources {
 	// Time per row is flat, so a part of a large table tells the cost of all of it.
 	const mostTimedRows = 50_000
-	sampled := rows.Sampled(settings.SampleOnValidation)
+	sampled := problem.Sampled()
 	timed := sampled.AtMost(mostTimedRows)
-	costs := plan.MeasureCosts(settings, timed.Pack(), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
-	b.closing = closingTime(settings, rows, costs.Gradient/float64(sampled.Len()), b.Threads)
+	costs := plan.MeasureCosts(problem.Network, settings.Sampling.Sampler, timed.Pack(), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
+	b.closing = closingTime(settings.KeepDraws, problem, costs.Gradient/float64(sampled.Len()), b.Threads)
 	return plan.Resources{Seconds: max(time.Until(b.at(aimAt)).Seconds(), 0) * float64(b.Threads), Threads: b.Threads, Costs: costs}
 }
 
 // closingTime estimates the model stage from the seconds that a gradient takes for each row.
-func closingTime(settings plan.Settings, rows *Rows, gradientPerRow float64, threads int) time.Duration {
+func closingTime(keepDraws int, problem *record.Problem, gradientPerRow float64, threads int) time.Duration {
 	const (
 		forwardShare  = 0.45  // of a gradient
 		scoringPerRow = 15e-8 // for each draw
 		checkPasses   = 2     // over all the draws
 	)
-	kept := float64(max(settings.KeepDraws, min(fewestKeptDraws(settings, rows), plan.DrawsInAll)))
+	rows := problem.Rows
+	kept := float64(max(keepDraws, min(plan.FewestKeptDraws(problem.Network, problem.Sampled().Len()), plan.DrawsInAll)))
 	forward := forwardShare * gradientPerRow
 	scoring := float64(rows.Counts.Test+rows.Check().Len()) * kept * (forward + scoringPerRow) / float64(threads)
 	checking := float64(rows.Check().Len()) * checkPasses * plan.DrawsInAll * forward
@@ -56,22 +58,22 @@ func closingTime(settings plan.Settings, rows *Rows, gradientPerRow float64, thr
 }
 
 // planSampling gives the chains all the time that the warm start left.
-func (r *Run) planSampling(threads int) plan.Length {
-	settings := r.Manifest.Settings
+func (p *Pipeline) planSampling(problem *record.Problem, threads int) plan.Length {
+	settings := p.Manifest.Settings
 	counts := settings.Counts
-	counts.Length = r.Budget.Given.Length
-	r.Budget.Threads = threads
-	return plan.FillLength(settings.Sampling.Sampler, counts, r.Budget.Resources(settings, r.Rows))
+	counts.Length = p.Budget.Given.Length
+	p.Budget.Threads = threads
+	return plan.FillLength(settings.Sampling.Sampler, counts, p.Budget.Resources(settings, problem))
 }
 
 // deadlines says when a chain that starts now must end its warm-up, and when it must end.
 // A zero time is no deadline.
-func (r *Run) deadlines(chain int) (warmup, end time.Time) {
-	budget := r.Budget
+func (p *Pipeline) deadlines(chain int) (warmup, end time.Time) {
+	budget := p.Budget
 	if budget == nil {
 		return warmup, end
 	}
-	wavesLeft := (r.Manifest.Settings.Counts.Chains-1)/budget.Threads - chain/budget.Threads + 1
+	wavesLeft := (p.Manifest.Settings.Counts.Chains-1)/budget.Threads - chain/budget.Threads + 1
 	share := time.Until(budget.at(cutAt)) / time.Duration(wavesLeft)
 	if budget.Given.Warmup == plan.Open {
 		warmup = time.Now().Add(time.Duration(latestWarmup * float64(share)))

@@ -9,72 +9,77 @@ import (
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/rundir"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
-func (r *Run) runChain(ctx context.Context, index int, threads executor.Threads) error {
-	settings := r.Manifest.Settings
-	length, extended, err := r.Length()
+func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Threads) error {
+	settings := p.Manifest.Settings
+	length, extended, err := p.Length()
 	if err != nil {
 		return err
 	}
-	chain, err := r.Chain(index)
+	chain, err := p.Chain(index)
 	if err != nil {
 		return err
 	}
 	if chain == nil {
-		chain = &Chain{Index: index}
+		chain = &record.Chain{Index: index}
 	}
-	posterior := mlp.NewGrowingPosterior(settings.Network, r.sampled(), threads)
+	problem, err := p.Problem()
+	if err != nil {
+		return err
+	}
+	posterior := mlp.NewGrowingPosterior(problem.Network, problem.PackedSampled(), threads)
 	defer posterior.Close()
 	task := &samplingTask{
 		chain: chain, length: length, extended: extended, sampling: settings.Sampling,
 		target: &abortable{Target: posterior, ctx: ctx},
-		watch:  r.startStopwatch(&chain.Timing),
+		watch:  p.startStopwatch(&chain.Timing),
 		cut:    plan.Cut{Warmup: length.Warmup, Steps: math.MaxInt},
 	}
 	defer task.watch.stop()
-	task.warmupDeadline, task.deadline = r.deadlines(index)
+	task.warmupDeadline, task.deadline = p.deadlines(index)
 	for _, cut := range settings.Cuts {
 		if cut.Chain == index {
 			task.cut = cut
 		}
 	}
-	if err := r.startSampler(task); err != nil {
+	if err := p.startSampler(task, problem.Network); err != nil {
 		return err
 	}
-	return r.drive(ctx, TaskName(chainKind, index), task)
+	return p.drive(ctx, record.TaskName(record.ChainKind, index), task)
 }
 
-func (r *Run) startSampler(task *samplingTask) (err error) {
-	chain, settings := task.chain, r.Manifest.Settings
+func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
+	chain, settings := task.chain, p.Manifest.Settings
 	if chain.Sampler != nil {
 		task.sampler, err = mcmc.RestoreChain(task.target, chain.Sampler)
 		return err
 	}
-	start, err := r.startOf(chain.Index)
+	start, err := p.startOf(chain.Index, spec)
 	if err != nil {
 		return err
 	}
-	config := settings.Sampling.Config(task.length.Warmup, random.Key(settings.Seed, chainKind, chain.Index))
+	config := settings.Sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
 	if task.sampler, err = mcmc.NewChain(task.target, start, config); err != nil {
 		chain.Failure = err.Error()
 	}
 	return nil
 }
 
-func (r *Run) startOf(chain int) ([]float64, error) {
-	settings := r.Manifest.Settings
+func (p *Pipeline) startOf(chain int, spec mlp.Spec) ([]float64, error) {
+	settings := p.Manifest.Settings
 	if settings.ColdStart {
-		return settings.Network.PriorDraw(random.New(settings.Seed, "cold start", chain)), nil
+		return spec.PriorDraw(random.New(settings.Seed, "cold start", chain)), nil
 	}
-	var selection Selection
-	if err := r.need(selectionName, &selection); err != nil {
+	var selection record.Selection
+	if err := p.Need(record.SelectionName, &selection); err != nil {
 		return nil, err
 	}
-	network, err := r.Candidate(selection.Candidates[chain])
-	return doubles(network.Best), err
+	network, err := p.Candidate(selection.Candidates[chain])
+	return record.Convert[float64](network.Best), err
 }
 
 // abortable lets a long step be abandoned: once armed and out of time, it has no finite density.
@@ -97,7 +102,7 @@ func (a *abortable) LogDensity(position, gradient []float64) float64 {
 func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Until(deadline) <= 0 }
 
 type samplingTask struct {
-	chain    *Chain
+	chain    *record.Chain
 	length   plan.Length
 	extended bool
 	sampling plan.Sampling
@@ -114,7 +119,7 @@ type samplingTask struct {
 	err       error
 }
 
-func (t *samplingTask) finished() bool { return t.err != nil || t.chain.reached(t.length, t.extended) }
+func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(t.length, t.extended) }
 
 func (t *samplingTask) step() {
 	chain := t.chain
@@ -135,8 +140,8 @@ func (t *samplingTask) step() {
 	chain.Gradients += stats.Evaluations
 	if !chain.WarmedUp {
 		chain.Warmup++
-		if chain.Trail.due(chain.Warmup) {
-			chain.Trail.add(chain.Warmup, t.watch.lap(), singles(t.sampler.Position()))
+		if chain.Trail.Due(chain.Warmup) {
+			chain.Trail.Add(chain.Warmup, t.watch.lap(), record.Convert[float32](t.sampler.Position()))
 		}
 		return
 	}
@@ -144,9 +149,9 @@ func (t *samplingTask) step() {
 	chain.Moves += count(stats.Moved)
 	chain.Divergent += count(stats.Divergent)
 	chain.NonFinite += count(stats.NonFinite)
-	chain.MaxDepthHits += count(t.sampling.Sampler == mcmc.NUTS && stats.TreeDepth >= t.sampling.MaxDepth)
+	chain.MaxDepthHits += count(stats.TreeDepth >= t.sampling.MaxDepth)
 	if chain.Steps%t.length.Thin == 0 {
-		chain.Draws.add(t.sampler.Position(), stats, t.watch.lap())
+		addDraw(&chain.Draws, t.sampler.Position(), stats, t.watch.lap())
 	}
 }
 
@@ -165,14 +170,14 @@ func (t *samplingTask) currentDeadline() time.Time {
 func (t *samplingTask) endEarly() {
 	t.chain.Ended = true
 	if t.chain.Draws.Len() == 0 {
-		t.chain.Draws.add(t.sampler.Position(), t.last, t.watch.lap())
+		addDraw(&t.chain.Draws, t.sampler.Position(), t.last, t.watch.lap())
 	}
 }
 
-// transition takes one step. A trajectory of NUTS or HMC can take minutes, so one that is
+// transition takes one step. A trajectory can take minutes, so one that is
 // interrupted or out of time is abandoned, and the sampler is put back as it was.
 func (t *samplingTask) transition() (stats mcmc.Stats, completed bool) {
-	if t.sampling.Sampler != mcmc.NUTS && t.sampling.Sampler != mcmc.HMC {
+	if !t.sampling.Sampler.Traits().Trajectory {
 		return t.sampler.Step(), true
 	}
 	var before []byte
@@ -189,7 +194,7 @@ func (t *samplingTask) transition() (stats mcmc.Stats, completed bool) {
 }
 
 func (t *samplingTask) advance() Advance {
-	return Advance{StageSampling, t.chain.Index, t.chain.fraction(t.length, t.extended), t.gradients}
+	return Advance{StageSampling, t.chain.Index, t.chain.Fraction(t.length, t.extended), t.gradients}
 }
 
 func (t *samplingTask) record() (rundir.Record, error) {
@@ -198,4 +203,32 @@ func (t *samplingTask) record() (rundir.Record, error) {
 		t.chain.Sampler, t.err = t.sampler.MarshalBinary()
 	}
 	return t.chain, t.err
+}
+
+func (p *Pipeline) chainDone(index int) (bool, error) {
+	length, extended, err := p.Length()
+	if err != nil {
+		return false, err
+	}
+	chain, err := record.Find[record.Chain](p.Run, record.TaskName(record.ChainKind, index))
+	return chain != nil && chain.Reached(length, extended), err
+}
+
+func addDraw(d *record.Draws, position []float64, stats mcmc.Stats, cpuSeconds float64) {
+	d.Weights = append(d.Weights, record.Convert[float32](position)...)
+	d.LogDensity = append(d.LogDensity, stats.LogDensity)
+	d.Energy = append(d.Energy, stats.Energy)
+	d.Accept = append(d.Accept, stats.Accept)
+	d.StepSize = append(d.StepSize, stats.StepSize)
+	d.CPUSeconds = append(d.CPUSeconds, cpuSeconds)
+	d.TreeDepth = append(d.TreeDepth, int32(stats.TreeDepth))
+	d.Evaluations = append(d.Evaluations, int32(stats.Evaluations))
+	d.Divergent = append(d.Divergent, int32(count(stats.Divergent)))
+}
+
+func count(happened bool) int {
+	if happened {
+		return 1
+	}
+	return 0
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/warmchain/warmchain/internal/atomicfile"
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 var bikeTable = flag.String("bike", "", "the hourly Bike Sharing `table`, whose target is cnt, for BenchmarkSaving")
@@ -23,6 +24,10 @@ func BenchmarkSaving(b *testing.B) {
 		b.Skip("name the table with -bike")
 	}
 	planned := plannedRun(b, warmchain.Options{Data: *bikeTable, Target: "cnt"})
+	problem, err := planned.Problem()
+	if err != nil {
+		b.Fatal(err)
+	}
 	var saving time.Duration
 	saves := 0
 	timedWrite := func(path string, write func(io.Writer) error) error {
@@ -30,11 +35,11 @@ func BenchmarkSaving(b *testing.B) {
 		return atomicfile.Write(path, write)
 	}
 	for b.Loop() {
-		run, err := pipeline.Create(filepath.Join(b.TempDir(), "run"), false, planned.Manifest, planned.Rows, timedWrite)
+		run, err := record.Create(filepath.Join(b.TempDir(), "run"), false, planned.Manifest, problem.Rows, timedWrite)
 		if err != nil {
 			b.Fatal(err)
 		}
-		err = executor.Local(b.Context(), run.Stages(), 1)
+		err = executor.Local(b.Context(), pipeline.New(run).Stages(), 1)
 		run.Close()
 		if err != nil {
 			b.Fatal(err)
@@ -45,14 +50,14 @@ func BenchmarkSaving(b *testing.B) {
 }
 
 // plannedRun stops a fit at its first step.
-func plannedRun(b *testing.B, options warmchain.Options) *pipeline.Run {
+func plannedRun(b *testing.B, options warmchain.Options) *record.Run {
 	ctx, stop := context.WithCancel(b.Context())
 	defer stop()
 	options.Out, options.Progress = filepath.Join(b.TempDir(), "run"), func(warmchain.Progress) { stop() }
 	if _, err := warmchain.Fit(ctx, options); !errors.Is(err, context.Canceled) {
 		b.Fatal(err)
 	}
-	run, err := pipeline.Open(options.Out)
+	run, err := record.Open(options.Out)
 	if err != nil {
 		b.Fatal(err)
 	}

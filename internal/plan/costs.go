@@ -34,15 +34,13 @@ func Allowance(rows int) float64 {
 }
 
 // NominalCosts are the costs on the nominal machine.
-func NominalCosts(settings Settings, rows int) Costs {
-	spec := settings.Network
-	return costsOf(settings, rows, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
+func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
+	return costsOf(spec, sampler, rows, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
 }
 
 // MeasureCosts times the gradient on all threads at once, for about the given time, and scales
 // what it finds on data to the given number of rows.
-func MeasureCosts(settings Settings, data *mlp.Data, rows, threads int, spend time.Duration) Costs {
-	spec := settings.Network
+func MeasureCosts(spec mlp.Spec, sampler mcmc.Sampler, data *mlp.Data, rows, threads int, spend time.Duration) Costs {
 	rates := make([]float64, threads)
 	var group sync.WaitGroup
 	for thread := range threads {
@@ -67,32 +65,20 @@ func MeasureCosts(settings Settings, data *mlp.Data, rows, threads int, spend ti
 	for _, rate := range rates {
 		total += rate
 	}
-	return costsOf(settings, rows, float64(threads)/total*float64(rows)/float64(data.Len()))
+	return costsOf(spec, sampler, rows, float64(threads)/total*float64(rows)/float64(data.Len()))
 }
 
-func costsOf(settings Settings, rows int, gradient float64) Costs {
-	perGradient := gradient + nominalPerParameter*float64(settings.Network.Dim())
+func costsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Costs {
+	gradientsPerStep := sampler.Traits().HardCost
+	if len(spec.Hidden) == 0 {
+		gradientsPerStep = sampler.Traits().Cost
+	}
+	perGradient := gradient + nominalPerParameter*float64(spec.Dim())
 	return Costs{
 		Gradient: gradient,
-		Step:     gradientsPerStep(settings) * perGradient,
+		Step:     gradientsPerStep * perGradient,
 		Epoch:    gradientsPerEpoch * gradient,
 
-		rowsPerParameter: rowsPerParameter(settings.Network, rows),
+		rowsPerParameter: rowsPerParameter(spec, rows),
 	}
-}
-
-func gradientsPerStep(settings Settings) float64 {
-	switch settings.Sampling.Sampler {
-	case mcmc.MCLMC:
-		return 2
-	case mcmc.MALA:
-		return 1
-	case mcmc.Metropolis:
-		return 0.5
-	case mcmc.NUTS:
-		if len(settings.Network.Hidden) > 0 {
-			return 1023 // a network's trajectories nearly always reach the deepest tree
-		}
-	}
-	return 32
 }

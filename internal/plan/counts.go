@@ -1,10 +1,35 @@
 package plan
 
 import (
+	"cmp"
+	"errors"
 	"math"
+	"time"
 
+	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/mcmc"
 )
+
+// WorkOptions say how much work fills the counts that are not set.
+type WorkOptions struct {
+	Budget time.Duration
+	Effort float64
+}
+
+func (o Options) checkWork() error {
+	return errors.Join(
+		fault.InRange("--effort", o.Effort, 1e4),
+		fault.Unless(o.Budget == 0 || o.Effort == 0, "--budget and --effort both say how long to run: give one"),
+		fault.Unless(o.Budget >= 0, "--budget cannot be negative"),
+	)
+}
+
+// countsByEffort fills the counts of a run without a budget, which depend on no machine.
+func (o Options) countsByEffort(settings Settings, rows RowCounts) Counts {
+	sampled := rows.sampled(settings.SampleOnValidation)
+	costs := NominalCosts(settings.Network, settings.Sampling.Sampler, sampled)
+	return Fill(settings, Resources{Seconds: cmp.Or(o.Effort, 1) * Allowance(sampled), Costs: costs})
+}
 
 // The shape of a default run. docs/accuracy.md has the ablations behind it.
 const (
@@ -34,18 +59,6 @@ type Resources struct {
 	Costs   Costs
 }
 
-// usefulSteps gives the steps in which a sampler gains as much as it would from one more chain,
-// and the fewest that a chain is given.
-func usefulSteps(sampler mcmc.Sampler) (useful, fewest int) {
-	switch sampler {
-	case mcmc.NUTS, mcmc.HMC:
-		return 100, 200
-	case mcmc.MCLMC:
-		return 1000, 400
-	}
-	return 20_000, 2000
-}
-
 // Fill chooses the open counts of settings.
 func Fill(settings Settings, have Resources) Counts {
 	counts := settings.Counts
@@ -54,7 +67,7 @@ func Fill(settings Settings, have Resources) Counts {
 		counts.Trials, counts.Candidates, counts.Epochs, warmStart = 0, Open, 0, 0
 	}
 	if counts.Chains == Open {
-		useful, _ := usefulSteps(settings.Sampling.Sampler)
+		useful := settings.Sampling.Sampler.Traits().UsefulSteps
 		if have.Costs.rowsPerParameter > pinnedDown {
 			useful = useful * 2 / 5
 		}
@@ -102,13 +115,13 @@ func (r Resources) epochOfAll(settings Settings, counts Counts) float64 {
 // FillLength chooses the open parts of a chain's length, so that counts.Chains chains spend what there is.
 func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	length := counts.Length
-	_, fewest := usefulSteps(sampler)
+	fewest := sampler.Traits().FewestSteps
 	if have.Threads > 0 {
 		fewest = 2
 	}
 	steps := clamp(have.Seconds/(float64(have.slots(counts.Chains))*have.Costs.Step), fewest, math.MaxInt32)
 	share := warmupShare
-	if sampler == mcmc.MCLMC && have.Costs.rowsPerParameter > pinnedDown {
+	if !sampler.Traits().Adjusted && have.Costs.rowsPerParameter > pinnedDown {
 		share = pinnedWarmup
 	}
 	warmup := max(int(share*float64(steps)), 1)

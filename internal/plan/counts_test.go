@@ -19,7 +19,7 @@ func TestABudgetIsFilledAndMostlyBySampling(t *testing.T) {
 	settings := openSettings(mcmc.MCLMC)
 	for _, rows := range []int{100, 10_000, 1_000_000} {
 		for _, threads := range []int{1, 2, 7, 64} {
-			have := Resources{Seconds: 120 * float64(threads), Threads: threads, Costs: NominalCosts(settings, rows)}
+			have := Resources{Seconds: 120 * float64(threads), Threads: threads, Costs: NominalCosts(settings.Network, settings.Sampling.Sampler, rows)}
 			counts := Fill(settings, have)
 			sampling := float64(have.slots(counts.Chains)*counts.Steps()) * have.Costs.Step
 			training := float64(counts.Candidates*counts.Epochs) * have.Costs.Epoch
@@ -46,7 +46,7 @@ func TestGivenCountsAreKeptAndTheRestAreUsable(t *testing.T) {
 		if given.Candidates != Open {
 			given.Candidates = max(given.Candidates, given.Chains)
 		}
-		have := Resources{Seconds: float64(rng.IntN(1 << rng.IntN(16))), Threads: rng.IntN(9), Costs: NominalCosts(settings, 30<<rng.IntN(15))}
+		have := Resources{Seconds: float64(rng.IntN(1 << rng.IntN(16))), Threads: rng.IntN(9), Costs: NominalCosts(settings.Network, settings.Sampling.Sampler, 30<<rng.IntN(15))}
 		got := Fill(settings, have)
 		for i, count := range fields(&got) {
 			if want := *fields(given)[i]; *count < 1 || want != Open && *count != want || got.Candidates < got.Chains {
@@ -59,7 +59,7 @@ func TestGivenCountsAreKeptAndTheRestAreUsable(t *testing.T) {
 func TestWarmupAndDrawsAloneMeanNoThinning(t *testing.T) {
 	settings := openSettings(mcmc.MCLMC)
 	settings.Counts.Warmup, settings.Counts.Draws = 10, 10
-	if got := Fill(settings, Resources{Seconds: 100, Costs: NominalCosts(settings, 1000)}); got.Steps() != 20 {
+	if got := Fill(settings, Resources{Seconds: 100, Costs: NominalCosts(settings.Network, settings.Sampling.Sampler, 1000)}); got.Steps() != 20 {
 		t.Errorf("got %+v, want 20 steps", got.Length)
 	}
 }

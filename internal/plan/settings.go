@@ -1,4 +1,4 @@
-// Package plan holds the settings of a run, and chooses the counts that a user left open.
+// Package plan turns options into the settings of a run. [Resolve] holds every default and every check.
 package plan
 
 import (
@@ -98,15 +98,15 @@ func (s Settings) Recycled() int {
 	return min(s.Counts.Trials, s.Counts.Candidates)
 }
 
-// String is the plan in one line.
-func (s Settings) String() string {
+// Describe is the plan for a network, in one line.
+func (s Settings) Describe(spec mlp.Spec) string {
 	network := "a linear model"
-	if hidden := s.Network.Hidden; len(hidden) > 0 {
-		network = fmt.Sprintf("a %s network with hidden layers %v", s.Network.Activation, hidden)
+	if hidden := spec.Hidden; len(hidden) > 0 {
+		network = fmt.Sprintf("a %s network with hidden layers %v", spec.Activation, hidden)
 	}
 	start := fmt.Sprintf("%d trials, %d candidates", s.Counts.Trials, s.Counts.Candidates)
 	if s.ColdStart {
 		start = "a cold start"
 	}
-	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, s.Network.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
+	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 }

@@ -8,7 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -25,7 +26,7 @@ type history struct {
 	sampling  int // the first entry that averages draws
 }
 
-func (h *history) add(seconds float64, mean *pipeline.MeanDensity) {
+func (h *history) add(seconds float64, mean *posterior.MeanDensity) {
 	h.seconds, h.densities = append(h.seconds, max(seconds, earliest)), append(h.densities, mean.RowLPPD())
 }
 
@@ -97,18 +98,18 @@ func (s *subject) anytimeCurves() (*anytimeCurves, error) {
 }
 
 func (s *subject) linearLPPD() float64 {
-	if linear := s.manifest.Baseline.Linear; linear != nil {
+	if linear := s.problem.Baseline.Linear; linear != nil {
 		return linear.LPPD
 	}
-	return stat.Mean(mapped(s.manifest.Baseline.LinearLPPD, widen), s.rows.Weight) + s.jacobian(s.rows)
+	return stat.Mean(mapped(s.problem.Baseline.LinearLPPD, widen), s.rows.Weight) + s.jacobian(s.rows)
 }
 
 // history follows a chain from its network's training, which is stretched to end at the given time.
-func (s *subject) history(chain *pipeline.Chain, rows pipeline.Part, trained float64, draws int) (*history, error) {
+func (s *subject) history(chain *record.Chain, rows record.Part, trained float64, draws int) (*history, error) {
 	h, data := new(history), rows.Pack()
-	follow := func(trail pipeline.Trail, offset, stretch float64) {
+	follow := func(trail record.Trail, offset, stretch float64) {
 		for i, seconds := range trail.CPUSeconds {
-			snapshot := pipeline.NewMeanDensity(s.spec, data)
+			snapshot := posterior.NewMeanDensity(s.spec, data)
 			snapshot.Add(trail.At(i))
 			h.add(offset+stretch*seconds, snapshot)
 		}
@@ -122,7 +123,7 @@ func (s *subject) history(chain *pipeline.Chain, rows pipeline.Part, trained flo
 	}
 	follow(chain.Trail, trained, 1)
 	h.sampling = len(h.seconds)
-	mean, picked := pipeline.NewMeanDensity(s.spec, data), pipeline.Spread(chain.Draws.Len(), draws)
+	mean, picked := posterior.NewMeanDensity(s.spec, data), record.Spread(chain.Draws.Len(), draws)
 	next := 1.0
 	for i, draw := range picked {
 		mean.Add(chain.Draws.At(draw))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const mostCandidateDots = 300
@@ -23,7 +23,7 @@ func (s *subject) candidates() (section, error) {
 	if err != nil {
 		return built, err
 	}
-	chosen, jacobian := s.selection.Candidates, s.jacobian(s.run.Rows.Scoring().AtMost(len(densities.Log[0])))
+	chosen, jacobian := s.selection.Candidates, s.jacobian(s.problem.Rows.Scoring().AtMost(len(densities.Log[0])))
 	lppdOf := func(members ...int) float64 { return densities.LPPD(members) + jacobian }
 	ranked := indices(len(densities.Log))
 	alone := mapped(ranked, func(candidate int) float64 { return lppdOf(candidate) })
@@ -86,7 +86,7 @@ func (s *subject) growth(together []float64, bestAlone func(n int) float64) char
 	c := newChart("networks in the group", s.scoringKind()+" LPPD")
 	c.X.Tick.Marker = wholeTicks
 	var x, chosen, ranked []float64
-	for _, i := range slices.Compact(append([]int{0}, pipeline.Spread(len(together), 16)...)) {
+	for _, i := range slices.Compact(append([]int{0}, record.Spread(len(together), 16)...)) {
 		if i < len(together) {
 			x, chosen, ranked = append(x, float64(i+1)), append(chosen, together[i]), append(ranked, bestAlone(i+1))
 		}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -33,7 +33,7 @@ func (s *subject) traces() (section, error) {
 		Lead: fmt.Sprintf("Healthy %s chains: %s of %s. Chains are judged by their predictions, since different weights can give the same function.",
 			s.manifest.Settings.Sampling.Sampler, whole(len(s.healthy())), whole(len(s.chains))),
 	}
-	drawn := slices.DeleteFunc(slices.Clone(s.chains), func(chain *pipeline.Chain) bool { return chain.Draws.Len() == 0 })
+	drawn := slices.DeleteFunc(slices.Clone(s.chains), func(chain *record.Chain) bool { return chain.Draws.Len() == 0 })
 	if len(drawn) == 0 {
 		return built, nil
 	}
@@ -41,13 +41,13 @@ func (s *subject) traces() (section, error) {
 		drawn = drawn[:len(palette)]
 		built.Lead += fmt.Sprintf(" The figures show the first %d.", len(drawn))
 	}
-	rows := s.run.Rows.Check().AtMost(probeRows)
+	rows := s.problem.Rows.Check().AtMost(probeRows)
 	var traces []trace
 	var legend []key
 	for i, chain := range drawn {
 		legend = append(legend, keyOf(chainName(chain.Index), palette[i]))
 		traces = append(traces, trace{
-			draws:       mapped(pipeline.Spread(chain.Draws.Len(), tracePoints), func(draw int) float64 { return float64(draw + 1) }),
+			draws:       mapped(record.Spread(chain.Draws.Len(), tracePoints), func(draw int) float64 { return float64(draw + 1) }),
 			logDensity:  spread(chain.Draws.LogDensity, tracePoints),
 			predictions: s.predictions(chain.Draws.Spread(tracePoints), rows),
 		})
@@ -124,7 +124,7 @@ func diversity(traces []trace) chart {
 
 // checkLPPD puts an LPPD of the diagnosis in the target's units.
 func (s *subject) checkLPPD() func(*float64) *float64 {
-	jacobian := s.jacobian(s.run.Rows.Check())
+	jacobian := s.jacobian(s.problem.Rows.Check())
 	return func(lppd *float64) *float64 {
 		if lppd == nil {
 			return nil

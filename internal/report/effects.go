@@ -38,14 +38,14 @@ type effectsOf struct {
 }
 
 func (s *subject) newEffects() effectsOf {
-	e := effectsOf{s, slices.Collect(slices.Chunk(s.run.Rows.Examples, len(s.manifest.Schema.Features()))), []int{0}}
+	e := effectsOf{s, slices.Collect(slices.Chunk(s.problem.Rows.Examples, len(s.manifest.Schema.Features()))), []int{0}}
 	// In a sorted table, evenly spread rows would be alike with their neighbours.
 	random.New(1, "report examples").Shuffle(len(e.examples), func(i, j int) { e.examples[i], e.examples[j] = e.examples[j], e.examples[i] })
 	switch {
 	case s.spec.Classes == 2:
 		e.classes = []int{1}
 	case s.spec.Classes > 2:
-		e.classes = commonClasses(s.run.Rows.Training().Y, s.spec.Classes, mostEffectCurves)
+		e.classes = commonClasses(s.problem.Rows.Training().Y, s.spec.Classes, mostEffectCurves)
 	}
 	return e
 }
@@ -57,7 +57,7 @@ func (e effectsOf) pack(examples [][]float64, n int, change func(i int, features
 	for i := range n {
 		copy(features, examples[i%len(examples)])
 		change(i, features)
-		e.manifest.Inputs.Apply(features, x[i*width:][:width])
+		e.problem.Inputs.Apply(features, x[i*width:][:width])
 	}
 	return mlp.NewData(width, mlp.Rows{X: x})
 }
@@ -152,7 +152,7 @@ func (e effectsOf) legend() (keys []key) {
 }
 
 func (s *subject) effects() (section, error) {
-	if s.model == nil || len(s.run.Rows.Examples) == 0 {
+	if s.model == nil || len(s.problem.Rows.Examples) == 0 {
 		return section{}, nil
 	}
 	e := s.newEffects()
@@ -170,7 +170,7 @@ func (s *subject) effects() (section, error) {
 		Lead: "Each panel sets one column to each value in turn, in the same training rows, and shows the mean prediction with a 90% band for " +
 			"the model's uncertainty about it. Marks along the bottom show where the data lie. The panels share a scale, and show association, not cause.",
 	}
-	if s.manifest.Target.Transform != "" {
+	if s.problem.Target.Transform != "" {
 		built.Lead += " Rows are averaged on the log scale, so the lines show typical values, which lie below the mean."
 	}
 	if len(shown) < len(all) {

@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/study"
+	"github.com/warmchain/warmchain/internal/run"
 )
 
 var verdictLabels = map[diag.Verdict]string{diag.OK: "OK", diag.Warn: "Warning", diag.Fail: "Failed"}
 
 func (s *subject) heading(prefix string) page {
-	d, counts := s.diagnosis, s.run.Rows.Counts
+	d, counts := s.diagnosis, s.problem.Rows.Counts
 	repeated := func(finding string) bool { return strings.Contains(d.Summary, finding) }
 	p := page{
 		Title: prefix + shorten(s.manifest.Schema.Target, nameRunes), Version: s.manifest.Version,
@@ -38,21 +39,14 @@ func (s *subject) progress() (section, error) {
 	if !s.diagnosis.Partial {
 		return section{}, nil
 	}
-	stages, work := table{Head: []string{"Stage", "Done"}, Class: "bars"}, s.run.Stages()
-	if s.manifest.Settings.Study {
-		work = study.Stages(s.run)
+	work, err := run.ProgressOf(s.run)
+	if err != nil {
+		return section{}, err
 	}
+	stages := table{Head: []string{"Stage", "Done"}, Class: "bars"}
 	for _, stage := range work {
-		fractions, err := s.run.Fractions(stage)
-		if err != nil {
-			return section{}, err
-		}
-		done := 0.0
-		for _, fraction := range fractions {
-			done += fraction / float64(len(fractions))
-		}
-		if len(fractions) > 0 {
-			stages.Rows = append(stages.Rows, []cell{{Text: stage.Name}, {Text: percent(done), Bar: done}})
+		if stage.Tasks > 0 {
+			stages.Rows = append(stages.Rows, []cell{{Text: stage.Stage}, {Text: percent(stage.Fraction), Bar: stage.Fraction}})
 		}
 	}
 	return section{
@@ -98,11 +92,11 @@ func (s *subject) scores() (section, error) {
 	case s.model == nil:
 		built.Lead = "No chain is fit to use, so there are no scores or predictions. The chains below show why."
 		return built, nil
-	case s.run.Rows.Counts.Test == 0:
+	case s.problem.Rows.Counts.Test == 0:
 		built.Lead = "There are no test rows, so there are no scores. The figures below use " + s.describeRows(s.rows.Len()) + "."
 		return built, nil
 	}
-	posterior, ensemble, err := s.testScores()
+	sampled, ensemble, err := s.testScores()
 	if err != nil {
 		return built, err
 	}
@@ -113,23 +107,23 @@ func (s *subject) scores() (section, error) {
 	}
 	scores := compare(measures,
 		[]string{"Posterior", "Networks before sampling", "Linear baseline"},
-		[]*predictive.Scores{posterior, ensemble, s.manifest.Baseline.Linear})
+		[]*predictive.Scores{sampled, ensemble, s.problem.Baseline.Linear})
 	scores.Reading = "The best of each column is bold. LPPD is the mean log probability given to what was observed: higher is better. " + reading
-	built.Lead = "On " + count(s.run.Rows.Counts.Test, "test row") + ", which had no part in the fit."
+	built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", which had no part in the fit."
 	built.Tables = []table{scores}
 	return built, nil
 }
 
-func (s *subject) testScores() (posterior, ensemble *predictive.Scores, err error) {
+func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error) {
 	if s.summary != nil {
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
-	test := s.run.Rows.Test()
+	test := s.problem.Rows.Test()
 	pooled, err := s.model.Score(s.ctx, test.X, test.Y, test.Weight, s.threads)
 	if err != nil || s.selection == nil || len(s.selection.Candidates) == 0 {
 		return &pooled, nil, err
 	}
-	networks, err := s.run.Ensemble(s.selection.Candidates)
+	networks, err := posterior.Ensemble(s.run, s.selection.Candidates)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -174,11 +168,11 @@ func (s *subject) about() (section, error) {
 		cells("Network", fmt.Sprintf("%s, %s, %s", count(s.spec.Inputs, "input"), network, count(s.spec.Dim(), "parameter"))),
 		cells("Likelihood", string(s.spec.Likelihood)),
 		cells("Prior", fmt.Sprintf("normal, with sd %.4g", s.spec.PriorSD)),
-		cells("Plan", settings.String()),
+		cells("Plan", settings.Describe(s.spec)),
 		cells("Seed", fmt.Sprint(settings.Seed)),
 		cells("Kernel", s.manifest.Kernel),
 	}}
-	if transform := s.manifest.Target.Transform; transform != "" {
+	if transform := s.problem.Target.Transform; transform != "" {
 		facts.Rows = slices.Insert(facts.Rows, 2, cells("Transform", transform))
 	}
 	readings := s.manifest.Schema.Describe()

@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -30,7 +30,7 @@ type tile struct {
 }
 
 // PNG draws three of a run's figures side by side, for a slide or a README.
-func PNG(ctx context.Context, w io.Writer, run *pipeline.Run, threads int) error {
+func PNG(ctx context.Context, w io.Writer, run *record.Run, threads int) error {
 	if run.Manifest.Settings.Study {
 		return fault.Input("a study has its own pictures, in the folder study-results: write its report as HTML")
 	}

@@ -40,7 +40,7 @@ func (s *subject) predicted() (section, error) {
 	}
 	legend := []key{keyOf("inside its 90% interval", blue), keyOf("outside", orange)}
 	built.Lead = "On " + s.describeRows(len(intervals)) + "."
-	if all := s.run.Rows.Counts.Test; all > len(intervals) {
+	if all := s.problem.Rows.Counts.Test; all > len(intervals) {
 		built.Lead = fmt.Sprintf("On %d of the %s test rows, evenly spread.", len(intervals), whole(all))
 	}
 	built.Figures = []figure{{

@@ -9,7 +9,7 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 var (
@@ -78,7 +78,7 @@ func cells(texts ...string) []cell {
 }
 
 // HTML writes the page of a run or a study, finished or not.
-func HTML(ctx context.Context, w io.Writer, run *pipeline.Run, threads int) error {
+func HTML(ctx context.Context, w io.Writer, run *record.Run, threads int) error {
 	p, err := newPage(ctx, run, threads)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func HTML(ctx context.Context, w io.Writer, run *pipeline.Run, threads int) erro
 	return pageTemplate.Execute(w, p)
 }
 
-func newPage(ctx context.Context, run *pipeline.Run, threads int) (page, error) {
+func newPage(ctx context.Context, run *record.Run, threads int) (page, error) {
 	if run.Manifest.Settings.Study {
 		return studyPage(ctx, run)
 	}

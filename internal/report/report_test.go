@@ -17,8 +17,8 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/browsertest"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -61,23 +61,23 @@ func smallOptions(t *testing.T, target func(float64) string) warmchain.Options {
 	}
 }
 
-func fitted(t *testing.T, options warmchain.Options) *pipeline.Run {
+func fitted(t *testing.T, options warmchain.Options) *record.Run {
 	t.Helper()
 	if _, err := warmchain.Fit(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
-	return must(pipeline.Open(options.Out))
+	return must(record.Open(options.Out))
 }
 
-func studied(t *testing.T) *pipeline.Run {
+func studied(t *testing.T) *record.Run {
 	options := smallOptions(t, asNumber)
 	options.Candidates, options.Chains, options.Warmup, options.Draws = 0, 0, new(60), 20
 	must(warmchain.Study(t.Context(), options, 8))
-	return must(pipeline.Open(options.Out))
+	return must(record.Open(options.Out))
 }
 
 // rendered also checks what holds of every page.
-func rendered(t *testing.T, run *pipeline.Run) string {
+func rendered(t *testing.T, run *record.Run) string {
 	t.Helper()
 	var text strings.Builder
 	if err := HTML(t.Context(), &text, run, 1); err != nil {
@@ -107,12 +107,12 @@ const allSections = "verdict scores predictions calibration anytime candidates c
 func TestPagesInABrowser(t *testing.T) {
 	for _, c := range []struct {
 		name, sections string
-		run            func(*testing.T) *pipeline.Run
+		run            func(*testing.T) *record.Run
 		phrases        []string
 	}{
-		{"regression", allSections, func(t *testing.T) *pipeline.Run { return fitted(t, smallOptions(t, asNumber)) },
+		{"regression", allSections, func(t *testing.T) *record.Run { return fitted(t, smallOptions(t, asNumber)) },
 			[]string{"Predicted against observed", "Linear baseline", "</text><img"}},
-		{"classification", allSections, func(t *testing.T) *pipeline.Run { return fitted(t, smallOptions(t, asClass)) },
+		{"classification", allSections, func(t *testing.T) *record.Run { return fitted(t, smallOptions(t, asClass)) },
 			[]string{"Confusion matrix", "Reliability diagram"}},
 		{"study", "verdict scores claims figures about", studied, []string{"Baseline", "c = 8", "(Figure 2)"}},
 	} {
@@ -221,7 +221,7 @@ func TestRunsWithPartsMissing(t *testing.T) {
 	}
 }
 
-func remove(t *testing.T, run *pipeline.Run, pattern string) {
+func remove(t *testing.T, run *record.Run, pattern string) {
 	t.Helper()
 	paths := must(filepath.Glob(run.Dir.TaskPath(pattern)))
 	if len(paths) == 0 {
@@ -257,9 +257,9 @@ func TestARunWithNoHealthyChainShowsItsChains(t *testing.T) {
 	for _, chain := range must(run.Chains()) {
 		chain.Moves = 0
 		if chain.Index == 0 {
-			chain.Failure, chain.Draws = "its start is not finite", pipeline.Draws{}
+			chain.Failure, chain.Draws = "its start is not finite", record.Draws{}
 		}
-		if err := run.Dir.Save(pipeline.TaskName("chain", chain.Index), chain); err != nil {
+		if err := run.Dir.Save(record.TaskName("chain", chain.Index), chain); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/study"
 )
 
@@ -16,9 +17,12 @@ import (
 const largestSVG = 300_000
 
 // studyPage reads only the study's results, and never its chains, of which there may be a thousand.
-func studyPage(ctx context.Context, run *pipeline.Run) (page, error) {
-	s := newSubject(ctx, run, 1)
-	stages := study.Stages(run)
+func studyPage(ctx context.Context, run *record.Run) (page, error) {
+	s, err := newSubject(ctx, run, 1)
+	if err != nil {
+		return page{}, err
+	}
+	stages := study.Stages(pipeline.New(run))
 	finished, err := stages[len(stages)-1].Done(0)
 	if err != nil {
 		return page{}, err
@@ -83,9 +87,9 @@ func (f findings) scores() (section, error) {
 	for i, row := range t.Rows {
 		t.Rows[i] = append(row, slices.Repeat(cells(undefined), len(t.Head)-len(row))...)
 	}
-	kind, linear := "Standardised test LPPD", f.manifest.Baseline.Linear.LPPDStandardized
+	kind, linear := "Standardised test LPPD", f.problem.Baseline.Linear.LPPDStandardized
 	if f.classification() {
-		kind, linear = "Test LPPD", f.manifest.Baseline.Linear.LPPD
+		kind, linear = "Test LPPD", f.problem.Baseline.Linear.LPPD
 	}
 	return section{
 		ID: "scores", Title: "Scores", Tables: []table{t},

@@ -10,7 +10,8 @@ import (
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/rundir"
 )
 
@@ -24,34 +25,41 @@ const (
 type subject struct {
 	ctx      context.Context
 	threads  int
-	run      *pipeline.Run
-	manifest *pipeline.Manifest
+	run      *record.Run
+	manifest *record.Manifest
+	problem  *record.Problem
 	spec     mlp.Spec
 
 	// Each of these is nil until the run has come that far. A run with no healthy chain has no model.
-	selection *pipeline.Selection
+	selection *record.Selection
 	model     *model.Model
-	summary   *pipeline.Summary
+	summary   *record.Summary
 
 	// chains matches diagnosis.Chains.
-	chains    []*pipeline.Chain
+	chains    []*record.Chain
 	diagnosis diag.Report
 	warnings  []string
 
 	// rows are those that the figures show, and rowsKind is "test", "validation" or "training".
-	rows     pipeline.Part
+	rows     record.Part
 	rowsKind string
 }
 
-func newSubject(ctx context.Context, run *pipeline.Run, threads int) *subject {
-	return &subject{ctx: ctx, threads: threads, run: run, manifest: run.Manifest, spec: run.Manifest.Settings.Network}
+func newSubject(ctx context.Context, run *record.Run, threads int) (*subject, error) {
+	problem, err := run.Problem()
+	if err != nil {
+		return nil, err
+	}
+	return &subject{ctx: ctx, threads: threads, run: run, manifest: run.Manifest, problem: problem, spec: problem.Network}, nil
 }
 
-func load(ctx context.Context, run *pipeline.Run, threads int) (s *subject, err error) {
-	s = newSubject(ctx, run, threads)
-	s.rows, s.rowsKind = run.Rows.Test().AtMost(mostShownRows), "test"
+func load(ctx context.Context, run *record.Run, threads int) (s *subject, err error) {
+	if s, err = newSubject(ctx, run, threads); err != nil {
+		return nil, err
+	}
+	s.rows, s.rowsKind = s.problem.Rows.Test().AtMost(mostShownRows), "test"
 	if s.rows.Len() == 0 {
-		s.rows, s.rowsKind = run.Rows.Check(), s.scoringKind()
+		s.rows, s.rowsKind = s.problem.Rows.Check(), s.scoringKind()
 	}
 	if s.selection, err = run.Selection(); err != nil {
 		return nil, err
@@ -70,12 +78,12 @@ func load(ctx context.Context, run *pipeline.Run, threads int) (s *subject, err 
 		}
 		s.summary = nil
 	}
-	posterior, err := run.Posterior(ctx, threads)
+	pooled, err := posterior.Of(ctx, run, threads)
 	if err != nil {
 		return nil, err
 	}
-	s.chains, s.model, s.diagnosis = posterior.Chains, posterior.Model, posterior.Diagnosis
-	s.warnings = slices.Concat(s.manifest.Warnings, posterior.Warnings)
+	s.chains, s.model, s.diagnosis = pooled.Chains, pooled.Model, pooled.Diagnosis
+	s.warnings = slices.Concat(s.manifest.Warnings, pooled.Warnings)
 	return s, nil
 }
 
@@ -84,7 +92,7 @@ func (s *subject) classification() bool { return s.spec.Likelihood == mlp.Catego
 func (s *subject) target() string { return shorten(s.manifest.Schema.Target, labelRunes) }
 
 func (s *subject) scoringKind() string {
-	if s.run.Rows.Counts.Validation == 0 {
+	if s.problem.Rows.Counts.Validation == 0 {
 		return "training"
 	}
 	return "validation"
@@ -93,15 +101,15 @@ func (s *subject) scoringKind() string {
 // describeRows names n of the shown rows, and says so if the posterior has seen them.
 func (s *subject) describeRows(n int) string {
 	text := count(n, s.rowsKind+" row")
-	if _, unseen := s.run.HeldOut(); !unseen {
+	if _, unseen := s.problem.HeldOut(); !unseen {
 		text += " (which the chains have seen)"
 	}
 	return text
 }
 
 // healthy lists the chains that the model pools.
-func (s *subject) healthy() []*pipeline.Chain {
-	var chains []*pipeline.Chain
+func (s *subject) healthy() []*record.Chain {
+	var chains []*record.Chain
 	for i, chain := range s.chains {
 		if s.diagnosis.Chains[i].Status == diag.Healthy && chain.Draws.Len() > 0 {
 			chains = append(chains, chain)
@@ -116,15 +124,15 @@ func (s *subject) affordable(networks, least, most int) int {
 }
 
 // jacobian turns an LPPD of the rows on the network's scale into one in the target's units.
-func (s *subject) jacobian(rows pipeline.Part) float64 {
+func (s *subject) jacobian(rows record.Part) float64 {
 	if s.classification() {
 		return 0
 	}
-	return stat.Mean(mapped(rows.Y, s.manifest.Target.LogJacobian), rows.Weight)
+	return stat.Mean(mapped(rows.Y, s.problem.Target.LogJacobian), rows.Weight)
 }
 
 // predictions gives, for each draw, each row's prediction or the probability of its observed class.
-func (s *subject) predictions(draws [][]float32, rows pipeline.Part) [][]float64 {
+func (s *subject) predictions(draws [][]float32, rows record.Part) [][]float64 {
 	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(), rows.Len()
 	heads := make([]float32, s.spec.Heads()*n)
 	return mapped(draws, func(weights []float32) []float64 {
@@ -151,7 +159,7 @@ func (s *subject) inUnits(response float64) float64 {
 	if s.classification() {
 		return response
 	}
-	return s.manifest.Target.Restore(response)
+	return s.problem.Target.Restore(response)
 }
 
 func mapped[From, To any](values []From, convert func(From) To) []To {
@@ -164,12 +172,12 @@ func mapped[From, To any](values []From, convert func(From) To) []To {
 
 // spread picks at most so many values, evenly.
 func spread[T any](values []T, most int) []T {
-	return mapped(pipeline.Spread(len(values), most), func(i int) T { return values[i] })
+	return mapped(record.Spread(len(values), most), func(i int) T { return values[i] })
 }
 
 func first[T any](values []T, most int) []T { return values[:min(len(values), most)] }
 
-func indices(n int) []int { return pipeline.Spread(n, n) }
+func indices(n int) []int { return record.Spread(n, n) }
 
 func widen(value float32) float64 { return float64(value) }
 

@@ -8,7 +8,7 @@ import (
 type spending struct{ search, candidates, selection, warmup, sampling float64 }
 
 func (s *subject) spending() (spent spending, err error) {
-	for _, stage := range s.run.Stages() {
+	for _, stage := range pipeline.New(s.run).Stages() {
 		load, total, from := s.run.Trial, &spent.search, 0
 		if stage.Name == pipeline.StageCandidates {
 			load, total, from = s.run.Candidate, &spent.candidates, s.manifest.Settings.Recycled()

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // analyse turns the traces into results.
@@ -20,7 +20,7 @@ func (s study) analyse(ctx context.Context, threads int) (*Results, error) {
 	}
 	manifest, settings := s.Manifest, s.Manifest.Settings
 	results := &Results{Summary: Summary{
-		Task: string(manifest.Schema.Task), Rows: s.Rows.Counts, Hidden: settings.Network.Hidden,
+		Task: string(manifest.Schema.Task), Rows: s.problem.Rows.Counts, Hidden: s.problem.Network.Hidden,
 		Sampler: string(settings.Sampling.Sampler), Kernel: manifest.Kernel, Seed: settings.Seed, Runs: s.runs(),
 		Epochs: settings.Counts.Epochs, Warmup: settings.Counts.Warmup, Draws: e.traces[0].Draws, Thin: settings.Counts.Thin,
 		Unhealthy: []diag.Health{}, Warnings: append([]string{}, manifest.Warnings...),
@@ -48,7 +48,7 @@ func (s study) experiment() (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	test := s.Rows.Test()
+	test := s.problem.Rows.Test()
 	e := &experiment{
 		validation: validation, final: s.scoring(test), running: s.scoring(test.AtMost(mostCurveRows)),
 		orders: shuffles(s.Manifest.Settings.Seed, s.runs()),
@@ -68,9 +68,9 @@ func (s study) experiment() (*experiment, error) {
 
 // describeRuns fills in all that is known of the runs without any trial.
 func (s study) describeRuns(e *experiment, results *Results) {
-	proxyOffset := s.scoring(s.Rows.Scoring().AtMost(len(e.validation.Log[0]))).offset
+	proxyOffset := s.scoring(s.problem.Rows.Scoring().AtMost(len(e.validation.Log[0]))).offset
 	var proxies, finals []float64
-	for run, health := range screen(e.traces, s.Manifest.Baseline) {
+	for run, health := range screen(e.traces, s.problem.Baseline) {
 		t := e.traces[run]
 		proxy, final := e.validation.LPPD([]int{run})+proxyOffset, e.final.lppd(t.final)
 		proxies, finals = append(proxies, proxy), append(finals, final)
@@ -87,7 +87,7 @@ func (s study) describeRuns(e *experiment, results *Results) {
 }
 
 // screen judges the chains as a fit does before it leaves one out.
-func screen(traces []*trace, baseline pipeline.Baseline) []diag.Health {
+func screen(traces []*trace, baseline record.Baseline) []diag.Health {
 	input := diag.Input{ConstantLPPD: baseline.ConstantLPPD}
 	for run, t := range traces {
 		input.Chains = append(input.Chains, diag.Chain{Index: run, Steps: t.Steps, Moves: t.Moves, RowLPPD: t.check})

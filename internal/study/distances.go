@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // Figure 2 compares six runs, with twice as many states from sampling as from warm-up.
@@ -35,11 +35,11 @@ type State struct {
 func (d Distances) at(i, j int) float64 { return float64(d.W2[i*len(d.States)+j]) }
 
 func (s study) distances() (Distances, error) {
-	spec, rows := s.Manifest.Settings.Network, s.Rows.Test().AtMost(mostCurveRows)
+	spec, rows := s.problem.Network, s.problem.Rows.Test().AtMost(mostCurveRows)
 	evaluator, data := mlp.NewEvaluator(spec), rows.Pack()
 	metric := wasserstein{rows: rows.Len(), scoring: s.scoring(rows), classes: spec.Classes, unit: 1}
 	metric.noiseVariance = predictive.Mixture{DF: spec.DF}.NoiseVariance()
-	if target := s.Manifest.Target; target.Transform == "" {
+	if target := s.problem.Target; target.Transform == "" {
 		metric.unit = target.Scale / target.SD
 	}
 	var d Distances
@@ -55,10 +55,10 @@ func (s study) distances() (Distances, error) {
 			return d, err
 		}
 		add(State{run, Warmup, 0}, h.network.Best)
-		for _, i := range pipeline.Spread(len(h.chain.Trail.Steps), comparedWarmup-1) {
+		for _, i := range record.Spread(len(h.chain.Trail.Steps), comparedWarmup-1) {
 			add(State{run, Warmup, h.chain.Trail.Steps[i]}, h.chain.Trail.At(i))
 		}
-		for _, i := range pipeline.Spread(h.draws, comparedDraws) {
+		for _, i := range record.Spread(h.draws, comparedDraws) {
 			weights, _ := h.draw(i)
 			add(State{run, Sampling, (i + 1) * s.Manifest.Settings.Counts.Thin}, weights)
 		}

@@ -2,19 +2,19 @@ package study
 
 import (
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/plan"
 )
 
 // Summary is what a study found. Every LPPD in it is standardised.
 type Summary struct {
 	// Task is "regression" or "classification".
-	Task    string             `json:"task"`
-	Rows    pipeline.RowCounts `json:"rows"`
-	Hidden  []int              `json:"hidden"`
-	Sampler string             `json:"sampler"`
-	Kernel  string             `json:"kernel"`
-	Seed    uint64             `json:"seed"`
-	Runs    int                `json:"runs"`
+	Task    string         `json:"task"`
+	Rows    plan.RowCounts `json:"rows"`
+	Hidden  []int          `json:"hidden"`
+	Sampler string         `json:"sampler"`
+	Kernel  string         `json:"kernel"`
+	Seed    uint64         `json:"seed"`
+	Runs    int            `json:"runs"`
 	// Each run trains for at most Epochs, takes Warmup steps, and then Thin steps for each of its Draws.
 	Epochs int `json:"epochs"`
 	Warmup int `json:"warmup"`

@@ -8,7 +8,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/kernel"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // scoring turns log densities of some rows, on the network's scale, into a standardised LPPD.
@@ -19,12 +19,12 @@ type scoring struct {
 	offset float64
 }
 
-func (s study) scoring(rows pipeline.Part) scoring {
+func (s study) scoring(rows record.Part) scoring {
 	var result scoring
 	if total := floats.Sum(rows.Weight); total > 0 {
 		result.share = floats.ScaleTo(make([]float64, rows.Len()), 1/total, rows.Weight)
 	}
-	if target := s.Manifest.Target; s.Manifest.Schema.Task == dataset.Regression {
+	if target := s.problem.Target; s.Manifest.Schema.Task == dataset.Regression {
 		result.offset = math.Log(target.SD) + result.mean(rows.Len(), func(row int) float64 { return target.LogJacobian(rows.Y[row]) })
 	}
 	return result

@@ -9,6 +9,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // The stages that follow sampling.
@@ -20,15 +21,15 @@ const (
 const resultsName = "study"
 
 // Stages lists all the work of a study.
-func Stages(run *pipeline.Run) []executor.Stage {
-	stages := run.Stages()
+func Stages(tasks *pipeline.Pipeline) []executor.Stage {
+	s := study{Pipeline: tasks}
+	stages := tasks.StagesToChains(s.inOrder)
 	for i, stage := range stages {
 		// A task's clock is that of its own thread, and would miss any work that it shared out.
 		stages[i].Run = func(ctx context.Context, task int, _ executor.Threads) error {
 			return stage.Run(ctx, task, executor.Fixed(1))
 		}
 	}
-	s := study{run}
 	return append(stages,
 		executor.Stage{Name: StageTraces, Tasks: s.runs(), Done: s.traceDone, Run: s.runTrace},
 		executor.Stage{Name: StageResults, Tasks: 1, Done: s.resultsDone, Run: s.runResults},
@@ -36,8 +37,8 @@ func Stages(run *pipeline.Run) []executor.Stage {
 }
 
 // Load returns the results of a finished study.
-func Load(run *pipeline.Run) (*Results, error) {
-	saved, err := study{run}.saved()
+func Load(run *record.Run) (*Results, error) {
+	saved, err := study{Pipeline: pipeline.New(run)}.saved()
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,19 @@ func Load(run *pipeline.Run) (*Results, error) {
 	return &saved.Results, nil
 }
 
-type study struct{ *pipeline.Run }
+type study struct {
+	*pipeline.Pipeline
+	// problem is set by each task as it starts, since the search must be over by then.
+	problem *record.Problem
+}
+
+// inOrder starts chain i from candidate i: the trials do the selecting, afterwards.
+func (s study) inOrder(selection *record.Selection) error {
+	for candidate := range s.runs() {
+		selection.Candidates = append(selection.Candidates, candidate)
+	}
+	return nil
+}
 
 func (s study) runs() int { return s.Manifest.Settings.Counts.Chains }
 
@@ -67,7 +80,7 @@ func (s study) saved() (*savedResults, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := pipeline.Find[savedResults](s.Run, resultsName)
+	saved, err := record.Find[savedResults](s.Run, resultsName)
 	if saved == nil || saved.Results.Draws != length.Draws {
 		return nil, err
 	}
@@ -79,7 +92,10 @@ func (s study) resultsDone(int) (bool, error) {
 	return saved != nil && s.filesMatch(saved.Checksums), err
 }
 
-func (s study) runResults(ctx context.Context, _ int, threads executor.Threads) error {
+func (s study) runResults(ctx context.Context, _ int, threads executor.Threads) (err error) {
+	if s.problem, err = s.Problem(); err != nil {
+		return err
+	}
 	results, err := s.analyse(ctx, threads())
 	if err != nil {
 		return err

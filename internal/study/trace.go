@@ -10,6 +10,8 @@ import (
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
@@ -62,7 +64,7 @@ func (s study) trace(run int) (*trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := pipeline.Find[trace](s.Run, pipeline.TaskName(traceKind, run))
+	saved, err := record.Find[trace](s.Run, record.TaskName(traceKind, run))
 	if saved == nil || saved.Draws != length.Draws {
 		return nil, err
 	}
@@ -80,8 +82,8 @@ func errUnreadable(what string, run int) error {
 
 // history is a run as the pipeline saved it.
 type history struct {
-	network *pipeline.Network
-	chain   *pipeline.Chain
+	network *record.Network
+	chain   *record.Chain
 	draws   int
 }
 
@@ -109,7 +111,10 @@ func (h history) draw(i int) (weights []float32, seconds float64) {
 	return h.chain.Draws.At(i), h.chain.Draws.CPUSeconds[i]
 }
 
-func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) error {
+func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) (err error) {
+	if s.problem, err = s.Problem(); err != nil {
+		return err
+	}
 	h, err := s.history(run)
 	if err != nil {
 		return err
@@ -119,7 +124,7 @@ func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) error 
 		Draws: h.draws, Failure: h.chain.Failure, Steps: h.chain.Steps, Moves: h.chain.Moves,
 		Seconds: PhaseSeconds{h.network.Timing.CPUSeconds, h.chain.WarmupCPUSeconds, lastDraw - h.chain.WarmupCPUSeconds},
 	}
-	spec, test := s.Manifest.Settings.Network, s.Rows.Test()
+	spec, test := s.problem.Network, s.problem.Rows.Test()
 	tracer := tracer{t, spec, test.Pack(), s.scoring(test)}
 	tracer.addTrail(WarmStart, &h.network.Trail, 0)
 	t.StartLPPD = tracer.lppdOf(h.network.Best)
@@ -127,13 +132,13 @@ func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) error 
 	if err := tracer.addDraws(ctx, h, s.Manifest.Settings.Counts.Thin); err != nil {
 		return err
 	}
-	health := pipeline.NewMeanDensity(spec, s.Rows.Check().Pack())
-	for _, draw := range pipeline.Spread(h.draws, mostHealthDraws) {
+	health := posterior.NewMeanDensity(spec, s.problem.Rows.Check().Pack())
+	for _, draw := range record.Spread(h.draws, mostHealthDraws) {
 		weights, _ := h.draw(draw)
 		health.Add(weights)
 	}
 	t.check = health.RowLPPD()
-	if err := s.Dir.Save(pipeline.TaskName(traceKind, run), t); err != nil {
+	if err := s.Dir.Save(record.TaskName(traceKind, run), t); err != nil {
 		return err
 	}
 	s.OnAdvance(pipeline.Advance{Stage: StageTraces, Task: run, Fraction: 1})
@@ -148,7 +153,7 @@ type tracer struct {
 	scoring scoring
 }
 
-func flooredRows(mean *pipeline.MeanDensity) []float32 {
+func flooredRows(mean *posterior.MeanDensity) []float32 {
 	rows := mean.RowLPPD()
 	for row, log := range rows {
 		rows[row] = max(log, logFloor)
@@ -157,13 +162,13 @@ func flooredRows(mean *pipeline.MeanDensity) []float32 {
 }
 
 func (t tracer) lppdOf(weights []float32) float64 {
-	one := pipeline.NewMeanDensity(t.spec, t.test)
+	one := posterior.NewMeanDensity(t.spec, t.test)
 	one.Add(weights)
 	return t.scoring.lppd(flooredRows(one))
 }
 
 // addTrail scores each state alone, as Section 3.1 does before sampling.
-func (t tracer) addTrail(phase Phase, trail *pipeline.Trail, began float64) {
+func (t tracer) addTrail(phase Phase, trail *record.Trail, began float64) {
 	for i, step := range trail.Steps {
 		t.Curve = append(t.Curve, Point{phase, step, began + trail.CPUSeconds[i], t.lppdOf(trail.At(i))})
 	}
@@ -171,7 +176,7 @@ func (t tracer) addTrail(phase Phase, trail *pipeline.Trail, began float64) {
 
 // addDraws scores all the draws so far at each checkpoint.
 func (t tracer) addDraws(ctx context.Context, h history, thin int) error {
-	mean := pipeline.NewMeanDensity(t.spec, t.test)
+	mean := posterior.NewMeanDensity(t.spec, t.test)
 	for _, draws := range checkpointCounts(h.draws) {
 		for mean.Draws() < draws {
 			if err := ctx.Err(); err != nil {
@@ -182,7 +187,7 @@ func (t tracer) addDraws(ctx context.Context, h history, thin int) error {
 		}
 		_, seconds := h.draw(draws - 1)
 		t.final = flooredRows(mean)
-		for _, row := range pipeline.Spread(len(t.final), mostCurveRows) {
+		for _, row := range record.Spread(len(t.final), mostCurveRows) {
 			t.running = append(t.running, t.final[row])
 		}
 		t.Checkpoints = append(t.Checkpoints, checkpoint{draws, seconds})

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/mlp"
+)
+
+// Options are the choices of a user, as the public Options document them. A zero asks for the default.
+// Each part has a file of its own, with its checks, its defaults and the settings that it gives.
+type Options struct {
+	TableOptions
+	NetworkOptions
+	TrainingOptions
+	SamplingOptions
+	WorkOptions
+	Preset string
+	Seed   uint64
+	// Runs is set for a study.
+	Runs *int
+}
+
+// presetPaper fills what is unset from Appendix A.3 of the paper.
+const presetPaper = "paper"
+
+// Plan is all that is decided before a run's first task.
+type Plan struct {
+	Settings Settings
+	// Design has the network of Settings.
+	Design   Design
+	Warnings []string
+}
+
+// Measure says what a time budget can buy for a plan whose counts are still open.
+type Measure func(Plan) (Resources, error)
+
+// Check finds every mistake that shows without the table, so that none waits for it to be read.
+func (o Options) Check() error {
+	return errors.Join(
+		o.checkTable(), o.checkNetwork(), o.checkTraining(), o.checkSampling(), o.checkWork(), o.checkStudy(),
+		fault.OneOf("--preset", o.Preset, presetPaper),
+	)
+}
+
+// Resolve turns options into a plan for a split table, or says why they cannot be run. It reads no
+// file and no clock: only measure does, which is called if there is a Budget.
+func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, error) {
+	rows := CountRows(data)
+	if err := cmp.Or(options.Check(), options.checkStudyRows(rows)); err != nil {
+		return Plan{}, err
+	}
+	o := options.withDefaults(rows)
+	design, err := o.design(data)
+	if err != nil {
+		return Plan{}, err
+	}
+	p := Plan{Settings: o.settings(design.Network, rows), Design: design, Warnings: o.warningsAbout(data)}
+	switch {
+	case o.Runs != nil:
+		p.Settings.Counts = options.studyCounts(design.Network, rows)
+	case o.Budget > 0:
+		have, err := measure(p)
+		if err != nil {
+			return Plan{}, err
+		}
+		p.Settings.Counts = Fill(p.Settings, have)
+	default:
+		p.Settings.Counts = o.countsByEffort(p.Settings, rows)
+	}
+	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts())
+}
+
+// withDefaults fills every choice but the counts. docs/accuracy.md has the evidence for them.
+func (o Options) withDefaults(rows RowCounts) Options {
+	o.defaultNetwork(rows)
+	o.defaultTraining()
+	o.defaultSampling()
+	return o
+}
+
+// settings are those of filled options, with Open for each count that is not set.
+func (o Options) settings(network mlp.Spec, rows RowCounts) Settings {
+	settings := Settings{Seed: o.Seed, Network: network, Study: o.Runs != nil}
+	o.setTraining(&settings, rows)
+	o.setSampling(&settings, rows)
+	return settings
+}
+
+func (o Options) paper() bool { return o.Preset == presetPaper }
+
+func valueOr[T any](pointer *T, fallback T) T {
+	if pointer == nil {
+		return fallback
+	}
+	return *pointer
+}

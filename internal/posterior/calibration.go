@@ -1,0 +1,41 @@
+package posterior
+
+import (
+	"context"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/predictive"
+)
+
+// negativeShare of the rows must have a negative 5% quantile before that is worth a warning.
+const negativeShare = 0.01
+
+// calibrate adds to input how the pooled model's stated uncertainty compares with what happened.
+func (s subject) calibrate(ctx context.Context, posterior *Posterior, input *diag.Input, threads int) error {
+	rows, unseen := s.HeldOut()
+	input.HeldOut = unseen
+	summaries, err := posterior.Model.Summarize(ctx, rows.X, rows.Y, []float64{0.05}, threads)
+	if err != nil {
+		return err
+	}
+	classification := s.Network.Classes > 0
+	negative := 0
+	for row, summary := range summaries {
+		if classification {
+			input.Confidence = append(input.Confidence, summary.Probabilities[summary.Label])
+			input.Correct = append(input.Correct, summary.Label == int(rows.Y[row]))
+			continue
+		}
+		input.PIT = append(input.PIT, summary.PIT)
+		if summary.Quantiles[0] < 0 {
+			negative++
+		}
+	}
+	share := float64(negative) / float64(rows.Len())
+	if share >= negativeShare && s.Target.Transform == "" && slices.Min(s.Rows.Sampled(true).Y) >= 0 {
+		posterior.warn("%s is never negative, but the 5%% quantile is for %.0f%% of the rows: consider --transform %s",
+			s.manifest.Schema.Target, 100*share, predictive.Log1p)
+	}
+	return nil
+}

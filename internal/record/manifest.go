@@ -1,0 +1,39 @@
+package record
+
+import (
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/frame"
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/scaling"
+)
+
+// Manifest is what is known of a run before its first task. Take the network, the scalings and the
+// baseline from Run.Problem, never from here.
+type Manifest struct {
+	Version  string            `json:"version"`
+	Kernel   string            `json:"kernel"`
+	Source   string            `json:"source"`
+	Schema   *dataset.Schema   `json:"schema"`
+	Inputs   scaling.Inputs    `json:"inputs"`
+	Target   predictive.Target `json:"target"`
+	Settings plan.Settings     `json:"settings"`
+	Warnings []string          `json:"warnings"`
+	Baseline Baseline          `json:"baseline"`
+	// Prepared is the time spent on reading and planning.
+	Prepared Span `json:"prepared"`
+}
+
+// Arrays implements rundir.Record.
+func (m *Manifest) Arrays() frame.Arrays {
+	return frame.Arrays{"linear_lppd": &m.Baseline.LinearLPPD, "constant_lppd": &m.Baseline.ConstantLPPD}
+}
+
+// Baseline holds what simple predictors achieve.
+type Baseline struct {
+	// Linear is the linear model's test scores, or nil with no test rows.
+	Linear *predictive.Scores `json:"linear"`
+	// Log densities of the check rows, on the network's scale.
+	LinearLPPD   []float32 `json:"-"`
+	ConstantLPPD []float32 `json:"-"`
+}

@@ -1,0 +1,53 @@
+package record
+
+import (
+	"github.com/warmchain/warmchain/internal/frame"
+	"github.com/warmchain/warmchain/internal/train"
+)
+
+// The kinds of task that train a network, for TaskName.
+const (
+	TrialKind     = "trial"
+	CandidateKind = "candidate"
+)
+
+// Network is a trial of the search or a candidate, trained or in training.
+type Network struct {
+	train.State
+	Timing Timing `json:"timing"`
+	// Trail holds the best weights so far, by epoch.
+	Trail Trail `json:"trail"`
+}
+
+// Arrays implements rundir.Record.
+func (n *Network) Arrays() frame.Arrays {
+	return frame.Arrays{"weights": &n.Best, "optimizer": &n.Optimizer, "trail": &n.Trail.Weights}
+}
+
+// Fraction is the share of its epochs that the network has had.
+func (n *Network) Fraction() float64 {
+	if n.Finished() {
+		return 1
+	}
+	return float64(n.Epoch) / float64(n.MaxEpochs)
+}
+
+// Trial loads a finished trial.
+func (r *Run) Trial(trial int) (*Network, error) {
+	network := new(Network)
+	return network, r.Need(TaskName(TrialKind, trial), network)
+}
+
+// Candidate loads a finished candidate, which may be a recycled trial.
+func (r *Run) Candidate(candidate int) (*Network, error) {
+	network := new(Network)
+	return network, r.Need(r.CandidateName(candidate), network)
+}
+
+// CandidateName is the name of a candidate's record.
+func (r *Run) CandidateName(candidate int) string {
+	if candidate < r.Manifest.Settings.Recycled() {
+		return TaskName(TrialKind, candidate)
+	}
+	return TaskName(CandidateKind, candidate)
+}

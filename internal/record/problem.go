@@ -1,0 +1,57 @@
+package record
+
+import (
+	"sync"
+
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
+)
+
+// Problem is a network and the rows as it sees them: all that training, sampling and scoring work on.
+type Problem struct {
+	plan.Design
+	Rows *Rows
+	// Baseline's densities are on the scale of this design's Target.
+	Baseline Baseline
+	// These are the rows of those names in the kernel's layout, packed when they are first asked for.
+	PackedTraining, PackedScoring, PackedSampled func() *mlp.Data
+
+	sampleOnValidation bool
+}
+
+// NewProblem joins a design to the rows that were scaled for it.
+func NewProblem(design plan.Design, rows *Rows, baseline Baseline, sampleOnValidation bool) *Problem {
+	packed := func(part func() Part) func() *mlp.Data {
+		return sync.OnceValue(func() *mlp.Data { return part().Pack() })
+	}
+	p := &Problem{Design: design, Rows: rows, Baseline: baseline, sampleOnValidation: sampleOnValidation}
+	p.PackedTraining, p.PackedScoring = packed(rows.Training), packed(rows.Scoring)
+	p.PackedSampled = p.PackedTraining
+	if sampleOnValidation {
+		p.PackedSampled = packed(p.Sampled)
+	}
+	return p
+}
+
+// TrialProblem is what one trial of the search trains.
+func (r *Run) TrialProblem(_ int) (*Problem, error) { return r.planned, nil }
+
+// Problem is that of the candidates, the chains and the model. Whatever comes after the search
+// takes its network, scalings and rows from here. It can be asked for at any stage.
+func (r *Run) Problem() (*Problem, error) { return r.planned, nil }
+
+// Sampled rows are those that the posterior is conditioned on.
+func (p *Problem) Sampled() Part { return p.Rows.Sampled(p.sampleOnValidation) }
+
+// HeldOut returns rows on which to judge calibration, and whether the posterior has never seen them.
+// The test rows serve when the chains have seen the validation rows: they shape a report, and never a draw.
+func (p *Problem) HeldOut() (rows Part, unseen bool) {
+	counts := p.Rows.Counts
+	switch {
+	case counts.Validation > 0 && !p.sampleOnValidation:
+		return p.Rows.Check(), true
+	case counts.Test > 0:
+		return p.Rows.Test().AtMost(mostCheckRows), true
+	}
+	return p.Rows.Check(), false
+}

@@ -1,0 +1,158 @@
+package record
+
+import (
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/frame"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/scaling"
+)
+
+const (
+	rowsName = "rows"
+	// mostCheckRows bounds the cost of diagnostics on a large table.
+	mostCheckRows = 4096
+	exampleRows   = 256
+)
+
+// Rows are the training, validation and test rows, in that order, ready for the network.
+type Rows struct {
+	Counts plan.RowCounts `json:"counts"`
+	all    Part
+	// Examples are the encoded, unscaled features of some training rows, row-major, for feature effects.
+	Examples []float64 `json:"-"`
+}
+
+// Part is a run of rows.
+type Part struct {
+	X      []float32 // the network's inputs, row-major
+	Scaled []float32 // the target on the network's scale, or the class
+	Y      []float64 // the target in its own units, or the class
+	Weight []float64 // nil if every row counts once
+}
+
+// NewRows scales the rows of a split.
+func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target) *Rows {
+	rows := &Rows{Counts: plan.CountRows(data)}
+	all, width := &rows.all, inputs.Width()
+	all.X = make([]float32, (rows.Counts.Train+rows.Counts.Validation+rows.Counts.Test)*width)
+	features := make([]float64, len(data.Schema.Features()))
+	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {
+		for row, y := range part.Y {
+			part.Features(row, features)
+			inputs.Apply(features, all.X[len(all.Y)*width:][:width])
+			all.Y = append(all.Y, y)
+			if data.Schema.Task == dataset.Regression {
+				y = target.Standardize(y)
+			}
+			all.Scaled = append(all.Scaled, float32(y))
+			if part.Weight != nil {
+				all.Weight = append(all.Weight, part.Weight[row])
+			} else if data.Train.Weight != nil {
+				all.Weight = append(all.Weight, 1)
+			}
+		}
+	}
+	for _, row := range Spread(data.Train.Len(), exampleRows) {
+		data.Train.Features(row, features)
+		rows.Examples = append(rows.Examples, features...)
+	}
+	return rows
+}
+
+// Arrays implements rundir.Record.
+func (r *Rows) Arrays() frame.Arrays {
+	return frame.Arrays{
+		"x": &r.all.X, "scaled_y": &r.all.Scaled, "y": &r.all.Y, "weight": &r.all.Weight, "examples": &r.Examples,
+	}
+}
+
+// Training rows are what the networks are trained on.
+func (r *Rows) Training() Part { return r.all.slice(0, r.Counts.Train) }
+
+// Scoring rows guide the search, early stopping and selection: the validation rows or, if there
+// are none, the training rows.
+func (r *Rows) Scoring() Part {
+	if r.Counts.Validation == 0 {
+		return r.Training()
+	}
+	return r.all.slice(r.Counts.Train, r.Counts.Train+r.Counts.Validation)
+}
+
+// Sampled rows are those that the posterior is conditioned on.
+func (r *Rows) Sampled(withValidation bool) Part {
+	if !withValidation {
+		return r.Training()
+	}
+	return r.all.slice(0, r.Counts.Train+r.Counts.Validation)
+}
+
+// Check rows are the scoring rows on which chains are diagnosed.
+func (r *Rows) Check() Part { return r.Scoring().AtMost(mostCheckRows) }
+
+// Test rows are only ever scored.
+func (r *Rows) Test() Part { return r.all.slice(r.Counts.Train+r.Counts.Validation, r.all.Len()) }
+
+// Len is the number of rows.
+func (p Part) Len() int { return len(p.Y) }
+
+// Width is the number of inputs of a row.
+func (p Part) Width() int { return len(p.X) / max(p.Len(), 1) }
+
+// Row is the inputs of one row.
+func (p Part) Row(row int) []float32 { return p.X[row*p.Width():][:p.Width()] }
+
+func (p Part) slice(from, to int) Part {
+	part := Part{X: p.X[from*p.Width() : to*p.Width()], Scaled: p.Scaled[from:to], Y: p.Y[from:to]}
+	if p.Weight != nil {
+		part.Weight = p.Weight[from:to]
+	}
+	return part
+}
+
+// AtMost returns n evenly spread rows, or all if there are no more.
+func (p Part) AtMost(n int) Part {
+	if p.Len() <= n {
+		return p
+	}
+	var part Part
+	for _, row := range Spread(p.Len(), n) {
+		one := p.slice(row, row+1)
+		part = Part{
+			append(part.X, one.X...), append(part.Scaled, one.Scaled...),
+			append(part.Y, one.Y...), append(part.Weight, one.Weight...),
+		}
+	}
+	return part
+}
+
+// Pack lays the rows out for the kernel.
+func (p Part) Pack() *mlp.Data {
+	return mlp.NewData(p.Width(), mlp.Rows{X: p.X, Y: p.Scaled, Weight: Convert[float32](p.Weight)})
+}
+
+// Spread picks min(n, most) evenly spaced indices below n, ending at the last.
+func Spread(n, most int) []int {
+	picked := make([]int, min(n, most))
+	for i := range picked {
+		picked[i] = (i+1)*n/len(picked) - 1
+	}
+	return picked
+}
+
+// WeightOf is the weight of one row.
+func (p Part) WeightOf(row int) float64 {
+	if p.Weight == nil {
+		return 1
+	}
+	return p.Weight[row]
+}
+
+// Convert copies numbers to another type. It keeps nil as nil.
+func Convert[To, From int | int32 | float32 | float64](values []From) (to []To) {
+	for _, value := range values {
+		to = append(to, To(value))
+	}
+	return to
+}

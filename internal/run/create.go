@@ -1,0 +1,164 @@
+// Package run creates, resumes and extends runs: it joins a folder, an executor and a list of stages.
+package run
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/rundir"
+	"github.com/warmchain/warmchain/internal/table"
+)
+
+// Job is a new run: a fit, or a study if Runs is set.
+type Job struct {
+	plan.Options
+	// OpenData opens the table, and is nil if none was named. Read is for the test table.
+	OpenData func() (*table.Reader, error)
+	Read     table.Options
+	Out      string
+	Force    bool
+	// Version is the program's, for the manifest.
+	Version string
+	Execution
+}
+
+// Create plans a run, writes its folder and does its work. Bad input is refused before anything is written.
+func Create(ctx context.Context, job Job) (*Outcome, error) {
+	started := time.Now()
+	if err := errors.Join(job.check(), fault.Unless(job.Out != "", "name the run folder with --out")); err != nil {
+		return nil, err
+	}
+	if err := rundir.CheckFree(job.Out, job.Force); err != nil {
+		return nil, err
+	}
+	frame, err := job.readFrame(ctx)
+	if err != nil {
+		return nil, err
+	}
+	data, err := frame.Split(job.Split())
+	if err != nil {
+		return nil, err
+	}
+	ready, err := job.prepare(data, started)
+	if err != nil {
+		return nil, err
+	}
+	job.describe(data, ready.manifest)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return job.start(ctx, ready)
+}
+
+func (j *Job) check() error {
+	return errors.Join(fault.Unless(j.OpenData != nil, "name the table to fit"), j.Check(), CheckThreads(j.Threads), j.checkExecutor())
+}
+
+// readFrame reads the table, and the test table if there is one.
+func (j *Job) readFrame(ctx context.Context) (*dataset.Frame, error) {
+	data, err := j.OpenData()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = data.Close() }()
+	var test *table.Reader
+	if j.Test != "" {
+		if test, err = table.Open(j.Test, j.Read); err != nil {
+			return nil, err
+		}
+		defer func() { _ = test.Close() }()
+	}
+	frame, err := dataset.Read(ctx, data, test, j.Columns)
+	if err == nil {
+		j.note("%s: %d rows; %s", j.Data, frame.Rows(), data.Dialect())
+	}
+	return frame, err
+}
+
+// prepared is a run that is fully checked and planned, and not yet on disk.
+type prepared struct {
+	manifest *record.Manifest
+	problem  *record.Problem
+	budget   *pipeline.Budget
+}
+
+func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, error) {
+	ready := new(prepared)
+	planned, err := plan.Resolve(j.Options, data, func(open plan.Plan) (have plan.Resources, err error) {
+		if ready.problem, err = j.problem(data, open); err != nil {
+			return have, err
+		}
+		ready.budget = &pipeline.Budget{Start: started, Total: j.Budget, Threads: j.threads(), Given: open.Settings.Counts}
+		return ready.budget.Resources(open.Settings, ready.problem), nil
+	})
+	if err == nil && ready.problem == nil {
+		ready.problem, err = j.problem(data, planned)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ready.manifest = &record.Manifest{
+		Version: j.Version, Kernel: kernel.Name(), Source: j.Data, Schema: data.Schema,
+		Inputs: planned.Design.Inputs, Target: planned.Design.Target, Settings: planned.Settings,
+		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started),
+	}
+	return ready, nil
+}
+
+// problem scales the rows for a plan, and fits its baseline.
+func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem, error) {
+	design, withValidation := planned.Design, planned.Settings.SampleOnValidation
+	standard := j.StandardInputs(data)
+	rows := record.NewRows(data, standard, design.Target)
+	baseline, err := newBaseline(rows, withValidation, design.Network, design.Target)
+	if err != nil {
+		return nil, err
+	}
+	if !reflect.DeepEqual(design.Inputs, standard) {
+		rows = record.NewRows(data, design.Inputs, design.Target)
+	}
+	return record.NewProblem(design, rows, baseline, withValidation), nil
+}
+
+// start writes the run's folder, and does its work.
+func (j *Job) start(ctx context.Context, ready *prepared) (*Outcome, error) {
+	run, err := record.Create(j.Out, j.Force, ready.manifest, ready.problem.Rows, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	tasks := pipeline.New(run)
+	tasks.Budget = ready.budget
+	return j.finish(ctx, tasks)
+}
+
+// describe tells the user how the table was read, and what will be done with it.
+func (j *Job) describe(data *dataset.Dataset, manifest *record.Manifest) {
+	columns := data.Schema.Describe()
+	width := 0
+	for _, column := range columns {
+		width = max(width, min(len(column.Name), 24))
+	}
+	for _, column := range columns {
+		j.note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
+	}
+	for _, note := range data.Notes {
+		j.note("%s", note)
+	}
+	for _, warning := range manifest.Warnings {
+		j.warn(warning)
+	}
+	j.note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
+	j.note("%s", manifest.Settings.Describe(manifest.Settings.Network))
+	if counts := manifest.Settings.Counts; manifest.Settings.Study {
+		j.note("each run: up to %d epochs, %d warm-up steps, and %d draws %d steps apart", counts.Epochs, counts.Warmup, counts.Draws, counts.Thin)
+	}
+}

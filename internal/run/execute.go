@@ -1,0 +1,111 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/warmchain/warmchain/internal/executor"
+	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/rundir"
+	"github.com/warmchain/warmchain/internal/study"
+)
+
+// Outcome is what a finished run found.
+type Outcome struct {
+	Manifest *record.Manifest
+	Network  mlp.Spec
+	Rows     plan.RowCounts
+	Linear   *predictive.Scores
+	// A fit has a Summary and a study a Study. Each has all the warnings.
+	Summary *record.Summary
+	Study   *study.Summary
+}
+
+// stagesOf lists all the work of a fit or a study.
+func stagesOf(tasks *pipeline.Pipeline) []executor.Stage {
+	if tasks.Manifest.Settings.Study {
+		return study.Stages(tasks)
+	}
+	return tasks.Stages()
+}
+
+// finish does whatever a run has left to do.
+func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline) (*Outcome, error) {
+	met, err := e.execute(ctx, tasks, stagesOf(tasks))
+	if err != nil {
+		return nil, err
+	}
+	problem, err := tasks.Problem()
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Manifest: tasks.Manifest, Network: problem.Network, Rows: problem.Rows.Counts, Linear: problem.Baseline.Linear}
+	// The manifest's warnings were given at the start, and the tasks' as they came.
+	completed := func(saved []string) []string {
+		for _, warning := range saved[len(tasks.Manifest.Warnings):] {
+			e.warn(warning)
+		}
+		return append(saved, met...)
+	}
+	if tasks.Manifest.Settings.Study {
+		results, err := study.Load(tasks.Run)
+		if err != nil {
+			return nil, err
+		}
+		outcome.Study = new(results.Summary)
+		outcome.Study.Warnings = completed(results.Warnings)
+		e.note("The tables and figures are in %s", tasks.Dir.Path(rundir.StudyName))
+		return outcome, nil
+	}
+	if outcome.Summary, err = tasks.Summary(); outcome.Summary == nil {
+		return nil, cmp.Or(err, errors.New("the run's folder changed while it ran: resume it"))
+	}
+	outcome.Summary.Warnings = completed(outcome.Summary.Warnings)
+	return outcome, nil
+}
+
+// execute runs the pending tasks, and returns the warnings that they gave.
+func (e *Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage) ([]string, error) {
+	watcher := &watcher{execution: e}
+	run.OnWarning, run.OnAdvance = watcher.warn, watcher.advance
+	var err error
+	if _, watcher.fractions, err = progressOf(run); err != nil {
+		return nil, err
+	}
+	request, err := e.slurmRequest(run.Run)
+	if err == nil && request == nil {
+		err = run.Queue().CheckIdle(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch err = run.SetSlurmRequest(request); {
+	case err != nil:
+	case request != nil:
+		err = e.runOnSlurm(ctx, run, stages, *request, watcher)
+	default:
+		run.Dir.RemoveHalfWritten()
+		err = executor.Local(ctx, stages, e.threads())
+	}
+	if err != nil {
+		return nil, &StoppedError{Folder: run.Dir.Path(), Cause: err}
+	}
+	return watcher.warnings, nil
+}
+
+// StoppedError is an interruption or a failure that came after the run's folder was made.
+// What was done until then is saved there.
+type StoppedError struct {
+	Folder string
+	Cause  error
+}
+
+func (e *StoppedError) Error() string { return e.Cause.Error() }
+
+// Unwrap returns the cause.
+func (e *StoppedError) Unwrap() error { return e.Cause }
