@@ -72,10 +72,25 @@ func (c *coder) bounded(value float64) float64 {
 	return min(max(value, c.Min-reach), c.Max+reach)
 }
 
+// usual is the training range, without any codes for a gap.
+func (c *coder) usual() (low, high float64) {
+	if c.Written != nil && len(c.Written.Usual) > 0 {
+		return c.Written.Usual[0], c.Written.Usual[1]
+	}
+	return c.Min, c.Max
+}
+
 // farOutside reports whether a value misses the training range by more than half of that range.
 func (c *coder) farOutside(value float64) bool {
-	margin := (c.Max - c.Min) / 2
-	return value < c.Min-margin || value > c.Max+margin
+	low, high := c.usual()
+	margin := (high - low) / 2
+	return value < low-margin || value > high+margin
+}
+
+// outOfRange adds the likes of -999 among values that were never negative, however wide their range.
+func (c *coder) outOfRange(value float64) bool {
+	low, _ := c.usual()
+	return c.farOutside(value) || c.Written != nil && value < 0 && low >= 0 && isCode(c.Kind, value)
 }
 
 func indicator(on bool) float64 {

@@ -66,11 +66,11 @@ func (f *Frame) assemble(train, validation, test []unit, split Split) (*Dataset,
 		return nil, fault.Input("%s: the split has %s to share, which cannot fill the held-out parts and leave %d rows for training: "+
 			"add rows, or lower --test-size, --val-size or --folds", f.data.source, f.countUnits(len(train)+len(validation)+len(test)), minTrainRows)
 	}
-	d := &Dataset{Notes: slices.Clone(f.data.notes)}
+	d := &Dataset{Notes: slices.Clone(f.data.notes), Warnings: slices.Clone(f.data.warnings)}
 	trainRows, testBody, testRows := flatten(train), f.data, flatten(test)
 	if f.test != nil {
 		testBody, testRows = f.test, f.test.rows
-		d.Notes = append(d.Notes, f.test.notes...)
+		d.Notes, d.Warnings = append(d.Notes, f.test.notes...), append(d.Warnings, f.test.warnings...)
 	}
 	err := f.learn(d, trainRows)
 	if err != nil {

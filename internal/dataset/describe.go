@@ -2,9 +2,11 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
 )
@@ -47,6 +49,8 @@ func (c Column) features() []Feature {
 		add("", c.Binary, "The value of "+name+gap)
 	case kindBoolean:
 		add("", true, "1 if "+name+" is true, else 0"+gap)
+	case kindDuration:
+		add(":seconds", false, "The seconds, with their fraction, in "+name+gap)
 	case kindDate:
 		add(":trend", false, "The days, with their fraction, from 1970-01-01 00:00 UTC to "+name+gap)
 	case kindClock:
@@ -79,6 +83,20 @@ func (c Column) spell(value float64) string {
 	return cell.Value{Kind: c.Kind.cells(), Number: value}.String()
 }
 
+// Example spells a typical value of a used column, so that the model reads it with no doubt.
+func (c Column) Example() string {
+	switch {
+	case c.Kind == kindCategory:
+		return c.Levels[int(c.Fill)]
+	case c.Zoned():
+		return cell.Time(c.Fill).Format(time.RFC3339Nano)
+	case c.Written != nil && c.Written.Clock == eitherFirst && c.Kind == kindDuration:
+		minutes := int(math.Abs(c.Fill) / 60)
+		return fmt.Sprintf("%.0f:%02d", math.Copysign(float64(minutes/60), c.Fill), minutes%60)
+	}
+	return c.spell(c.Fill)
+}
+
 // ColumnReading says how one column was read.
 type ColumnReading struct {
 	Name   string `json:"name"`
@@ -107,6 +125,9 @@ func (s *Schema) details(c Column) []string {
 		if s.Task == Classification {
 			return []string{fmt.Sprintf("%d classes: %s", len(s.Classes), list(s.Classes, shown))}
 		}
+		if c.Written != nil && c.Written.Duration {
+			return []string{"a duration, in seconds"}
+		}
 		return []string{"a number"}
 	case kindWeight:
 		return []string{"weights the rows"}
@@ -116,6 +137,8 @@ func (s *Schema) details(c Column) []string {
 		return []string{"true is 1 and false is 0"}
 	case kindNumber:
 		return []string{fmt.Sprintf("%.12g to %.12g", c.Min, c.Max)}
+	case kindDuration:
+		return []string{c.spell(c.Min) + " to " + c.spell(c.Max)}
 	case kindCategory:
 		details := []string{count(len(c.Levels), "level") + ": " + list(c.Levels, shown)}
 		if len(c.Rare) > 0 {

@@ -1,28 +1,21 @@
 package dataset
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/table"
-	"github.com/warmchain/warmchain/internal/table/cell"
 )
 
 // Encoder turns the records of one table into a model's features. It is safe for concurrent use.
 type Encoder struct {
 	source         string
 	width          int
-	inputs         []field
-	target, weight field
-	classes        *levels // nil for regression
-}
-
-// field is a column of the model, and where and how this table has it.
-type field struct {
-	*coder
-	at          int // -1 if the table does not have it
-	conventions conventions
+	inputs         []*field
+	target, weight *field
+	classes        *levels   // nil for regression
+	measured       []*Column // by their places in the table
 }
 
 // NewEncoder matches a table's columns to the schema's by name, ignoring case and outer spaces.
@@ -36,7 +29,7 @@ func (s *Schema) NewEncoder(source string, columns []string, dialect table.Diale
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{source: source, width: len(columns), weight: field{at: -1}}
+	e := &Encoder{source: source, width: len(columns), weight: &field{at: -1}}
 	for _, c := range s.coders() {
 		in, err := names.field(c)
 		if err == nil && in.at < 0 {
@@ -47,45 +40,47 @@ func (s *Schema) NewEncoder(source string, columns []string, dialect table.Diale
 		}
 		e.inputs = append(e.inputs, in)
 	}
-	// A regression on true and false takes those words again, hence Binary.
-	if e.target, err = names.field(&coder{Column: Column{Name: s.Target, Kind: kindNumber, Binary: true}}); err != nil {
+	// A regression on true and false takes those words again, hence binary.
+	if e.target, err = names.field(measuredAs(s.Columns[s.position(kindTarget)], true)); err != nil {
 		return nil, err
 	}
 	if at := s.position(kindWeight); at >= 0 {
-		if e.weight, err = names.field(&coder{Column: Column{Name: trained[at], Kind: kindNumber}}); err != nil {
+		if e.weight, err = names.field(measuredAs(s.Columns[at], false)); err != nil {
 			return nil, err
 		}
 	}
 	if s.Task == Classification {
 		e.classes = new(newLevels(s.Classes, nil))
 	}
+	e.measured = make([]*Column, len(columns))
+	for _, in := range slices.Concat(e.inputs, []*field{e.target}) {
+		if in.at >= 0 && in.Kind != kindCategory && (in != e.target || e.classes == nil) {
+			e.measured[in.at] = &in.Column
+		}
+	}
 	return e, nil
 }
 
-func (x index) field(c *coder) (field, error) {
-	seen, shown := x.dialect.Seen, ""
-	switch day, month := seen.Has(cell.DayFirst), seen.Has(cell.MonthFirst); {
-	case day && !month:
-		shown = dayFirst
-	case month && !day:
-		shown = monthFirst
+// measuredAs reads the target or the weights as a column of numbers or durations.
+func measuredAs(c Column, binary bool) *coder {
+	c.Kind, c.Binary = kindNumber, binary
+	if c.Written != nil && c.Written.Duration {
+		c.Kind = kindDuration
 	}
-	at, err := x.find(c.Name)
-	return field{c, at, conventions{
-		dialect: x.dialect, file: seen, order: cmp.Or(x.dialect.DateOrder, shown, c.DateOrder),
-		orderAdvice: "write the dates as 2024-01-31",
-	}}, err
+	return &coder{Column: c}
 }
 
 // Encode writes a record's unscaled features, in the order of Schema.Features. Its flags name the columns
-// that were guessed or stretched: imputed:x, unseen:site (also for a class) and out_of_range:x.
+// that were guessed or stretched: imputed:x, assumed:x, unseen:site (also for a class) and out_of_range:x.
 func (e *Encoder) Encode(record table.Record, features []float64) (flags []string, err error) {
 	if err := e.checkWidth(record); err != nil {
 		return nil, err
 	}
-	for i := range e.inputs {
-		in := &e.inputs[i]
-		value, err := e.read(in, record)
+	for _, in := range e.inputs {
+		value, assumed, err := in.read(record)
+		if assumed {
+			flags = append(flags, "assumed:"+in.Name)
+		}
 		switch {
 		case err != nil:
 			return nil, err
@@ -93,7 +88,7 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 			flags = append(flags, "imputed:"+in.Name)
 		case in.Kind == kindCategory && value == unseenLevel:
 			flags = append(flags, "unseen:"+in.Name)
-		case in.Kind != kindCategory && in.farOutside(value):
+		case in.Kind != kindCategory && in.outOfRange(value):
 			flags = append(flags, "out_of_range:"+in.Name)
 		}
 		in.encode(value, features)
@@ -101,7 +96,21 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 	if e.classes != nil && e.HasTarget() && levelOf(*e.classes, record.Fields[e.target.at]) == unseenLevel {
 		flags = append(flags, "unseen:"+e.target.Name)
 	}
+	if e.classes == nil && e.HasTarget() {
+		if _, assumed, _ := e.target.read(record); assumed { // Target reports the error
+			flags = append(flags, "assumed:"+e.target.Name)
+		}
+	}
 	return flags, nil
+}
+
+// Warnings says, for each column, what was assumed in reading the records so far.
+func (e *Encoder) Warnings() []string {
+	var warnings []string
+	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.weight}) {
+		warnings = append(warnings, in.warnings()...)
+	}
+	return warnings
 }
 
 func (e *Encoder) checkWidth(record table.Record) error {
@@ -111,40 +120,8 @@ func (e *Encoder) checkWidth(record table.Record) error {
 	return nil
 }
 
-func levelOf(l levels, text string) float64 {
-	value := cell.Parse(text)
-	if value.Kind == cell.Missing {
-		return math.NaN()
-	}
-	return float64(l.find(value))
-}
-
-// read returns a field's value or level, and NaN for a gap.
-func (e *Encoder) read(in *field, record table.Record) (float64, error) {
-	text := record.Fields[in.at]
-	if in.Kind == kindCategory {
-		return levelOf(in.levels, text), nil
-	}
-	value := asKind(in.Kind, cell.Parse(text))
-	if value.Kind == in.Kind.cells() {
-		number, problem := in.conventions.number(value)
-		if problem != "" {
-			return 0, e.errorIn(in, record, problem)
-		}
-		return number, nil
-	}
-	if value.Kind == cell.Missing || cell.IsPlaceholder(value.Text) {
-		return math.NaN(), nil
-	}
-	if truth, ok := cell.Boolean(value.Text); ok && in.Binary {
-		return truth, nil
-	}
-	return 0, e.errorIn(in, record, "is not "+expected[in.Kind]+": correct it or leave the cell empty")
-}
-
-func (e *Encoder) errorIn(in *field, record table.Record, problem string) error {
-	return place{e.source, in.Name}.errorAt(example{record.Line, record.Fields[in.at]}, "%s", problem)
-}
+// Measured returns the model's column of measurements that is at some place in the table, or else nil.
+func (e *Encoder) Measured(at int) *Column { return e.measured[at] }
 
 // HasTarget reports whether the table has the target column.
 func (e *Encoder) HasTarget() bool { return e.target.at >= 0 }
@@ -157,8 +134,8 @@ func (e *Encoder) Target(record table.Record) (y float64, ok bool, err error) {
 	}
 	if e.classes != nil {
 		y = levelOf(*e.classes, record.Fields[e.target.at])
-	} else if y, err = e.read(&e.target, record); math.Abs(y) > maxMagnitude {
-		err = e.errorIn(&e.target, record, tooLarge)
+	} else if y, _, err = e.target.read(record); math.Abs(y) > maxMagnitude {
+		err = e.target.errorIn(record, tooLarge)
 	}
 	if err != nil || math.IsNaN(y) || e.classes != nil && y == unseenLevel {
 		return 0, false, err
@@ -171,9 +148,9 @@ func (e *Encoder) Weight(record table.Record) (float64, error) {
 	if err := e.checkWidth(record); err != nil || e.weight.at < 0 {
 		return 1, err
 	}
-	weight, err := e.read(&e.weight, record)
+	weight, _, err := e.weight.read(record)
 	if err == nil && !(weight >= 0 && weight <= maxMagnitude) {
-		return 0, e.errorIn(&e.weight, record, badWeight)
+		return 0, e.weight.errorIn(record, badWeight)
 	}
 	return weight, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/table"
@@ -36,7 +37,7 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 	if roles.categorical[roles.target] {
 		f.task = cmp.Or(f.task, Classification)
 	}
-	if err := f.readData(ctx, data, names, options.DateOrder); err != nil {
+	if err := f.readData(ctx, data, names, options); err != nil {
 		return nil, err
 	}
 	if test != nil {
@@ -47,8 +48,11 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 	return f, nil
 }
 
-func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index, order string) error {
+func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index, options Options) error {
 	b, r := f.data, f.roles
+	isLabel := func(word string) bool {
+		return b.dialect.Format == "parquet" || slices.Contains(options.KeepLabels, word)
+	}
 	for i, name := range b.names {
 		if r.ignored[i] && i != r.weight && i != r.group && i != r.time {
 			continue
@@ -61,7 +65,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 			asLabels = f.task == Classification
 		}
 		b.track(i, i, asLabels)
-		b.columns[i].unlimited = i == r.group
+		b.columns[i].unlimited, b.columns[i].isLabel = i == r.group, isLabel
 	}
 	if err := f.load(ctx, b, reader); err != nil {
 		return err
@@ -75,10 +79,11 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		if err != nil {
 			return err
 		}
-		c.order = cmp.Or(order, column.shownOrder())
+		c.order = cmp.Or(options.DateOrder, column.shownOrder())
 		if err := cmp.Or(ctx.Err(), column.settle(kind, c, advice)); err != nil {
 			return err
 		}
+		b.warnOfMixedZones(column)
 	}
 	if err := b.keepUsable(); err != nil {
 		return err
@@ -100,7 +105,7 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	if i == f.roles.weight {
 		return kindNumber, "", nil
 	}
-	kind, err = column.guessKind()
+	kind, err = column.guessKind(i == f.roles.target && f.task == "")
 	switch {
 	case i == f.roles.time && (kind == kindCategory || kind == kindBoolean):
 		return kindDate, "; --time needs dates or numbers", nil
@@ -113,6 +118,10 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	case kind == kindDate || kind == kindClock:
 		return "", "", column.errorAt(column.firstOfKind[kind.cells()],
 			"is a date or time, which cannot be the target: convert it to a number, or give --task classification")
+	case kind == kindDuration:
+		if clock, _ := column.clockMeaning(); clock == eitherFirst { // settle reports the error
+			return "", "", column.errorAt(column.firstOfForm[cell.EitherScale], eitherClock)
+		}
 	case kind == kindBoolean && f.task != Regression:
 		kind = kindCategory
 	case kind == kindCategory && f.task == Regression:
@@ -127,7 +136,7 @@ func (f *Frame) chooseTask() error {
 	values := distinctValues(target, f.data.rows, max(2, len(target.labels)))
 	if f.task == "" {
 		f.task, f.guessedTask = Regression, true
-		if target.kind == kindCategory || len(values) == 2 {
+		if target.kind == kindCategory || len(values) == 2 && target.kind != kindDuration {
 			f.task = Classification
 		}
 	}
@@ -187,58 +196,57 @@ func (f *Frame) checkComplete(i int, flag string) error {
 	return nil
 }
 
-// readTest reads the test file's columns as the kinds that they have in the training file.
+// readTest reads the test file's columns as new rows are read for a model of the training file.
 func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string) error {
-	names, err := lineUp(headingOf(reader), f.data.names, f.roles.target)
+	h := headingOf(reader)
+	h.dialect.DateOrder = order
+	names, err := lineUp(h, f.data.names, f.roles.target)
 	if err != nil {
 		return err
 	}
 	b := newBody(names.heading, len(f.data.names))
-	for i, column := range f.data.columns {
+	for i, like := range f.data.columns {
 		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight {
 			continue
 		}
-		field, err := names.find(column.name)
+		// Nothing is known of an empty column, and it will be dropped.
+		column, asLabels := like.summary(), like.kind == kindCategory || like.counts[cell.Missing] == like.values.len
+		in, err := names.field(&coder{Column: column})
 		switch {
 		case err != nil:
 			return err
-		case field >= 0:
-			b.track(i, field, column.kind == kindCategory)
-		case i == f.roles.target:
-			return names.absent(column.name, "is the target")
+		case in.at < 0 && i == f.roles.target:
+			return names.absent(like.name, "is the target")
+		case in.at < 0:
+			continue
+		}
+		b.track(i, in.at, asLabels)
+		b.columns[i].isLabel = like.hasLabel
+		if !asLabels {
+			b.columns[i].like = in
 		}
 	}
 	if err := f.load(ctx, b, reader); err != nil {
 		return err
 	}
-	c := b.conventions()
-	for i, column := range b.columns {
-		if column == nil {
-			continue
-		}
-		like := f.data.columns[i]
-		kind := like.kind
-		if like.counts[cell.Missing] == like.values.len {
-			kind = kindCategory // nothing is known of an empty column, and it will be dropped
-		} else if kind == kindNumber && column.isBoolean() && like.isBinary() {
-			kind = kindBoolean
-		}
-		c.order = cmp.Or(order, column.shownOrder(), like.order)
-		if err := column.settle(kind, c, ""); err != nil {
-			return err
+	for _, column := range b.columns {
+		switch {
+		case column == nil:
+		case column.like != nil:
+			column.tags, b.warnings = chunked[tag]{}, append(b.warnings, column.like.warnings()...)
+		default:
+			if err := column.settle(kindCategory, conventions{}, ""); err != nil {
+				return err
+			}
 		}
 	}
 	f.test = b
 	return b.keepUsable()
 }
 
-func (s *store) isBinary() bool {
-	for i := range s.values.len {
-		if v := *s.values.at(i); v != 0 && v != 1 && !math.IsNaN(v) {
-			return false
-		}
-	}
-	return true
+// hasLabel reports whether a settled column has kept a word such as NA as a label.
+func (s *store) hasLabel(word string) bool {
+	return s.kind == kindCategory && s.isLabel(word)
 }
 
 // lineUp indexes a file's columns. If neither it nor the training file has a header, they are matched by position,

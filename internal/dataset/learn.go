@@ -30,9 +30,9 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		column := Column{Name: name}
 		switch s := f.data.columns[i]; {
 		case i == f.roles.target:
-			column.Kind, column.Remark = kindTarget, s.remark
+			column = roleColumn(s, kindTarget, rows, f.task == Regression)
 		case i == f.roles.weight:
-			column.Kind = kindWeight
+			column = roleColumn(s, kindWeight, rows, true)
 		case i == f.roles.group:
 			column.Kind = kindGroup
 		case f.roles.ignored[i]:
@@ -41,6 +41,9 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 			column = d.learnCategory(s, rows)
 		default:
 			column = d.learnMeasure(s, rows, i == f.roles.time, f.data.lines.len)
+		}
+		if column.Written != nil {
+			d.warnOfSentinels(f.data, f.data.columns[i])
 		}
 		if column.Kind == kindDropped {
 			d.note("dropped column %s: %s", cell.Quote(name), column.Remark)
@@ -55,6 +58,16 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		return fault.Input("%s gives %d features, over the limit of %d: leave out some columns with --ignore", f.data.source, features, maxFeatures)
 	}
 	return nil
+}
+
+// roleColumn describes the target or the weights. If they are measurements, it keeps what reading new ones needs.
+func roleColumn(s *store, kind Kind, rows []int32, measured bool) Column {
+	column := Column{Name: s.name, Kind: kind, Remark: s.remark}
+	if measured {
+		column.Min, column.Max, _ = s.extremes(rows)
+		column.Written = s.written
+	}
+	return column
 }
 
 func (f *Frame) learnTarget(d *Dataset, rows []int32) error {
@@ -141,7 +154,7 @@ func (d *Dataset) learnCategory(s *store, rows []int32) Column {
 	return column
 }
 
-// learnMeasure learns a column of numbers, booleans, dates or times in a file of fileRows rows.
+// learnMeasure learns a column of numbers, booleans, dates, times or durations in a file of fileRows rows.
 func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows int) Column {
 	column := Column{Name: s.name, Kind: s.kind, Min: math.Inf(1), Max: math.Inf(-1), DateOrder: s.order, Remark: s.remark}
 	present, whole := 0, true
@@ -159,10 +172,15 @@ func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows
 	case column.Min == column.Max && !column.HasGaps:
 		return dropped(s.name, whyConstant)
 	}
+	column.Written = new(*s.written)
+	_, column.Written.Usual = sentinels(s, rows)
 	sample := sortedSample(s, rows, present)
 	column.Fill = sample[(len(sample)-1)/2]
 	if column.Kind == kindDate || column.Kind == kindClock {
 		column.Calendar = supportedTerms(column.Kind, sample)
+		return column
+	}
+	if column.Kind == kindDuration {
 		return column
 	}
 	column.Binary = whole && column.Min >= 0 && column.Max <= 1

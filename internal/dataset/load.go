@@ -15,13 +15,13 @@ import (
 // body is the rows of one file.
 type body struct {
 	heading
-	columns        []*store // in the order of the training file; nil where a column is not read
-	fields         []int    // where each column is in this file
-	target, weight *store
-	lines          chunked[int32]
-	rows           []int32 // those with a target and a weight above zero
-	textBytes      int
-	notes          []string
+	columns         []*store // in the order of the training file; nil where a column is not read
+	fields          []int    // where each column is in this file
+	target, weight  *store
+	lines           chunked[int32]
+	rows            []int32 // those with a target and a weight above zero
+	textBytes       int
+	notes, warnings []string
 }
 
 func newBody(h heading, columns int) *body {
@@ -74,7 +74,15 @@ func (b *body) add(record table.Record) error {
 		if column == nil {
 			continue
 		}
-		if err := column.add(record.Line, cell.Parse(record.Fields[b.fields[i]])); err != nil {
+		value := cell.Parse(record.Fields[b.fields[i]])
+		if column.like != nil {
+			number, _, err := column.like.read(record)
+			if err != nil {
+				return err
+			}
+			value = cell.Value{Kind: cell.Number, Number: number, Text: value.Text}
+		}
+		if err := column.add(record.Line, value); err != nil {
 			return err
 		}
 	}

@@ -49,6 +49,8 @@ type Options struct {
 	Time        string   `json:"time,omitempty"`
 	Task        Task     `json:"task,omitempty"`
 	DateOrder   string   `json:"date_order,omitempty"`
+	// KeepLabels are words such as NA that are labels, and not gaps, in a column of labels.
+	KeepLabels []string `json:"keep_labels,omitempty"`
 }
 
 func (o Options) check() error {

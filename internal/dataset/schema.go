@@ -18,6 +18,7 @@ const (
 	kindCategory Kind = "category"
 	kindDate     Kind = "date"
 	kindClock    Kind = "time"
+	kindDuration Kind = "duration"
 
 	kindTarget  Kind = "target"
 	kindWeight  Kind = "weight"
@@ -35,7 +36,7 @@ type Schema struct {
 }
 
 // Column is what the training rows taught about one column.
-// Dates are in seconds since 1970 (UTC), and times in seconds since midnight.
+// Dates are in seconds since 1970 (UTC), times in seconds since midnight, and durations in seconds.
 type Column struct {
 	Name      string   `json:"name"`
 	Kind      Kind     `json:"kind"`
@@ -49,13 +50,15 @@ type Column struct {
 	Calendar  []string `json:"calendar,omitempty"`   // the features that follow the trend
 	DateOrder string   `json:"date_order,omitempty"` // dmy or mdy
 	Remark    string   `json:"remark,omitempty"`     // for people
+	// Written is nil for labels, and in files of version 1, whose new rows are read by their own file alone.
+	Written *Writing `json:"written,omitempty"`
 }
 
 // width counts the column's features.
 func (c Column) width() int {
 	var n int
 	switch c.Kind {
-	case kindNumber, kindBoolean, kindDate, kindClock:
+	case kindNumber, kindBoolean, kindDate, kindClock, kindDuration:
 		n = 1 + len(c.Calendar)
 	case kindCategory:
 		n = len(c.Levels) + min(len(c.Rare), 1)
@@ -120,6 +123,9 @@ func repeats(texts []string) bool {
 }
 
 func (c Column) problem() string {
+	if !c.Written.valid() {
+		return "is written in an unknown way"
+	}
 	limit := maxMagnitude
 	switch c.Kind {
 	case kindTarget, kindWeight, kindGroup, kindIgnored, kindDropped:
@@ -130,7 +136,7 @@ func (c Column) problem() string {
 			return "has impossible levels"
 		}
 		return ""
-	case kindNumber, kindBoolean:
+	case kindNumber, kindBoolean, kindDuration:
 		if len(c.Calendar) > 0 {
 			return "has calendar features but no dates"
 		}

@@ -18,22 +18,33 @@ func (k Kind) cells() cell.Kind {
 		return cell.Date
 	case kindClock:
 		return cell.Clock
+	case kindDuration:
+		return cell.Duration
 	}
 	return cell.Number
+}
+
+// holds reports whether a column of measurements can have a cell of some kind. 01:30:00 is a time or a duration.
+func (k Kind) holds(kind cell.Kind) bool {
+	return kind == k.cells() || k == kindDuration && kind == cell.Clock || k == kindClock && kind == cell.Duration
 }
 
 // expected completes "is not …".
 var expected = map[Kind]string{
 	kindNumber: "a number", kindBoolean: "true or false", kindDate: "a date such as 2024-01-31", kindClock: "a time such as 13:45",
+	kindDuration: "a duration such as 1:05:30 or 90 min",
 }
 
 // guessKind types a column by the majority of its cells, so that a stray text is reported and not made a category.
-func (s *store) guessKind() (Kind, error) {
+func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 	if s.asLabels {
 		return kindCategory, nil
 	}
 	if s.isBoolean() {
 		return kindBoolean, nil
+	}
+	if s.holdsDurations(mayBeClasses) {
+		return kindDuration, nil
 	}
 	kind := slices.MaxFunc([]Kind{kindNumber, kindDate, kindClock}, func(a, b Kind) int {
 		return s.counts[a.cells()] - s.counts[b.cells()]
@@ -43,6 +54,9 @@ func (s *store) guessKind() (Kind, error) {
 		return kindDate, nil
 	}
 	if values > 0 && values >= texts || texts+s.placeholders == 0 || s.hasManyValues() {
+		if kind == kindClock && s.passesADay() {
+			return kindDuration, nil
+		}
 		return kind, nil
 	}
 	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) {
@@ -83,7 +97,7 @@ func (s *store) hasManyValues() bool {
 }
 
 func (s *store) isBoolean() bool {
-	if s.counts[cell.Text] == 0 || s.counts[cell.Date]+s.counts[cell.Clock] > 0 {
+	if s.counts[cell.Text] == 0 || s.counts[cell.Date]+s.counts[cell.Clock]+s.counts[cell.Duration] > 0 {
 		return false
 	}
 	initials := ""
@@ -115,11 +129,19 @@ func isCompactDate(number float64) bool {
 	return ok
 }
 
-// asKind reads a number such as 20240131 as a date, in a column of dates.
+// asKind reads a number such as 20240131 as a date in a column of dates, and 0 or "90 min" as a duration in one of those.
 func asKind(kind Kind, v cell.Value) cell.Value {
 	if kind == kindDate && v.Kind == cell.Number {
 		if date, ok := cell.CompactDate(v.Number); ok {
 			return date
+		}
+	}
+	if kind == kindDuration && v.Kind == cell.Number && v.Number == 0 {
+		return cell.Value{Kind: cell.Duration}
+	}
+	if kind.holds(cell.Duration) && v.Kind == cell.Text {
+		if duration, _, ok := cell.WithUnit(v.Text); ok {
+			return duration
 		}
 	}
 	return v
@@ -131,6 +153,7 @@ type conventions struct {
 	column, file cell.FormSet
 	order        string // of day and month
 	orderAdvice  string
+	clock        string // what a time in two parts means
 }
 
 // number returns a parsed value as a number, or what is wrong with it.
@@ -147,6 +170,10 @@ func (c conventions) number(v cell.Value) (number float64, problem string) {
 			return 0, "could be " + cell.FormatNumber(v.Number) + " or " + cell.FormatNumber(v.Other()) +
 				": say which with --decimal point or --decimal comma, or write it without a thousands mark"
 		case ",":
+			return v.Other(), ""
+		}
+	case cell.EitherScale:
+		if c.clock == minutesFirst {
 			return v.Other(), ""
 		}
 	case cell.DayFirst:
@@ -184,7 +211,7 @@ func (s *store) shownOrder() string {
 // settle makes every cell a value of one kind, or reports the first that cannot be. advice ends that report.
 func (s *store) settle(kind Kind, c conventions, advice string) error {
 	s.kind, c.column = kind, s.seen
-	defer func() { s.tags, s.codes = chunked[tag]{}, nil }()
+	defer func() { s.tags, s.codes, s.labelLines = chunked[tag]{}, nil, nil }()
 	if kind == kindCategory {
 		return s.settleLabels()
 	}
@@ -194,7 +221,11 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 	if kind == kindDate {
 		s.order = c.order
 	}
-	s.remark = s.spelling(c)
+	var err error
+	if c.clock, err = s.clockMeaning(); err != nil {
+		return err
+	}
+	s.remark, s.written = s.spelling(c), s.writing(c)
 	words := make([]float64, len(s.labels))
 	for i, text := range s.labels {
 		var ok bool
@@ -206,6 +237,8 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 		stored := s.values.at(i)
 		if v := s.tags.at(i).value(*stored); v.Kind == cell.Text {
 			*stored = words[int(v.Number)]
+		} else if v.Kind == cell.Missing {
+			*stored = math.NaN()
 		} else if number, problem := c.number(asKind(kind, v)); problem != "" {
 			return s.errorAt(s.firstOfForm[v.Form], "%s", problem)
 		} else {
@@ -219,8 +252,9 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 func (s *store) checkCells(advice string) error {
 	var stray example
 	for kind := cell.Number; kind < cell.Kinds; kind++ {
-		allowed := kind == s.kind.cells() || kind == cell.Text && s.kind == kindBoolean && s.isBoolean() ||
-			kind == cell.Number && s.kind == kindDate && s.allNumbers(isCompactDate)
+		allowed := s.kind.holds(kind) || kind == cell.Text && s.kind == kindBoolean && s.isBoolean() ||
+			kind == cell.Number && s.kind == kindDate && s.allNumbers(isCompactDate) ||
+			kind == cell.Number && s.kind == kindDuration && s.allNumbers(isZero)
 		if first := s.firstOfKind[kind]; !allowed && first.line > 0 && (stray.line == 0 || first.line < stray.line) {
 			stray = first
 		}
@@ -228,10 +262,11 @@ func (s *store) checkCells(advice string) error {
 	if stray.line > 0 {
 		return s.errorAt(stray, "is not %s: correct it or leave the cell empty%s", expected[s.kind], advice)
 	}
-	if len(s.units) == 2 {
-		a, b := s.units[0], s.units[1]
-		if a.unit == '%' || b.unit == '%' || a.unit != 0 && b.unit != 0 {
-			return s.errorAt(b.example, "is not in the unit of %s on line %d: write the whole column in one unit", cell.Quote(a.text), a.line)
+	for i, b := range s.units {
+		for _, a := range s.units[:i] {
+			if a.unit == '%' || b.unit == '%' || a.unit != 0 && b.unit != 0 {
+				return s.errorAt(b.example, "is not in the unit of %s on line %d: write the whole column in one unit", cell.Quote(a.text), a.line)
+			}
 		}
 	}
 	return nil
@@ -243,9 +278,13 @@ func (s *store) spelling(c conventions) string {
 	for _, form := range []cell.Form{cell.EitherComma, cell.EitherDot} {
 		text := s.firstOfForm[form].text
 		ordinary := form == cell.EitherDot && c.dialect.DecimalMark(form, c.column, c.file) == "."
-		if number, _ := c.number(cell.Parse(text)); text != "" && !ordinary {
-			remarks = append(remarks, text+" read as "+cell.FormatNumber(number))
+		if number, _ := c.number(asKind(s.kind, cell.Parse(text))); text != "" && !ordinary {
+			remarks = append(remarks, text+" read as "+Column{Kind: s.kind}.spell(number))
 		}
+	}
+	if text := s.firstOfForm[cell.EitherScale].text; text != "" && s.kind == kindDuration {
+		number, _ := c.number(cell.Parse(text))
+		remarks = append(remarks, text+" read as "+cell.FormatDuration(number))
 	}
 	if len(s.units) > 0 && s.units[0].unit == '%' {
 		remarks = append(remarks, "percentages read as fractions")
@@ -256,13 +295,23 @@ func (s *store) spelling(c conventions) string {
 func (s *store) settleLabels() error {
 	for i := range s.values.len {
 		stored := s.values.at(i)
-		if v := s.tags.at(i).value(*stored); v.Kind != cell.Text && v.Kind != cell.Missing {
-			code, err := s.code(v.String())
-			if err != nil {
-				return err
+		var text string
+		switch v := s.tags.at(i).value(*stored); {
+		case v.Kind == cell.Text || math.IsNaN(v.Number):
+			continue
+		case v.Kind != cell.Missing:
+			text = v.String()
+		default:
+			if text = s.gapWords[int(v.Number)].text; !s.isLabel(text) {
+				*stored = math.NaN()
+				continue
 			}
-			*stored = float64(code)
 		}
+		code, err := s.code(text)
+		if err != nil {
+			return err
+		}
+		*stored = float64(code)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/fault"
@@ -54,6 +55,8 @@ func (p place) errorAt(e example, problem string, args ...any) error {
 // tag is a stored cell's kind and form.
 type tag uint8
 
+func tagOf(v cell.Value) tag { return tag(v.Kind)<<4 | tag(v.Form) }
+
 func (t tag) value(number float64) cell.Value {
 	return cell.Value{Kind: cell.Kind(t >> 4), Form: cell.Form(t & 15), Number: number}
 }
@@ -62,14 +65,17 @@ func (t tag) value(number float64) cell.Value {
 // the value, or an index into labels, or NaN for a gap.
 type store struct {
 	place
-	asLabels  bool // read every cell as a label
-	unlimited bool // any number of labels is fine
+	asLabels  bool                      // read every cell as a label
+	unlimited bool                      // any number of labels is fine
+	isLabel   func(gapWord string) bool // whether a word such as NA is a label, if the column has labels
+	like      *field                    // reads the cells of a test file as the training file's were read
 
-	values chunked[float64]
-	labels []string
-	kind   Kind
-	order  string // of day and month, if the dates needed one
-	remark string // on how the values were spelled
+	values  chunked[float64]
+	labels  []string
+	kind    Kind
+	order   string // of day and month, if the dates needed one
+	remark  string // on how the values were spelled
+	written *Writing
 
 	tags         chunked[tag]
 	codes        map[string]int
@@ -79,7 +85,13 @@ type store struct {
 	seen         cell.FormSet
 	firstOfKind  [cell.Kinds]example
 	firstOfForm  [cell.Forms]example
-	units        []unitExample // the first two
+	units        []unitExample // the first three
+	labelLines   []int32       // where each label first is
+	gapWords     []gapWord
+	timeUnits    map[float64]unitUse // by their seconds
+	offsets      map[int]int         // how many times have each offset from UTC
+	firstLocal   example             // a date with no offset
+	wallClock    bool                // a time is plainly a time of day
 }
 
 type unitExample struct {
@@ -89,29 +101,60 @@ type unitExample struct {
 
 func (s *store) at(row int32) float64 { return *s.values.at(int(row)) }
 
+// extremes returns the range of some rows' values, and how many have one.
+func (s *store) extremes(rows []int32) (low, high float64, present int) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, row := range rows {
+		if value := s.at(row); !math.IsNaN(value) {
+			low, high, present = min(low, value), max(high, value), present+1
+		}
+	}
+	return low, high, present
+}
+
 const tooLarge = "is over the limit of 1e100: leave the cell empty if it marks a gap, or rescale the column"
 
 func (s *store) add(line int, value cell.Value) error {
+	const manyTexts = 1000 // past which the likes of "12.5 s" are measurements, and are not kept as labels
 	if s.asLabels && value.Kind != cell.Missing {
 		value = cell.Value{Kind: cell.Text, Text: label(value)}
+	} else if value.Kind == cell.Text && len(s.labels) >= manyTexts {
+		if duration, unit, ok := cell.WithUnit(value.Text); ok && surelyTime(unit) {
+			value = duration
+			s.countUnit(unit)
+		}
 	}
 	switch value.Kind {
 	case cell.Missing:
-		value.Number = math.NaN()
+		value.Number = s.gapCode(value.Text)
 	case cell.Number:
 		if math.Abs(value.Number) > maxMagnitude {
 			return s.errorAt(example{line, value.Text}, tooLarge)
 		}
-		if value.Number != 0 && (len(s.units) == 0 || len(s.units) == 1 && s.units[0].unit != value.Unit) {
+		if value.Number != 0 && len(s.units) < 3 && !slices.ContainsFunc(s.units, func(u unitExample) bool { return u.unit == value.Unit }) {
 			s.units = append(s.units, unitExample{value.Unit, example{line, strings.Clone(value.Text)}})
 		}
+	case cell.Date:
+		s.countZone(line, value)
+	case cell.Clock:
+		s.wallClock = s.wallClock || isWallClock(value)
 	case cell.Text:
 		code, err := s.code(value.Text)
 		if err != nil {
 			return err
 		}
+		if code == len(s.labelLines) {
+			s.labelLines = append(s.labelLines, int32(line))
+		}
 		value.Number = float64(code)
 	}
+	s.count(line, value)
+	s.values.push(value.Number)
+	s.tags.push(tagOf(value))
+	return nil
+}
+
+func (s *store) count(line int, value cell.Value) {
 	if value.Kind == cell.Text && cell.IsPlaceholder(value.Text) {
 		s.placeholders++
 	} else {
@@ -120,9 +163,36 @@ func (s *store) add(line int, value cell.Value) error {
 	}
 	s.seen.Add(value.Form)
 	s.firstOfForm[value.Form].keepFirst(line, value.Text)
-	s.values.push(value.Number)
-	s.tags.push(tag(value.Kind)<<4 | tag(value.Form))
-	return nil
+}
+
+func (s *store) countZone(line int, date cell.Value) {
+	if !date.Zoned {
+		s.firstLocal.keepFirst(line, date.Text)
+		return
+	}
+	if s.offsets == nil {
+		s.offsets = map[int]int{}
+	}
+	s.offsets[int(date.Offset)]++
+}
+
+// gapWord is a text such as NA, which is a gap among numbers but may be a label among labels.
+type gapWord struct {
+	text  string
+	cells int
+}
+
+// gapCode returns the index of a gap's word, or NaN for an empty cell.
+func (s *store) gapCode(text string) float64 {
+	if text == "" {
+		return math.NaN()
+	}
+	at := slices.IndexFunc(s.gapWords, func(word gapWord) bool { return word.text == text })
+	if at < 0 {
+		at, s.gapWords = len(s.gapWords), append(s.gapWords, gapWord{text: strings.Clone(text)})
+	}
+	s.gapWords[at].cells++
+	return float64(at)
 }
 
 // code returns a label's index, adding the label if it is new.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/fault"
@@ -51,11 +52,39 @@ func (w *WithoutTotals) Notes() []string { return append(w.Reader.Notes(), w.dro
 
 var totalLabel = regexp.MustCompile(`^(?i:(grand )?totals?|sum|summe|gesamt):?$`)
 
-func isTotal(record table.Record) bool {
-	for _, field := range record.Fields {
-		if field != "" && field[0] > '9' {
-			return totalLabel.MatchString(field)
+// summaryLabel adds the rows that a spreadsheet's subtotals and pivot tables have.
+var summaryLabel = regexp.MustCompile(`^(?i:(.+ )?(totals?|average)|sub-?totals?|sum|summe|gesamt|mean):?$`)
+
+// Totals reports whether a record starts with a label such as "Total" that is no level of its column.
+// If so, it empties that cell where the model needs a measurement, so that the record can be encoded.
+func (e *Encoder) Totals(record table.Record) (table.Record, bool) {
+	at := firstWord(record)
+	if at < 0 || len(record.Fields[at]) > 40 || !summaryLabel.MatchString(record.Fields[at]) {
+		return record, false
+	}
+	for _, in := range slices.Concat(e.inputs, []*field{e.target}) {
+		known := &in.levels
+		if in == e.target && e.classes != nil {
+			known = e.classes
+		}
+		switch {
+		case in.at != at:
+		case levelOf(*known, record.Fields[at]) != unseenLevel:
+			return record, false
+		case in.Kind != kindCategory:
+			record.Fields = slices.Clone(record.Fields)
+			record.Fields[at] = ""
 		}
 	}
-	return false
+	return record, true
+}
+
+func isTotal(record table.Record) bool {
+	at := firstWord(record)
+	return at >= 0 && totalLabel.MatchString(record.Fields[at])
+}
+
+// firstWord finds the first field that starts as no number does, or returns -1.
+func firstWord(record table.Record) int {
+	return slices.IndexFunc(record.Fields, func(field string) bool { return field != "" && field[0] > '9' })
 }

@@ -13,7 +13,7 @@ def encode(frame: pd.DataFrame, schema: dict[str, Any]) -> np.ndarray:
     features = []
     for column in schema["columns"]:
         kind, fill = column["kind"], column.get("fill", 0)
-        if kind in ("date", "time"):
+        if kind in ("date", "time", "duration"):
             raise NotImplementedError(f"encode {column['name']} as the metadata's 'features' describes")
         if kind not in ("number", "boolean", "category"):
             continue

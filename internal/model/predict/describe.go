@@ -1,11 +1,6 @@
 package predict
 
-import (
-	"slices"
-	"strconv"
-
-	"github.com/warmchain/warmchain/internal/table/cell"
-)
+import "slices"
 
 // Description says what a model takes and what it predicts.
 type Description struct {
@@ -33,7 +28,7 @@ type Description struct {
 // Column is one column that a model uses.
 type Column struct {
 	Name string `json:"name"`
-	// Kind is "number", "boolean", "category", "date" or "time".
+	// Kind is "number", "boolean", "category", "date", "time" or "duration".
 	Kind string `json:"kind"`
 	// Min and Max give a number's range in training, and are nil for other kinds.
 	Min *float64 `json:"min,omitempty"`
@@ -58,18 +53,14 @@ func (e *Engine) Describe() Description {
 		column := Column{Name: c.Name, Kind: string(c.Kind)}
 		switch c.Kind {
 		case "number":
-			column.Min, column.Max, column.Example = new(c.Min), new(c.Max), cell.FormatNumber(c.Fill)
-		case "boolean":
-			column.Example = strconv.FormatBool(c.Fill == 1)
+			column.Min, column.Max = new(c.Min), new(c.Max)
 		case "category":
-			column.Levels, column.Example = slices.Clone(c.Levels), c.Levels[int(c.Fill)]
-		case "date":
-			column.Example = cell.Value{Kind: cell.Date, Number: c.Fill}.String()
-		case "time":
-			column.Example = cell.Value{Kind: cell.Clock, Number: c.Fill}.String()
+			column.Levels = slices.Clone(c.Levels)
+		case "boolean", "date", "time", "duration":
 		default:
 			continue
 		}
+		column.Example = c.Example()
 		d.Columns = append(d.Columns, column)
 	}
 	return d

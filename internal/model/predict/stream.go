@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +47,7 @@ type batch struct {
 	size    int
 	csv     []byte
 	flagged int
+	totals  []int // the lines of rows of totals
 	err     error // comes after the rows in csv
 	done    chan struct{}
 }
@@ -57,6 +60,8 @@ type stream struct {
 	format         *csvFormat
 	work, inOrder  chan *batch
 	recycledOutput sync.Pool
+
+	rows, flagged, totals, firstTotal int // the writer's counts
 
 	mu      sync.Mutex
 	filling *batch
@@ -88,7 +93,7 @@ func (e *Engine) WriteCSV(ctx context.Context, out io.Writer, t Table, layout *L
 		s.read(ctx, t.Reader)
 		_ = t.Close()
 	}()
-	rows, flagged, err := s.write(ctx, out)
+	err = s.write(ctx, out)
 	cancel()
 	helpers.Wait()
 	if err != nil {
@@ -99,11 +104,34 @@ func (e *Engine) WriteCSV(ctx context.Context, out io.Writer, t Table, layout *L
 		return nil, err
 	}
 	<-closed
-	if notes = t.Notes(); flagged > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or far out of range: see the flags column", flagged, rows))
-	}
-	return notes, nil
+	return s.notes(t), nil
 }
+
+func (s *stream) notes(t Table) []string {
+	warnings := s.encoder.Warnings()
+	if s.totals > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: line %d looks like a row of totals, whose prediction means nothing (rows with the flag %s: %d)",
+			t.Name(), s.firstTotal, totalsFlag, s.totals))
+	}
+	notes := withWarnings(t.Notes(), warnings)
+	if s.flagged > 0 {
+		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or far out of range: see the flags column", s.flagged, s.rows))
+	}
+	return notes
+}
+
+// WarningPrefix starts those notes that are warnings.
+const WarningPrefix = "warning: "
+
+func withWarnings(notes, warnings []string) []string {
+	notes = slices.Clone(notes)
+	for _, warning := range warnings {
+		notes = append(notes, WarningPrefix+warning)
+	}
+	return notes
+}
+
+const totalsFlag = "totals_row"
 
 func (s *stream) read(ctx context.Context, reader *table.Reader) {
 	rowBytes := bytesPerField*len(reader.Columns()) + bytesPerNumber*len(s.format.layout.Names)
@@ -176,9 +204,17 @@ func (s *stream) predict(ctx context.Context) {
 func (s *stream) fill(w *worker, b *batch) {
 	w.clear()
 	for _, record := range b.records {
+		record, isTotals := s.encoder.Totals(record)
 		if err := w.add(s.encoder, record); err != nil {
 			b.err = err
 			break
+		}
+		added := &w.rows[len(w.rows)-1]
+		if slices.ContainsFunc(added.flags, stretched) {
+			b.flagged++
+		}
+		if isTotals {
+			added.flags, b.totals = append(added.flags, totalsFlag), append(b.totals, record.Line)
 		}
 	}
 	if recycled, ok := s.recycledOutput.Get().(*[]byte); ok {
@@ -188,17 +224,19 @@ func (s *stream) fill(w *worker, b *batch) {
 	w.run(s.format.layout, func(row int, result *Result) {
 		numbers = s.format.layout.Numbers(numbers[:0], result)
 		b.csv = s.format.appendRow(b.csv, b.records[row], result, numbers)
-		b.flagged += min(len(result.Flags), 1)
 	})
 }
 
+// stretched tells the flags that have no warning of their own.
+func stretched(flag string) bool { return !strings.HasPrefix(flag, "assumed:") }
+
 // write holds the header back until a row follows it, so that a table that fails at once gives no output.
-func (s *stream) write(ctx context.Context, out io.Writer) (rows, flagged int, err error) {
+func (s *stream) write(ctx context.Context, out io.Writer) error {
 	header := s.format.header
 	for {
 		b, err := s.next(ctx)
 		if err != nil {
-			return 0, 0, err
+			return err
 		}
 		finished := errors.Is(b.err, io.EOF) && !fault.IsInput(b.err)
 		if header != nil && (len(b.csv) > 0 || finished) {
@@ -206,16 +244,19 @@ func (s *stream) write(ctx context.Context, out io.Writer) (rows, flagged int, e
 		}
 		if len(b.csv) > 0 {
 			if _, err := out.Write(b.csv); err != nil {
-				return 0, 0, err
+				return err
 			}
 			s.recycledOutput.Put(new(b.csv))
 		}
-		rows, flagged = rows+len(b.records), flagged+b.flagged
+		if s.totals == 0 && b.totals != nil {
+			s.firstTotal = b.totals[0]
+		}
+		s.rows, s.flagged, s.totals = s.rows+len(b.records), s.flagged+b.flagged, s.totals+len(b.totals)
 		if finished {
-			return rows, flagged, nil
+			return nil
 		}
 		if b.err != nil {
-			return 0, 0, b.err
+			return b.err
 		}
 	}
 }

@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/table"
@@ -65,7 +67,7 @@ func (w *worker) addValues(row map[string]any) error {
 	fields := make([]string, len(w.keys))
 	for i, key := range w.keys {
 		var ok bool
-		if fields[i], ok = spell(row[key]); !ok && w.reads(key) {
+		if fields[i], ok = spell(row[key], w.keyEncoder.Measured(i)); !ok && w.reads(key) {
 			return fmt.Errorf("column %s holds a %T: give a number, text, true, false or null", cell.Quote(key), row[key])
 		}
 	}
@@ -79,13 +81,23 @@ func (e *Engine) reads(key string) bool {
 
 func sameName(a, b string) bool { return strings.EqualFold(cell.Clean(a), cell.Clean(b)) }
 
-// spell writes a value as a table's cell would hold it.
-func spell(value any) (text string, ok bool) {
+// spell writes a value as a table's cell would hold it, for a column of measurements or, if that is nil, any other.
+func spell(value any, column *dataset.Column) (text string, ok bool) {
 	switch v := value.(type) {
 	case nil:
 		return "", true
+	case json.Number:
+		return unmistakable(v.String(), column), true
 	case time.Time:
+		// Go has no time without a zone: one that was parsed from such a text is in UTC.
+		if _, offset := v.Zone(); column != nil && (column.Zoned() || column.Written != nil && offset != 0) {
+			return v.Format(time.RFC3339Nano), true
+		}
 		return cell.FormatTime(v.UTC()), true
+	case time.Duration:
+		if column != nil && (column.Kind == "duration" || column.Kind == "time") {
+			return fmt.Sprintf("PT%.9fS", v.Seconds()), true
+		}
 	}
 	switch v := reflect.ValueOf(value); {
 	case v.Kind() == reflect.String:
@@ -99,9 +111,17 @@ func spell(value any) (text string, ok bool) {
 	case v.CanFloat() && math.IsNaN(v.Float()), v.Kind() == reflect.Pointer && v.IsNil():
 		return "", true
 	case v.CanFloat():
-		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()), true
+		return unmistakable(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()), column), true
 	case v.Kind() == reflect.Pointer && v.Elem().Kind() != reflect.Pointer && v.Elem().Kind() != reflect.Interface:
-		return spell(v.Elem().Interface())
+		return spell(v.Elem().Interface(), column)
 	}
 	return "", false
+}
+
+// unmistakable keeps the number 7.125 from being taken for the text "7.125", whose dot may mark thousands.
+func unmistakable(number string, column *dataset.Column) string {
+	if _, fraction, _ := strings.Cut(number, "."); column != nil && len(fraction) == 3 && !strings.ContainsAny(fraction, "eE") {
+		return number + "0"
+	}
+	return number
 }

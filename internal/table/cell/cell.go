@@ -1,4 +1,4 @@
-// Package cell reads the text of one cell as a number, a date, a time of day, a gap or a label.
+// Package cell reads the text of one cell as a number, a date, a time of day, a duration, a gap or a label.
 //
 // It never chooses between two readings: a value such as 1,234 or 01/02/2024 carries a Form that says so.
 package cell
@@ -22,8 +22,9 @@ type Kind uint8
 const (
 	Missing Kind = iota
 	Number
-	Date  // seconds since 1970 in UTC
-	Clock // seconds since midnight
+	Date     // seconds since 1970 in UTC
+	Clock    // seconds since midnight
+	Duration // seconds
 	Text
 	Kinds // how many there are
 )
@@ -41,6 +42,8 @@ const (
 	DayFirst                 // 31/01/2024
 	MonthFirst               // 01/31/2024
 	EitherOrder              // 01/02/2024
+	EitherScale              // 55:28
+	MinutesFirst             // 55:28.4
 	Forms                    // how many there are
 )
 
@@ -53,11 +56,14 @@ func (s *FormSet) Add(form Form) { *s |= 1 << form }
 // Has reports whether form is in the set.
 func (s FormSet) Has(form Form) bool { return s&(1<<form) != 0 }
 
-// Value is a parsed cell. Where Form leaves two readings, Number assumes a decimal point and the day first.
+// Value is a parsed cell. Where Form leaves two readings, Number assumes a decimal point, and the day or
+// the hours first.
 type Value struct {
 	Kind   Kind
 	Form   Form
-	Unit   rune // a currency sign, '%' or 0
+	Unit   rune  // a currency sign, '%' or 0
+	Zoned  bool  // a Date had an offset from UTC
+	Offset int32 // that offset, in seconds east
 	Number float64
 	Text   string // the cleaned text
 }
@@ -77,6 +83,8 @@ func Parse(text string) Value {
 			value = date
 		} else if number, ok := parseNumber(ascii); ok {
 			value = number
+		} else if duration, ok := parseDuration(ascii); ok {
+			value = duration
 		}
 	}
 	value.Text = text
@@ -86,10 +94,15 @@ func Parse(text string) Value {
 // longestValue leaves room for a float64 written out in full.
 const longestValue = 400
 
-// Other returns the second reading of a value: with a decimal comma, or with the month first.
+// Other returns the second reading of a value: with a decimal comma, or with the month or the minutes first.
 func (v Value) Other() float64 {
 	switch v.Form {
+	case EitherScale:
+		return v.Number / 60
 	case EitherDot:
+		if v.Kind == Duration {
+			return tidy(v.Number * 1000)
+		}
 		return math.Round(v.Number*1e5) / 100 // the hundredths are for percentages
 	case EitherComma:
 		return v.Number / 1000
@@ -110,6 +123,8 @@ func (v Value) String() string {
 		return FormatTime(Time(v.Number))
 	case Clock:
 		return FormatClock(time.Duration(math.Round(v.Number*1e6)) * time.Microsecond)
+	case Duration:
+		return FormatDuration(v.Number)
 	}
 	return v.Text
 }

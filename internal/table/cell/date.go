@@ -30,7 +30,7 @@ func parseDate(text string) (Value, bool) {
 	if colon < 0 {
 		if len(text) >= 15 && text[8] == 'T' {
 			t, err := time.Parse("20060102T150405", strings.TrimSuffix(text, "Z"))
-			return Value{Kind: Date, Number: float64(t.Unix())}, err == nil && plausibleYear(t.Year())
+			return Value{Kind: Date, Zoned: strings.HasSuffix(text, "Z"), Number: float64(t.Unix())}, err == nil && plausibleYear(t.Year())
 		}
 		return parseDay(text)
 	}
@@ -40,7 +40,11 @@ func parseDate(text string) (Value, bool) {
 		return Value{}, false
 	}
 	if before == "" {
-		return Value{Kind: Clock, Number: seconds}, zone == ""
+		value := Value{Kind: Clock, Number: seconds}
+		if allDigits(text[colon+1:]) {
+			value.Form = EitherScale
+		}
+		return value, zone == ""
 	}
 	value, dayOK := parseDay(strings.TrimSuffix(strings.TrimRight(before, " T,_"), " at"))
 	offset, zoneOK := parseZone(zone)
@@ -49,6 +53,7 @@ func parseDate(text string) (Value, bool) {
 		return Value{}, false
 	}
 	value.Number += seconds - offset
+	value.Zoned, value.Offset = zone != "", int32(offset)
 	return value, true
 }
 

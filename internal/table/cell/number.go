@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -77,7 +78,7 @@ func parseNumber(text string) (Value, bool) {
 		value.Form = EitherComma
 	}
 	if unit == '%' {
-		value.Number = hundredth(value.Number)
+		value.Number = Shift(value.Number, -2)
 	}
 	if negative {
 		value.Number = -value.Number
@@ -85,12 +86,12 @@ func parseNumber(text string) (Value, bool) {
 	return value, true
 }
 
-// hundredth moves the decimal point, so that 1.1% is exactly the number that 0.011 is.
-func hundredth(x float64) float64 {
-	if moved, err := strconv.ParseFloat(strconv.FormatFloat(x, 'f', -1, 64)+"e-2", 64); err == nil {
+// Shift moves the decimal point to the right, so that 1.1% is exactly the number that 0.011 is.
+func Shift(x float64, places int) float64 {
+	if moved, err := strconv.ParseFloat(strconv.FormatFloat(x, 'f', -1, 64)+"e"+strconv.Itoa(places), 64); err == nil {
 		return moved
 	}
-	return x / 100
+	return math.Copysign(math.MaxFloat64, x)
 }
 
 // stripSigns removes one sign (before, after or as brackets) and one unit, in either order.
