@@ -21,15 +21,26 @@ type Encoder struct {
 // NewEncoder matches a table's columns to the schema's by name, ignoring case and outer spaces.
 // Messages call the table source.
 func (s *Schema) NewEncoder(source string, columns []string, dialect table.Dialect) (*Encoder, error) {
+	return s.newEncoder(heading{source: source, names: columns, dialect: dialect})
+}
+
+// EncoderFor is NewEncoder for an open table. dateOrder, if given, is for dates that could be either.
+func (s *Schema) EncoderFor(reader *table.Reader, dateOrder string) (*Encoder, error) {
+	h := headingOf(reader)
+	h.dialect.DateOrder = dateOrder
+	return s.newEncoder(h)
+}
+
+func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	trained := make([]string, len(s.Columns))
 	for i, c := range s.Columns {
 		trained[i] = c.Name
 	}
-	names, err := lineUp(heading{source, columns, dialect}, trained, s.position(kindTarget))
+	names, err := lineUp(h, trained, s.position(kindTarget))
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{source: source, width: len(columns), weight: &field{at: -1}}
+	e := &Encoder{source: h.source, width: len(h.names), weight: &field{at: -1}}
 	for _, c := range s.coders() {
 		in, err := names.field(c)
 		if err == nil && in.at < 0 {
@@ -52,7 +63,7 @@ func (s *Schema) NewEncoder(source string, columns []string, dialect table.Diale
 	if s.Task == Classification {
 		e.classes = new(newLevels(s.Classes, nil))
 	}
-	e.measured = make([]*Column, len(columns))
+	e.measured = make([]*Column, e.width)
 	for _, in := range slices.Concat(e.inputs, []*field{e.target}) {
 		if in.at >= 0 && in.Kind != kindCategory && (in != e.target || e.classes == nil) {
 			e.measured[in.at] = &in.Column
@@ -122,6 +133,16 @@ func (e *Encoder) checkWidth(record table.Record) error {
 
 // Measured returns the model's column of measurements that is at some place in the table, or else nil.
 func (e *Encoder) Measured(at int) *Column { return e.measured[at] }
+
+// GivesFeatures reports whether the model takes features from the column at some place in the table.
+func (e *Encoder) GivesFeatures(at int) bool {
+	return slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at })
+}
+
+// Scores reports whether scoring a row needs the column at some place in the table.
+func (e *Encoder) Scores(at int) bool {
+	return e.GivesFeatures(at) || at == e.target.at || at == e.weight.at
+}
 
 // HasTarget reports whether the table has the target column.
 func (e *Encoder) HasTarget() bool { return e.target.at >= 0 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/warmchain/warmchain/internal/table"
 	"github.com/warmchain/warmchain/internal/table/cell"
@@ -15,7 +16,9 @@ type field struct {
 	source      string
 	at          int // -1 if the table does not have it
 	conventions conventions
-	contradicts cell.FormSet // spellings which show that the rows before were misread
+	contradicts cell.FormSet   // spellings which show that the rows before were misread
+	tick        time.Duration  // the unit in which the table stores the column's durations, or 0
+	zone        *time.Location // of the training rows, or nil
 
 	mu    sync.Mutex
 	first example // the first cell that needed an assumption
@@ -35,7 +38,10 @@ func (x index) field(c *coder) (*field, error) {
 		dialect: x.dialect, file: seen, order: cmp.Or(x.dialect.DateOrder, shown, c.DateOrder),
 		orderAdvice: "write the dates as 2024-01-31",
 	}}
-	in.contradicts = in.contradictions()
+	in.contradicts, in.tick = in.contradictions(), x.stored(at).Tick
+	if c.Written != nil && c.Written.Zone != "" {
+		in.zone, _ = time.LoadLocation(c.Written.Zone) // where it is not a known name, the offsets serve
+	}
 	return in, err
 }
 
@@ -69,6 +75,9 @@ func (in *field) read(record table.Record) (number float64, assumed bool, err er
 func (in *field) readValue(value cell.Value) reading {
 	if in.Kind.holds(value.Kind) {
 		return in.measure(value)
+	}
+	if in.Written == nil && in.tick > 0 && value.Kind == cell.Duration { // version 1 took the stored count as a number
+		return reading{number: math.Round(value.Number * float64(time.Second/in.tick))}
 	}
 	if value.Kind == cell.Missing || cell.IsPlaceholder(value.Text) {
 		return reading{number: math.NaN()}

@@ -51,7 +51,7 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index, options Options) error {
 	b, r := f.data, f.roles
 	isLabel := func(word string) bool {
-		return b.dialect.Format == "parquet" || slices.Contains(options.KeepLabels, word)
+		return b.dialect.RealNulls || slices.Contains(options.KeepLabels, word)
 	}
 	for i, name := range b.names {
 		if r.ignored[i] && i != r.weight && i != r.group && i != r.time {

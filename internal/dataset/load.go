@@ -31,7 +31,15 @@ func newBody(h heading, columns int) *body {
 // track has column i read from the given field of each record.
 func (b *body) track(i, field int, asLabels bool) {
 	b.fields[i] = field
-	b.columns[i] = &store{place: place{b.source, b.names[field]}, asLabels: asLabels, textBytes: &b.textBytes}
+	b.columns[i] = &store{place: place{b.source, b.names[field]}, asLabels: asLabels, textBytes: &b.textBytes, zone: b.stored(field).Zone}
+}
+
+// stored is what the type of a table's column says, where its format has types.
+func (h heading) stored(at int) table.Stored {
+	if at < 0 || at >= len(h.dialect.Stored) {
+		return table.Stored{}
+	}
+	return h.dialect.Stored[at]
 }
 
 func (b *body) line(row int32) int { return int(*b.lines.at(int(row))) }
@@ -42,6 +50,13 @@ func (b *body) note(format string, args ...any) {
 
 func (b *body) load(ctx context.Context, source *table.Reader) error {
 	mostRows := min(maxRows, maxCells/countFunc(b.columns, func(s *store) bool { return s != nil }))
+	needed := make([]bool, len(b.names))
+	for i, column := range b.columns {
+		if column != nil {
+			needed[b.fields[i]] = true
+		}
+	}
+	source.Need(func(at int) bool { return at < len(needed) && needed[at] })
 	reader := WithoutTotals{Reader: source}
 	for {
 		record, err := reader.Borrow()
@@ -62,7 +77,7 @@ func (b *body) load(ctx context.Context, source *table.Reader) error {
 			return err
 		}
 	}
-	b.notes = append(b.notes, reader.Notes()...)
+	b.notes, b.warnings = append(b.notes, reader.Notes()...), append(b.warnings, source.Warnings()...)
 	if b.lines.len == 0 {
 		return fault.Input("%s has no rows below the names of its columns: check the export, or give --header no", b.source)
 	}

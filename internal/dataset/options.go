@@ -72,10 +72,11 @@ type heading struct {
 	source  string
 	names   []string
 	dialect table.Dialect
+	leftOut func(name string) string // why the reader has left a column out; may be nil
 }
 
 func headingOf(reader *table.Reader) heading {
-	return heading{reader.Name(), reader.Columns(), reader.Dialect()}
+	return heading{reader.Name(), reader.Columns(), reader.Dialect(), reader.LeftOut}
 }
 
 // index finds columns by name, ignoring outer spaces, and case unless it tells two columns apart.
@@ -127,6 +128,9 @@ func (x index) require(name, why string) (int, error) {
 }
 
 func (h heading) absent(name, why string) error {
+	if h.leftOut != nil && h.leftOut(name) != "" {
+		return fault.Input("%s: column %s, which %s, was left out: %s", h.source, cell.Quote(name), why, h.leftOut(name))
+	}
 	columns := list(h.names, 20)
 	switch {
 	case h.dialect.NoHeader && len(h.names) > 0:

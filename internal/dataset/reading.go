@@ -156,6 +156,7 @@ func (in *field) toPercent(number float64) reading {
 // inZone reads a time that has an offset from UTC where training had none, or the other way round.
 // Either way, the clock on the wall is taken to be the one that the training rows were timed by.
 func (in *field) inZone(v cell.Value) reading {
+	const likeTraining = " like the training rows: add its offset"
 	offsets := in.Written.Offsets
 	switch {
 	case v.Zoned == in.Zoned():
@@ -163,11 +164,15 @@ func (in *field) inZone(v cell.Value) reading {
 	case v.Zoned:
 		return reading{number: v.Number + float64(v.Offset),
 			doubt: "was read without its time zone, as the training rows had none: write it in the local time of those rows"}
+	case in.zone != nil:
+		t := cell.Time(v.Number)
+		_, offset := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, in.zone).Zone()
+		return reading{number: v.Number - float64(offset), doubt: "has no time zone, and was read in " + in.zone.String() + likeTraining}
 	case slices.Max(offsets)-slices.Min(offsets) > 3600: // more than summer time
 		return reading{problem: "has no time zone, and the training rows had several: add its offset, such as " + zoneName(offsets[0])}
 	}
 	return reading{number: v.Number - float64(offsets[0]),
-		doubt: "has no time zone, and was read at " + zoneName(offsets[0]) + " like the training rows: add its offset"}
+		doubt: "has no time zone, and was read at " + zoneName(offsets[0]) + likeTraining}
 }
 
 func zoneName(offset int) string {

@@ -90,6 +90,7 @@ type store struct {
 	gapWords     []gapWord
 	timeUnits    map[float64]unitUse // by their seconds
 	offsets      map[int]int         // how many times have each offset from UTC
+	zone         string              // the name of the time zone, if the column's type has one
 	firstLocal   example             // a date with no offset
 	wallClock    bool                // a time is plainly a time of day
 }

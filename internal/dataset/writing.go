@@ -16,6 +16,7 @@ type Writing struct {
 	Unit      string `json:"unit,omitempty"`      // "%", a currency sign, or the one unit of all the durations
 	Clock     string `json:"clock,omitempty"`     // what a time such as 55:28 meant, if there were any
 	Offsets   []int  `json:"offsets,omitempty"`   // of the times, in seconds east of UTC, the commonest first
+	Zone      string `json:"zone,omitempty"`      // the name of their time zone, if the file gave one
 	Duration  bool   `json:"duration,omitempty"`  // the values are durations, even if the column is the target
 	// Usual is the training range without codes such as -999, if there were any.
 	Usual []float64 `json:"usual,omitempty"`
@@ -43,7 +44,7 @@ func (c Column) Zoned() bool { return c.Written != nil && len(c.Written.Offsets)
 
 // writing sums up a column whose cells have been checked.
 func (s *store) writing(c conventions) *Writing {
-	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Duration: s.kind == kindDuration}
+	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration}
 	if s.kind == kindNumber || s.kind == kindDuration {
 		w.Decimal = s.decimalMark(c)
 	}

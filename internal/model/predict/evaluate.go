@@ -54,7 +54,7 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, threads int) (scores pre
 	if scores = tally.Scores(e.mixture); scores.Rows == 0 {
 		return scores, nil, fault.Input("%s has no row to score: each needs a value of %s that the model can predict, and a weight above 0", v.source, target)
 	}
-	return scores, withWarnings(append(reader.Notes(), v.notes()...), v.encoder.Warnings()), nil
+	return scores, withWarnings(append(reader.Notes(), v.notes()...), append(t.Warnings(), v.encoder.Warnings()...)), nil
 }
 
 func (v *evaluation) readPart(ctx context.Context, reader *dataset.WithoutTotals) (more bool, err error) {

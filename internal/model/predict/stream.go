@@ -36,9 +36,11 @@ func (e *Engine) encoder(t Table) (*dataset.Encoder, error) {
 	if t.DateOrder != "" && t.DateOrder != "dmy" && t.DateOrder != "mdy" {
 		return nil, fault.Input("--date-order %q is not known: use dmy (day first) or mdy (month first)", t.DateOrder)
 	}
-	dialect := t.Dialect()
-	dialect.DateOrder = t.DateOrder
-	return e.model.Schema.NewEncoder(t.Name(), t.Columns(), dialect)
+	encoder, err := e.model.Schema.EncoderFor(t.Reader, t.DateOrder)
+	if err == nil {
+		t.Need(encoder.Scores)
+	}
+	return encoder, err
 }
 
 // batch is some consecutive rows on their way through a stream.
@@ -80,6 +82,7 @@ func (e *Engine) WriteCSV(ctx context.Context, out io.Writer, t Table, layout *L
 		_ = t.Close()
 		return nil, err
 	}
+	t.Need(func(at int) bool { return s.encoder.GivesFeatures(at) || slices.Contains(s.format.kept, at) })
 
 	ctx, cancel := context.WithCancel(ctx)
 	var helpers sync.WaitGroup
@@ -108,7 +111,7 @@ func (e *Engine) WriteCSV(ctx context.Context, out io.Writer, t Table, layout *L
 }
 
 func (s *stream) notes(t Table) []string {
-	warnings := s.encoder.Warnings()
+	warnings := append(t.Warnings(), s.encoder.Warnings()...)
 	if s.totals > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: line %d looks like a row of totals, whose prediction means nothing (rows with the flag %s: %d)",
 			t.Name(), s.firstTotal, totalsFlag, s.totals))

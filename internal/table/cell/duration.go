@@ -8,14 +8,14 @@ import (
 	"unicode"
 )
 
-// Lengths of time, in seconds. A year and a month have their mean Julian lengths.
+// Lengths of time, in seconds. As in SQL's intervals, a year is 12 months of 30 days.
 const (
 	secondsInDay   = 86400
-	secondsInYear  = 365.25 * secondsInDay
-	secondsInMonth = secondsInYear / 12
+	secondsInMonth = 30 * secondsInDay
+	secondsInYear  = 12 * secondsInMonth
 
-	// LongestDuration is about 3,000 years.
-	LongestDuration = 1e11
+	// longestDuration is about 3,000 years.
+	longestDuration = 1e11
 )
 
 // timeUnits gives the seconds in a unit, by each of its names.
@@ -56,7 +56,7 @@ func WithUnit(text string) (value Value, unit string, ok bool) {
 		return Value{}, "", false
 	}
 	value.Kind, value.Number, value.Text = Duration, tidy(value.Number*UnitSeconds(unit)), text
-	return value, unit, max(math.Abs(value.Number), math.Abs(value.Other())) <= LongestDuration
+	return value, unit, max(math.Abs(value.Number), math.Abs(value.Other())) <= longestDuration
 }
 
 // tidy gives every spelling of a duration the same float64, whatever sums and products it took.
@@ -99,7 +99,7 @@ func parseDuration(text string) (Value, bool) {
 		value.Number, value.Form, ok = elapsed(bare)
 		value.Number *= sign
 	}
-	if !ok || !(math.Abs(value.Number) <= LongestDuration) {
+	if !ok || !(math.Abs(value.Number) <= longestDuration) {
 		return Value{}, false
 	}
 	value.Number = tidy(value.Number)
