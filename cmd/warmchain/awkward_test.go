@@ -100,7 +100,7 @@ func TestMeansStayNearTheDataOnALogScale(t *testing.T) {
 	saved, err := model.Load(run.modelFile())
 	check(t, err)
 	// The log target spans about 8, so no draw's noise can raise its mean above its median by more than about e².
-	if sigma := saved.Spec.NoiseCap() * saved.Target.Scale; sigma > 2.5 {
+	if sigma := saved.Spec.MaxNoise * saved.Target.Scale; sigma > 2.5 {
 		t.Errorf("the noise of the log target may reach %.1f", sigma)
 	}
 	if highest := slices.Max(finiteNumbers(t, run.predicted(t, table)["mean"])); highest > 400 {

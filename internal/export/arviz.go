@@ -6,8 +6,8 @@ import (
 	"math"
 	"path"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -37,6 +37,7 @@ func writeZarr(ctx context.Context, run *record.Run, folder string, threads, mos
 			zarrStore: &zarrStore{folder: temp, nodes: object{}}, rectangle: draws, ctx: ctx,
 			manifest: manifest, problem: problem, spec: problem.Network, rows: problem.Sampled(),
 		}
+		t.family = likelihood.New(t.spec.Likelihood, t.spec.OrTarget(problem.Target))
 		keptRows := min(max(mostValues/draws.size(), 1), t.rows.Len())
 		if keptRows < t.rows.Len() {
 			note(fmt.Sprintf("to bound its size, the log likelihood is that of %d evenly spread rows of the %d: loo's sums are over those", keptRows, t.rows.Len()))
@@ -59,6 +60,7 @@ type tree struct {
 	manifest *record.Manifest
 	problem  *record.Problem
 	spec     mlp.Spec
+	family   likelihood.Family
 	rows     record.Part // those that the chains saw
 }
 
@@ -132,23 +134,27 @@ func (t *tree) inputNames() []string {
 }
 
 func (t *tree) outputNames() []string {
-	if t.spec.Likelihood == mlp.Categorical {
-		return t.manifest.Schema.Classes
+	if classes := t.manifest.Schema.Classes; len(classes) > 0 {
+		return classes
 	}
-	return []string{"location", "log_scale"}[:t.spec.Outputs()]
+	var names []string
+	for _, output := range t.family.Outputs() {
+		names = append(names, output.Name)
+	}
+	return names
 }
 
 // writePredictions gives ArviZ something identified to diagnose, since hidden units can swap places.
 func (t *tree) writePredictions(group string) {
 	rows := t.rows.AtMost(predictedRows)
 	n, data, evaluator := rows.Len(), rows.Pack(), mlp.NewEvaluator(t.spec)
-	mixture := predictive.Mixture{Target: t.problem.Target, DF: t.spec.DF, Weights: []float64{1}}
+	mixture := t.family.Predictive([]float64{1})
 	heads := make([]float32, t.spec.Heads()*n)
 	writeVector(t.zarrStore, group, "probe_row", "probe_row", spreadIndices(t.rows.Len(), n))
 	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *record.Draws, draw int) []float64 {
 		evaluator.Heads(draws.At(draw), data, heads)
 		for row, y := range rows.Y {
-			if t.spec.Likelihood == mlp.Categorical {
+			if mixture.Classes > 0 {
 				to = append(to, math.Exp(float64(heads[int(y)*n+row])))
 			} else {
 				to = append(to, mixture.DrawMean([]float32{heads[row], heads[n+row]}, 0))
@@ -184,10 +190,8 @@ func statistic[T element](t *tree, name string, value func(draws *record.Draws, 
 func (t *tree) writeLikelihood(n int) {
 	rows, indices := t.rows.AtMost(n), spreadIndices(t.rows.Len(), n)
 	jacobian := make([]float32, n)
-	if t.spec.Likelihood != mlp.Categorical {
-		for row, y := range rows.Y {
-			jacobian[row] = float32(t.problem.Target.LogJacobian(y))
-		}
+	for row, y := range rows.Y {
+		jacobian[row] = float32(t.family.LogJacobian(y))
 	}
 	data, evaluator, densities := rows.Pack(), mlp.NewEvaluator(t.spec), make([]float32, n)
 	t.drawGroup("log_likelihood", object{"rows_in_posterior": t.rows.Len()})

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/scaling"
 )
 
@@ -32,11 +30,7 @@ func ONNX(w io.Writer, m *model.Model) error {
 	}
 	g := &ensembleGraph{model: m}
 	outputs := g.networks(g.scale(g.input("features", len(m.Schema.Features())), m.Inputs))
-	if m.Spec.Likelihood == mlp.Categorical {
-		g.probabilities(outputs)
-	} else {
-		g.moments(outputs)
-	}
+	g.outcome(outputs)
 	_, err = w.Write(g.file(m.Info.Version, metadata))
 	return err
 }
@@ -115,67 +109,6 @@ func (g *ensembleGraph) activate(x string) string {
 	default:
 		return g.op("Relu", x)
 	}
-}
-
-// average is the weighted mean over draws. trailing gives a 1 for each other axis of x.
-func (g *ensembleGraph) average(x string, trailing ...int) string {
-	weights := g.model.Weights
-	weighted := g.op("Mul", x, g.doubles(weights, append([]int{len(weights)}, trailing...)...))
-	return g.opWith("ReduceSum", "keepdims", 0, weighted, g.integers([]int{0}, 1))
-}
-
-func (g *ensembleGraph) probabilities(logits string) {
-	g.output("probabilities", g.average(g.opWith("Softmax", "axis", 2, logits), 1, 1), g.model.Spec.Classes)
-}
-
-// heads returns each draw's location and squared scale as [draws, rows], after Target's
-// scale but before its centre.
-func (g *ensembleGraph) heads(outputs string) (location, squaredScale string) {
-	spec, scale := g.model.Spec, g.scalar(g.model.Target.Scale)
-	location = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{0}))
-	var logSigma string
-	if spec.Noise > 0 {
-		logSigma = g.op("Expand", g.scalar(math.Log(spec.Noise)), g.op("Shape", location))
-	} else {
-		logSigma = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{1}))
-		logSigma = g.op("Min", g.op("Max", logSigma, g.scalar(math.Log(mlp.MinSigma))), g.scalar(math.Log(g.model.Spec.NoiseCap())))
-	}
-	return g.op("Mul", location, scale), g.square(g.op("Mul", g.op("Exp", logSigma), scale))
-}
-
-// moments mirrors predictive.Summarizer. Student-t noise on a log scale has no moments in the
-// target's units, so that model gives those of the logarithm, under names that say so.
-func (g *ensembleGraph) moments(outputs string) {
-	mixture := g.model.Mixture()
-	target, prefix, offset := mixture.Target, "", mixture.Target.Centre
-	means, variances := g.heads(outputs)
-	switch {
-	case !mixture.HasMoments():
-		prefix = target.Transform + "_"
-		fallthrough
-	case target.Transform == "":
-		variances = g.op("Mul", variances, g.scalar(mixture.NoiseVariance()))
-	default:
-		logMeans := g.op("Add", g.op("Add", means, g.scalar(target.Centre)), g.op("Mul", variances, g.scalar(0.5)))
-		means = g.op("Exp", logMeans)
-		variances = g.op("Mul", g.square(means), g.expm1(variances))
-		offset = 0
-		if target.Transform == predictive.Log1p {
-			offset = -1
-		}
-	}
-	mean := g.average(means, 1)
-	aleatoric := g.average(variances, 1)
-	epistemic := g.average(g.square(g.op("Sub", means, mean)), 1)
-	g.output(prefix+"mean", g.op("Add", mean, g.scalar(offset)))
-	g.output(prefix+"sd", g.op("Sqrt", g.op("Add", aleatoric, epistemic)))
-	g.output(prefix+"sd_aleatoric", g.op("Sqrt", aleatoric))
-	g.output(prefix+"sd_epistemic", g.op("Sqrt", epistemic))
-}
-
-// expm1 keeps the variance of a target whose logarithm hardly varies, which eˣ − 1 would round to 0.
-func (g *ensembleGraph) expm1(x string) string {
-	return g.op("Where", g.op("Less", x, g.scalar(1e-8)), x, g.op("Sub", g.op("Exp", x), g.scalar(1)))
 }
 
 // onnxMetadata tells a consumer how to build the input from a table, and how to read the output.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/atomicfile"
 	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
@@ -50,13 +51,13 @@ func onnxModels() map[string]*model.Model {
 		"offset":     build(mlp.Spec{Hidden: hidden}, predictive.Target{Centre: 1e9, Scale: 1, SD: 1}),
 		"tanh":       build(mlp.Spec{Hidden: hidden, Activation: mlp.Tanh}, plain),
 		"silu":       build(mlp.Spec{Hidden: hidden, Activation: mlp.SiLU}, plain),
-		"linear":     build(mlp.Spec{Noise: 0.3}, plain),
-		"student":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.StudentT, DF: 4}, plain),
+		"linear":     build(mlp.Spec{Settings: likelihood.Settings{Noise: 0.3}}, plain),
+		"student":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.StudentT, Settings: likelihood.Settings{DF: 4}}, plain),
 		"log":        build(mlp.Spec{Hidden: hidden}, logged),
 		"log-offset": build(mlp.Spec{Hidden: hidden}, predictive.Target{Transform: predictive.Log, Centre: math.Log(1e9), Scale: 1e-9, SD: 1}),
 		"log1p":      build(mlp.Spec{Hidden: hidden}, predictive.Target{Transform: predictive.Log1p, Centre: 1, Scale: 0.5, SD: 2}),
-		"log-t":      build(mlp.Spec{Hidden: hidden, Likelihood: mlp.StudentT, DF: 4}, logged),
-		"classes":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.Categorical, Classes: 3}, predictive.Target{SD: 1}),
+		"log-t":      build(mlp.Spec{Hidden: hidden, Likelihood: mlp.StudentT, Settings: likelihood.Settings{DF: 4}}, logged),
+		"classes":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.Categorical, Settings: likelihood.Settings{Classes: 3}}, predictive.Target{SD: 1}),
 		"limits":     build(mlp.Spec{Hidden: hidden}, plain),
 	}
 	for i, draw := range models["limits"].Draws { // the scale's head passes its floor and its cap

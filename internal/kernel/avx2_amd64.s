@@ -4268,6 +4268,566 @@ DATA x7fc00000<>+16(SB)/8, $0x7fc000007fc00000
 DATA x7fc00000<>+24(SB)/8, $0x7fc000007fc00000
 GLOBL x7fc00000<>(SB), RODATA|NOPTR, $32
 
+// func addColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·addColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VADDPS  64(DX), Y2, Y2
+	VADDPS  96(DX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (CX), Y0
+	VADDPS  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func subColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·subColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (DX), Y0, Y0
+	VSUBPS  32(DX), Y1, Y1
+	VSUBPS  64(DX), Y2, Y2
+	VSUBPS  96(DX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (CX), Y0
+	VSUBPS  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func mulColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·mulColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (DX), Y0, Y0
+	VMULPS  32(DX), Y1, Y1
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (CX), Y0
+	VMULPS  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func divColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·divColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VDIVPS  (DX), Y0, Y0
+	VDIVPS  32(DX), Y1, Y1
+	VDIVPS  64(DX), Y2, Y2
+	VDIVPS  96(DX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (CX), Y0
+	VDIVPS  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func maxColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·maxColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMAXPS  (CX), Y0, Y0
+	VMAXPS  32(CX), Y1, Y1
+	VMAXPS  64(CX), Y2, Y2
+	VMAXPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (DX), Y0
+	VMAXPS  (CX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func minColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·minColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMINPS  (CX), Y0, Y0
+	VMINPS  32(CX), Y1, Y1
+	VMINPS  64(CX), Y2, Y2
+	VMINPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS (DX), Y0
+	VMINPS  (CX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func sqrtColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·sqrtColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VSQRTPS (CX), Y0
+	VSQRTPS 32(CX), Y1
+	VSQRTPS 64(CX), Y2
+	VSQRTPS 96(CX), Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $0x00000020, BX
+	CMPQ    BX, $0x00000020
+	JGE     group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VSQRTPS (CX), Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func expColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000020
+	JL   groupDone2
+
+group1:
+	VMOVUPS     xc2b00000<>+0(SB), Y0
+	VMOVUPS     x42b20000<>+0(SB), Y1
+	VMAXPS      (CX), Y0, Y2
+	VMAXPS      32(CX), Y0, Y3
+	VMAXPS      64(CX), Y0, Y4
+	VMAXPS      96(CX), Y0, Y0
+	VMINPS      Y2, Y1, Y2
+	VMINPS      Y3, Y1, Y3
+	VMINPS      Y4, Y1, Y4
+	VMINPS      Y0, Y1, Y0
+	VMOVUPS     x4b40007f<>+0(SB), Y1
+	VMOVUPS     x4b40007f<>+0(SB), Y5
+	VMOVUPS     x4b40007f<>+0(SB), Y6
+	VMOVUPS     x4b40007f<>+0(SB), Y7
+	VFMADD231PS x3fb8aa3b<>+0(SB), Y2, Y1
+	VFMADD231PS x3fb8aa3b<>+0(SB), Y3, Y5
+	VFMADD231PS x3fb8aa3b<>+0(SB), Y4, Y6
+	VFMADD231PS x3fb8aa3b<>+0(SB), Y0, Y7
+	VSUBPS      x4b40007f<>+0(SB), Y1, Y8
+	VSUBPS      x4b40007f<>+0(SB), Y5, Y9
+	VSUBPS      x4b40007f<>+0(SB), Y6, Y10
+	VSUBPS      x4b40007f<>+0(SB), Y7, Y11
+	VFMADD231PS xbf318000<>+0(SB), Y8, Y2
+	VFMADD231PS xbf318000<>+0(SB), Y9, Y3
+	VFMADD231PS xbf318000<>+0(SB), Y10, Y4
+	VFMADD231PS xbf318000<>+0(SB), Y11, Y0
+	VFMADD231PS x395e8083<>+0(SB), Y8, Y2
+	VFMADD231PS x395e8083<>+0(SB), Y9, Y3
+	VFMADD231PS x395e8083<>+0(SB), Y10, Y4
+	VFMADD231PS x395e8083<>+0(SB), Y11, Y0
+	VMOVUPS     x39500d01<>+0(SB), Y8
+	VMOVUPS     x39500d01<>+0(SB), Y9
+	VMOVUPS     x39500d01<>+0(SB), Y10
+	VMOVUPS     x39500d01<>+0(SB), Y11
+	VFMADD213PS x3ab60b61<>+0(SB), Y2, Y8
+	VFMADD213PS x3ab60b61<>+0(SB), Y3, Y9
+	VFMADD213PS x3ab60b61<>+0(SB), Y4, Y10
+	VFMADD213PS x3ab60b61<>+0(SB), Y0, Y11
+	VFMADD213PS x3c088889<>+0(SB), Y2, Y8
+	VFMADD213PS x3c088889<>+0(SB), Y3, Y9
+	VFMADD213PS x3c088889<>+0(SB), Y4, Y10
+	VFMADD213PS x3c088889<>+0(SB), Y0, Y11
+	VFMADD213PS x3d2aaaab<>+0(SB), Y2, Y8
+	VFMADD213PS x3d2aaaab<>+0(SB), Y3, Y9
+	VFMADD213PS x3d2aaaab<>+0(SB), Y4, Y10
+	VFMADD213PS x3d2aaaab<>+0(SB), Y0, Y11
+	VFMADD213PS x3e2aaaab<>+0(SB), Y2, Y8
+	VFMADD213PS x3e2aaaab<>+0(SB), Y3, Y9
+	VFMADD213PS x3e2aaaab<>+0(SB), Y4, Y10
+	VFMADD213PS x3e2aaaab<>+0(SB), Y0, Y11
+	VFMADD213PS x3f000000<>+0(SB), Y2, Y8
+	VFMADD213PS x3f000000<>+0(SB), Y3, Y9
+	VFMADD213PS x3f000000<>+0(SB), Y4, Y10
+	VFMADD213PS x3f000000<>+0(SB), Y0, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y8
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y0, Y11
+	VFMADD213PS x3f800000<>+0(SB), Y2, Y8
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y9
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y10
+	VFMADD213PS x3f800000<>+0(SB), Y0, Y11
+	VPSLLD      $0x17, Y1, Y0
+	VPSLLD      $0x17, Y5, Y1
+	VPSLLD      $0x17, Y6, Y2
+	VPSLLD      $0x17, Y7, Y3
+	VMULPS      Y0, Y8, Y0
+	VMULPS      Y1, Y9, Y1
+	VMULPS      Y2, Y10, Y2
+	VMULPS      Y3, Y11, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $+128, DX
+	SUBQ        $0x00000020, BX
+	CMPQ        BX, $0x00000020
+	JGE         group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS     xc2b00000<>+0(SB), Y0
+	VMOVUPS     x42b20000<>+0(SB), Y1
+	VMAXPS      (CX), Y0, Y0
+	VMINPS      Y0, Y1, Y0
+	VMOVUPS     x4b40007f<>+0(SB), Y1
+	VFMADD231PS x3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS      x4b40007f<>+0(SB), Y1, Y2
+	VFMADD231PS xbf318000<>+0(SB), Y2, Y0
+	VFMADD231PS x395e8083<>+0(SB), Y2, Y0
+	VMOVUPS     x39500d01<>+0(SB), Y2
+	VFMADD213PS x3ab60b61<>+0(SB), Y0, Y2
+	VFMADD213PS x3c088889<>+0(SB), Y0, Y2
+	VFMADD213PS x3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS x3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS x3f000000<>+0(SB), Y0, Y2
+	VFMADD213PS x3f800000<>+0(SB), Y0, Y2
+	VFMADD213PS x3f800000<>+0(SB), Y0, Y2
+	VPSLLD      $0x17, Y1, Y0
+	VMULPS      Y0, Y2, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000008
+	JGE         group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
+// func logColumnAVX2(result []float32, a []float32, b []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logColumnAVX2(SB), NOSPLIT, $0-72
+	MOVQ result_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ result_len+8(FP), BX
+	CMPQ BX, $0x00000010
+	JL   groupDone2
+
+group1:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VPSUBD      x3f3504f3<>+0(SB), Y0, Y2
+	VPSUBD      x3f3504f3<>+0(SB), Y1, Y3
+	VPSRAD      $0x17, Y2, Y2
+	VPSRAD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y2, Y4
+	VPSLLD      $0x17, Y3, Y5
+	VPSUBD      Y4, Y0, Y4
+	VPSUBD      Y5, Y1, Y5
+	VSUBPS      x3f800000<>+0(SB), Y4, Y6
+	VSUBPS      x3f800000<>+0(SB), Y5, Y7
+	VADDPS      x3f800000<>+0(SB), Y4, Y4
+	VADDPS      x3f800000<>+0(SB), Y5, Y5
+	VDIVPS      Y4, Y6, Y4
+	VDIVPS      Y5, Y7, Y5
+	VMULPS      Y4, Y4, Y6
+	VMULPS      Y5, Y5, Y7
+	VMOVUPS     x3e638e39<>+0(SB), Y8
+	VMOVUPS     x3e638e39<>+0(SB), Y9
+	VFMADD213PS x3e924925<>+0(SB), Y6, Y8
+	VFMADD213PS x3e924925<>+0(SB), Y7, Y9
+	VFMADD213PS x3ecccccd<>+0(SB), Y6, Y8
+	VFMADD213PS x3ecccccd<>+0(SB), Y7, Y9
+	VFMADD213PS x3f2aaaab<>+0(SB), Y6, Y8
+	VFMADD213PS x3f2aaaab<>+0(SB), Y7, Y9
+	VFMADD213PS x40000000<>+0(SB), Y6, Y8
+	VFMADD213PS x40000000<>+0(SB), Y7, Y9
+	VMULPS      Y8, Y4, Y4
+	VMULPS      Y9, Y5, Y5
+	VCVTDQ2PS   Y2, Y2
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS x3f317218<>+0(SB), Y2, Y4
+	VFMADD231PS x3f317218<>+0(SB), Y3, Y5
+	VSUBPS      Y0, Y0, Y0
+	VSUBPS      Y1, Y1, Y1
+	VADDPS      Y0, Y4, Y0
+	VADDPS      Y1, Y5, Y1
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	SUBQ        $0x00000010, BX
+	CMPQ        BX, $0x00000010
+	JGE         group1
+
+groupDone2:
+	CMPQ BX, $0x00000008
+	JL   groupDone4
+
+group3:
+	VMOVUPS     (CX), Y0
+	VPSUBD      x3f3504f3<>+0(SB), Y0, Y1
+	VPSRAD      $0x17, Y1, Y1
+	VPSLLD      $0x17, Y1, Y2
+	VPSUBD      Y2, Y0, Y2
+	VSUBPS      x3f800000<>+0(SB), Y2, Y3
+	VADDPS      x3f800000<>+0(SB), Y2, Y2
+	VDIVPS      Y2, Y3, Y2
+	VMULPS      Y2, Y2, Y3
+	VMOVUPS     x3e638e39<>+0(SB), Y4
+	VFMADD213PS x3e924925<>+0(SB), Y3, Y4
+	VFMADD213PS x3ecccccd<>+0(SB), Y3, Y4
+	VFMADD213PS x3f2aaaab<>+0(SB), Y3, Y4
+	VFMADD213PS x40000000<>+0(SB), Y3, Y4
+	VMULPS      Y4, Y2, Y2
+	VCVTDQ2PS   Y1, Y1
+	VFMADD231PS x3f317218<>+0(SB), Y1, Y2
+	VSUBPS      Y0, Y0, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000008
+	JGE         group3
+
+groupDone4:
+	VZEROUPPER
+	RET
+
 // func expAVX2(values []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-24

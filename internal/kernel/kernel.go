@@ -15,6 +15,8 @@ const (
 	TileRows = 192
 	// Lanes is the multiple to which the driver rounds every count of rows or values.
 	Lanes = 8
+	// BatchMultiple is the multiple of rows that keeps the matrix products' widest blocks full.
+	BatchMultiple = 3 * Lanes
 )
 
 // routines is one instruction set's version of the kernel. The twins document the contracts.
@@ -33,10 +35,12 @@ type routines struct {
 	silu func(values, slope []float32, units, rows int)
 	drop func(values, slope []float32, units, rows int, mask *dropMask)
 
-	gaussian    func(logp, heads, targets []float32, rows int, shape *scaleShape)
-	student     func(logp, heads, targets []float32, rows int, shape *scaleShape)
+	gaussian    func(logp, heads, targets []float32, rows int, shape *ScaleShape)
+	student     func(logp, heads, targets []float32, rows int, shape *ScaleShape)
 	logSoftmax  func(heads []float32, classes, rows int)
 	categorical func(logp, heads, targets []float32, classes, rows int)
+
+	columnwise columnOps
 
 	exp    func(values []float32)
 	dot    func(a, b []float32) float64

@@ -6034,6 +6034,658 @@ class6:
 groupDone4:
 	RET
 
+TEXT ·addColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·subColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·mulColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·divColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22fc00 // fdiv v0.4s, v0.4s, v2.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·maxColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·minColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·sqrtColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD b_base+48(FP), R2
+	MOVD result_len+8(FP), R3
+	CMP $16, R3
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE group2
+
+groupDone1:
+	CMP $8, R3
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R1), (F0, F1)
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	FSTPQ (F0, F1), 0(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·expColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R1
+	MOVD a_base+24(FP), R2
+	MOVD b_base+48(FP), R3
+	MOVD result_len+8(FP), R4
+	CMP $16, R4
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FMOVQ 960(R0), F4
+	FMOVQ 992(R0), F5
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5f400 // fmin v0.4s, v0.4s, v5.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
+	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	FLDPQ 96(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	FMOVQ 416(R0), F8
+	VFMLA V8.S4, V0.S4, V4.S4
+	VFMLA V8.S4, V1.S4, V5.S4
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V8.S4, V3.S4, V7.S4
+	FMOVQ 96(R0), F8
+	WORD $0x4ea8d489 // fsub v9.4s, v4.4s, v8.4s
+	WORD $0x4ea8d4aa // fsub v10.4s, v5.4s, v8.4s
+	WORD $0x4ea8d4cb // fsub v11.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
+	FMOVQ 448(R0), F12
+	VFMLS V12.S4, V9.S4, V0.S4
+	VFMLS V12.S4, V10.S4, V1.S4
+	VFMLS V12.S4, V11.S4, V2.S4
+	VFMLS V12.S4, V8.S4, V3.S4
+	FMOVQ 480(R0), F12
+	VFMLS V12.S4, V9.S4, V0.S4
+	VFMLS V12.S4, V10.S4, V1.S4
+	VFMLS V12.S4, V11.S4, V2.S4
+	VFMLS V12.S4, V8.S4, V3.S4
+	FMOVQ 512(R0), F8
+	FLDPQ 544(R0), (F9, F10)
+	FLDPQ 544(R0), (F11, F12)
+	VFMLA V0.S4, V8.S4, V9.S4
+	VFMLA V1.S4, V8.S4, V10.S4
+	VFMLA V2.S4, V8.S4, V11.S4
+	VFMLA V3.S4, V8.S4, V12.S4
+	FLDPQ 576(R0), (F8, F13)
+	FLDPQ 576(R0), (F14, F15)
+	VFMLA V0.S4, V9.S4, V8.S4
+	VFMLA V1.S4, V10.S4, V13.S4
+	VFMLA V2.S4, V11.S4, V14.S4
+	VFMLA V3.S4, V12.S4, V15.S4
+	FLDPQ 608(R0), (F9, F10)
+	FLDPQ 608(R0), (F11, F12)
+	VFMLA V0.S4, V8.S4, V9.S4
+	VFMLA V1.S4, V13.S4, V10.S4
+	VFMLA V2.S4, V14.S4, V11.S4
+	VFMLA V3.S4, V15.S4, V12.S4
+	FLDPQ 640(R0), (F8, F13)
+	FLDPQ 640(R0), (F14, F15)
+	VFMLA V0.S4, V9.S4, V8.S4
+	VFMLA V1.S4, V10.S4, V13.S4
+	VFMLA V2.S4, V11.S4, V14.S4
+	VFMLA V3.S4, V12.S4, V15.S4
+	FLDPQ 672(R0), (F9, F10)
+	FLDPQ 672(R0), (F11, F12)
+	VFMLA V0.S4, V8.S4, V9.S4
+	VFMLA V1.S4, V13.S4, V10.S4
+	VFMLA V2.S4, V14.S4, V11.S4
+	VFMLA V3.S4, V15.S4, V12.S4
+	FLDPQ 288(R0), (F8, F13)
+	FLDPQ 288(R0), (F14, F15)
+	VFMLA V0.S4, V9.S4, V8.S4
+	VFMLA V1.S4, V10.S4, V13.S4
+	VFMLA V2.S4, V11.S4, V14.S4
+	VFMLA V3.S4, V12.S4, V15.S4
+	FLDPQ 288(R0), (F9, F10)
+	FLDPQ 288(R0), (F11, F12)
+	VFMLA V0.S4, V8.S4, V9.S4
+	VFMLA V1.S4, V13.S4, V10.S4
+	VFMLA V2.S4, V14.S4, V11.S4
+	VFMLA V3.S4, V15.S4, V12.S4
+	VSHL $23, V4.S4, V0.S4
+	VSHL $23, V5.S4, V1.S4
+	VSHL $23, V6.S4, V2.S4
+	VSHL $23, V7.S4, V3.S4
+	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
+	WORD $0x6e21dd41 // fmul v1.4s, v10.4s, v1.4s
+	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
+	WORD $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R4
+	CMP $16, R4
+	BGE group2
+
+groupDone1:
+	CMP $8, R4
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 960(R0), F2
+	FMOVQ 992(R0), F3
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+	WORD $0x4ea3f400 // fmin v0.4s, v0.4s, v3.4s
+	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	FLDPQ 96(R0), (F2, F3)
+	FMOVQ 416(R0), F4
+	VFMLA V4.S4, V0.S4, V2.S4
+	VFMLA V4.S4, V1.S4, V3.S4
+	FMOVQ 96(R0), F4
+	WORD $0x4ea4d445 // fsub v5.4s, v2.4s, v4.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	FMOVQ 448(R0), F6
+	VFMLS V6.S4, V5.S4, V0.S4
+	VFMLS V6.S4, V4.S4, V1.S4
+	FMOVQ 480(R0), F6
+	VFMLS V6.S4, V5.S4, V0.S4
+	VFMLS V6.S4, V4.S4, V1.S4
+	FMOVQ 512(R0), F4
+	FLDPQ 544(R0), (F5, F6)
+	VFMLA V0.S4, V4.S4, V5.S4
+	VFMLA V1.S4, V4.S4, V6.S4
+	FLDPQ 576(R0), (F4, F7)
+	VFMLA V0.S4, V5.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FLDPQ 608(R0), (F5, F6)
+	VFMLA V0.S4, V4.S4, V5.S4
+	VFMLA V1.S4, V7.S4, V6.S4
+	FLDPQ 640(R0), (F4, F7)
+	VFMLA V0.S4, V5.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FLDPQ 672(R0), (F5, F6)
+	VFMLA V0.S4, V4.S4, V5.S4
+	VFMLA V1.S4, V7.S4, V6.S4
+	FLDPQ 288(R0), (F4, F7)
+	VFMLA V0.S4, V5.S4, V4.S4
+	VFMLA V1.S4, V6.S4, V7.S4
+	FLDPQ 288(R0), (F5, F6)
+	VFMLA V0.S4, V4.S4, V5.S4
+	VFMLA V1.S4, V7.S4, V6.S4
+	VSHL $23, V2.S4, V0.S4
+	VSHL $23, V3.S4, V1.S4
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	FSTPQ (F0, F1), 0(R1)
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE group4
+
+groupDone3:
+	RET
+
+TEXT ·logColumnNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R0
+	MOVD result_base+0(FP), R1
+	MOVD a_base+24(FP), R2
+	MOVD b_base+48(FP), R3
+	MOVD result_len+8(FP), R4
+	CMP $16, R4
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FMOVQ 736(R0), F4
+	VSUB V4.S4, V0.S4, V5.S4
+	VSUB V4.S4, V1.S4, V6.S4
+	VSUB V4.S4, V2.S4, V7.S4
+	VSUB V4.S4, V3.S4, V4.S4
+	WORD $0x4f2904a5 // sshr v5.4s, v5.4s, #23
+	WORD $0x4f2904c6 // sshr v6.4s, v6.4s, #23
+	WORD $0x4f2904e7 // sshr v7.4s, v7.4s, #23
+	WORD $0x4f290484 // sshr v4.4s, v4.4s, #23
+	VSHL $23, V5.S4, V8.S4
+	VSHL $23, V6.S4, V9.S4
+	VSHL $23, V7.S4, V10.S4
+	VSHL $23, V4.S4, V11.S4
+	VSUB V8.S4, V0.S4, V8.S4
+	VSUB V9.S4, V1.S4, V9.S4
+	VSUB V10.S4, V2.S4, V10.S4
+	VSUB V11.S4, V3.S4, V11.S4
+	FMOVQ 288(R0), F12
+	WORD $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
+	WORD $0x4eacd52e // fsub v14.4s, v9.4s, v12.4s
+	WORD $0x4eacd54f // fsub v15.4s, v10.4s, v12.4s
+	WORD $0x4eacd570 // fsub v16.4s, v11.4s, v12.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6e28fda8 // fdiv v8.4s, v13.4s, v8.4s
+	WORD $0x6e29fdc9 // fdiv v9.4s, v14.4s, v9.4s
+	WORD $0x6e2afdea // fdiv v10.4s, v15.4s, v10.4s
+	WORD $0x6e2bfe0b // fdiv v11.4s, v16.4s, v11.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	FMOVQ 768(R0), F16
+	FLDPQ 800(R0), (F17, F18)
+	FLDPQ 800(R0), (F19, F20)
+	VFMLA V12.S4, V16.S4, V17.S4
+	VFMLA V13.S4, V16.S4, V18.S4
+	VFMLA V14.S4, V16.S4, V19.S4
+	VFMLA V15.S4, V16.S4, V20.S4
+	FLDPQ 832(R0), (F16, F21)
+	FLDPQ 832(R0), (F22, F23)
+	VFMLA V12.S4, V17.S4, V16.S4
+	VFMLA V13.S4, V18.S4, V21.S4
+	VFMLA V14.S4, V19.S4, V22.S4
+	VFMLA V15.S4, V20.S4, V23.S4
+	FLDPQ 864(R0), (F17, F18)
+	FLDPQ 864(R0), (F19, F20)
+	VFMLA V12.S4, V16.S4, V17.S4
+	VFMLA V13.S4, V21.S4, V18.S4
+	VFMLA V14.S4, V22.S4, V19.S4
+	VFMLA V15.S4, V23.S4, V20.S4
+	FLDPQ 896(R0), (F16, F21)
+	FLDPQ 896(R0), (F22, F23)
+	VFMLA V12.S4, V17.S4, V16.S4
+	VFMLA V13.S4, V18.S4, V21.S4
+	VFMLA V14.S4, V19.S4, V22.S4
+	VFMLA V15.S4, V20.S4, V23.S4
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	WORD $0x6e37dd6b // fmul v11.4s, v11.4s, v23.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	FMOVQ 928(R0), F12
+	VFMLA V12.S4, V5.S4, V8.S4
+	VFMLA V12.S4, V6.S4, V9.S4
+	VFMLA V12.S4, V7.S4, V10.S4
+	VFMLA V12.S4, V4.S4, V11.S4
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD $0x4ea2d442 // fsub v2.4s, v2.4s, v2.4s
+	WORD $0x4ea3d463 // fsub v3.4s, v3.4s, v3.4s
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
+	WORD $0x4e22d542 // fadd v2.4s, v10.4s, v2.4s
+	WORD $0x4e23d563 // fadd v3.4s, v11.4s, v3.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUB $16, R4
+	CMP $16, R4
+	BGE group2
+
+groupDone1:
+	CMP $8, R4
+	BLT groupDone3
+
+group4:
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 736(R0), F2
+	VSUB V2.S4, V0.S4, V3.S4
+	VSUB V2.S4, V1.S4, V2.S4
+	WORD $0x4f290463 // sshr v3.4s, v3.4s, #23
+	WORD $0x4f290442 // sshr v2.4s, v2.4s, #23
+	VSHL $23, V3.S4, V4.S4
+	VSHL $23, V2.S4, V5.S4
+	VSUB V4.S4, V0.S4, V4.S4
+	VSUB V5.S4, V1.S4, V5.S4
+	FMOVQ 288(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a8 // fsub v8.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
+	WORD $0x6e25fd05 // fdiv v5.4s, v8.4s, v5.4s
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	WORD $0x6e25dca7 // fmul v7.4s, v5.4s, v5.4s
+	FMOVQ 768(R0), F8
+	FLDPQ 800(R0), (F9, F10)
+	VFMLA V6.S4, V8.S4, V9.S4
+	VFMLA V7.S4, V8.S4, V10.S4
+	FLDPQ 832(R0), (F8, F11)
+	VFMLA V6.S4, V9.S4, V8.S4
+	VFMLA V7.S4, V10.S4, V11.S4
+	FLDPQ 864(R0), (F9, F10)
+	VFMLA V6.S4, V8.S4, V9.S4
+	VFMLA V7.S4, V11.S4, V10.S4
+	FLDPQ 896(R0), (F8, F11)
+	VFMLA V6.S4, V9.S4, V8.S4
+	VFMLA V7.S4, V10.S4, V11.S4
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	FMOVQ 928(R0), F6
+	VFMLA V6.S4, V3.S4, V4.S4
+	VFMLA V6.S4, V2.S4, V5.S4
+	WORD $0x4ea0d400 // fsub v0.4s, v0.4s, v0.4s
+	WORD $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 0(R1)
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE group4
+
+groupDone3:
+	RET
+
 TEXT ·expNEON(SB), NOSPLIT, $0-24
 	MOVD $constants<>(SB), R0
 	MOVD values_base+0(FP), R1

@@ -10,16 +10,6 @@ const (
 	SiLU
 )
 
-// Likelihood is the distribution that the last layer describes.
-type Likelihood int
-
-// The likelihoods.
-const (
-	Gaussian Likelihood = iota
-	StudentT
-	Categorical
-)
-
 // Layer locates one dense layer in the flat vector of parameters.
 type Layer struct {
 	In, Out int
@@ -36,19 +26,6 @@ func (l Layer) End() int { return l.Biases + l.Out }
 type Net struct {
 	Layers     []Layer
 	Activation Activation
-	Likelihood Likelihood
-	// A regression's scale is the exponential of its second output, held between MinSigma and
-	// MaxSigma. When the two are equal the network needs no second output.
-	MinSigma, MaxSigma float64
-	// DF is the degrees of freedom of StudentT.
-	DF float64
-}
-
-// scaleShape holds a regression likelihood's constants. Assembly relies on the field order.
-type scaleShape struct {
-	minLogSigma, maxLogSigma float32
-	inverseDF                float32 // 1/ν
-	power                    float32 // (ν+1)/2
 }
 
 // dropMask draws dropout masks from one multiplicative congruential generator for each row of a

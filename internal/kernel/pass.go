@@ -6,11 +6,11 @@ import (
 )
 
 // A Pass holds the buffers that carry one tile through a network. For each tile call Forward,
-// then either Heads, or Score and optionally Backward. Each goroutine needs its own Pass.
+// read Outputs and, for a gradient, replace them by their derivatives and call Backward.
+// Each goroutine needs its own Pass.
 type Pass struct {
 	net   Net
 	set   *routines
-	shape scaleShape
 	mask  dropMask
 	drops bool
 
@@ -18,8 +18,7 @@ type Pass struct {
 	// of the log likelihood by the layer's pre-activation, which halves the cache needed.
 	values [][]float32
 	slopes [][]float32 // derivative of each hidden layer's activation; nil for ReLU
-	logp   []float32
-	sums   []float32 // partial sums of the gradient, made by the first Backward
+	sums   []float32   // partial sums of the gradient, made by the first Backward
 
 	weights, tile []float32 // of the last Forward
 	rows          int       // of the last Forward, padded
@@ -29,13 +28,7 @@ type Pass struct {
 
 // NewPass returns a Pass for net, without dropout.
 func NewPass(net Net) *Pass {
-	p := &Pass{net: net, set: active, logp: Aligned(TileRows)}
-	p.shape = scaleShape{
-		minLogSigma: float32(math.Log(net.MinSigma)),
-		maxLogSigma: float32(math.Log(net.MaxSigma)),
-		inverseDF:   float32(1 / net.DF),
-		power:       float32((net.DF + 1) / 2),
-	}
+	p := &Pass{net: net, set: active}
 	last := len(net.Layers) - 1
 	p.slopes = make([][]float32, last)
 	for l, layer := range net.Layers[:last] {
@@ -78,7 +71,7 @@ func (p *Pass) prefetch() {
 // Forward runs the first rows rows of tile, 1 to TileRows of them, through the network.
 // A row's outputs do not depend on its place or on the other rows.
 func (p *Pass) Forward(weights, tile []float32, rows int) {
-	rows = len(p.logp[:Padded(rows)])
+	rows = len(p.Outputs()[:Padded(rows):TileRows])
 	p.weights, p.tile, p.rows = weights, tile, rows
 	in := tile[:p.net.Layers[0].In*TileRows]
 	for l, layer := range p.net.Layers {
@@ -106,46 +99,16 @@ func (p *Pass) activate(values, slope []float32, units int) {
 	}
 }
 
-// Heads returns columns of TileRows values: the mean and scale, or each class's log probability.
-func (p *Pass) Heads() []float32 {
-	heads := p.values[len(p.slopes)]
-	if p.net.Likelihood == Categorical {
-		p.set.logSoftmax(heads, len(heads)/TileRows, p.rows)
-		return heads
-	}
-	sigmas := column(heads, 1)[:p.rows]
-	p.set.exp(sigmas)
-	low, high := float32(p.net.MinSigma), float32(p.net.MaxSigma)
-	for r, sigma := range sigmas {
-		if sigma < low {
-			sigmas[r] = low
-		} else if sigma > high {
-			sigmas[r] = high
-		}
-	}
-	return heads
-}
+// Outputs returns the last layer's columns of TileRows values. There are at least two.
+func (p *Pass) Outputs() []float32 { return p.values[len(p.slopes)] }
 
-// Score returns each row's log likelihood, less the distribution's normalising constant,
-// and the sum of those times the rows' weights.
-func (p *Pass) Score() (logp []float32, weighted float64) {
-	heads := p.values[len(p.slopes)]
-	targets := p.tile[p.net.Layers[0].In*TileRows:][:extraColumns*TileRows]
-	switch p.net.Likelihood {
-	case Gaussian:
-		p.set.gaussian(p.logp, heads, targets, p.rows, &p.shape)
-	case StudentT:
-		p.set.student(p.logp, heads, targets, p.rows, &p.shape)
-	case Categorical:
-		classes := len(heads) / TileRows
-		p.set.logSoftmax(heads, classes, p.rows)
-		p.set.categorical(p.logp, heads, targets, classes, p.rows)
-	}
-	logp = p.logp[:p.rows]
-	return logp, p.set.dot(logp, column(targets, 1)[:p.rows])
-}
+// Rows returns the rows of the last Forward, padded.
+func (p *Pass) Rows() int { return p.rows }
 
-// Backward adds the gradient of Score's sum to the running total.
+// Targets returns the columns of the last Forward's tile that follow the inputs.
+func (p *Pass) Targets() []float32 { return p.tile[p.net.Layers[0].In*TileRows:] }
+
+// Backward takes Outputs as the derivatives of a sum over rows, and adds that sum's gradient to the running total.
 func (p *Pass) Backward() {
 	if p.sums == nil {
 		p.sums = Aligned(p.GradientSize() * p.set.sumLanes)

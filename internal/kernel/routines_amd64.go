@@ -13,6 +13,10 @@ func vectorRoutines() []*routines {
 		gaussian: gaussianAVX2, student: studentAVX2,
 		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
 		exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
+		columnwise: columnOps{
+			Add: addColumnAVX2, Sub: subColumnAVX2, Mul: mulColumnAVX2, Div: divColumnAVX2,
+			Max: maxColumnAVX2, Min: minColumnAVX2, Sqrt: sqrtColumnAVX2, Exp: expColumnAVX2, Log: logColumnAVX2,
+		},
 		prefetch: prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
 	}}
 }
@@ -35,10 +39,19 @@ func foldAVX2(gradient, sums []float32)
 func tanhAVX2(values, slope []float32, units, rows int)
 func siluAVX2(values, slope []float32, units, rows int)
 func dropAVX2(values, slope []float32, units, rows int, mask *dropMask)
-func gaussianAVX2(logp, heads, targets []float32, rows int, shape *scaleShape)
-func studentAVX2(logp, heads, targets []float32, rows int, shape *scaleShape)
+func gaussianAVX2(logp, heads, targets []float32, rows int, shape *ScaleShape)
+func studentAVX2(logp, heads, targets []float32, rows int, shape *ScaleShape)
 func logSoftmaxAVX2(heads []float32, classes, rows int)
 func categoricalAVX2(logp, heads, targets []float32, classes, rows int)
+func addColumnAVX2(result, a, b []float32)
+func subColumnAVX2(result, a, b []float32)
+func mulColumnAVX2(result, a, b []float32)
+func divColumnAVX2(result, a, b []float32)
+func maxColumnAVX2(result, a, b []float32)
+func minColumnAVX2(result, a, b []float32)
+func sqrtColumnAVX2(result, a, b []float32)
+func expColumnAVX2(result, a, b []float32)
+func logColumnAVX2(result, a, b []float32)
 func expAVX2(values []float32)
 func dotAVX2(a, b []float32) float64
 func adamAVX2(weights, mean, square, gradient []float32, step *AdamStep)

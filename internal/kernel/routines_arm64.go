@@ -9,6 +9,10 @@ func vectorRoutines() []*routines {
 		gaussian: gaussianNEON, student: studentNEON,
 		logSoftmax: logSoftmaxNEON, categorical: categoricalNEON,
 		exp: expNEON, dot: dotNEON, adam: adamNEON, gather: gatherNEON,
+		columnwise: columnOps{
+			Add: addColumnNEON, Sub: subColumnNEON, Mul: mulColumnNEON, Div: divColumnNEON,
+			Max: maxColumnNEON, Min: minColumnNEON, Sqrt: sqrtColumnNEON, Exp: expColumnNEON, Log: logColumnNEON,
+		},
 		prefetch: prefetchNEON, spin: spinNEON, spinFLOPs: 2 * 24 * 4,
 	}}
 }
@@ -29,10 +33,19 @@ func foldNEON(gradient, sums []float32)
 func tanhNEON(values, slope []float32, units, rows int)
 func siluNEON(values, slope []float32, units, rows int)
 func dropNEON(values, slope []float32, units, rows int, mask *dropMask)
-func gaussianNEON(logp, heads, targets []float32, rows int, shape *scaleShape)
-func studentNEON(logp, heads, targets []float32, rows int, shape *scaleShape)
+func gaussianNEON(logp, heads, targets []float32, rows int, shape *ScaleShape)
+func studentNEON(logp, heads, targets []float32, rows int, shape *ScaleShape)
 func logSoftmaxNEON(heads []float32, classes, rows int)
 func categoricalNEON(logp, heads, targets []float32, classes, rows int)
+func addColumnNEON(result, a, b []float32)
+func subColumnNEON(result, a, b []float32)
+func mulColumnNEON(result, a, b []float32)
+func divColumnNEON(result, a, b []float32)
+func maxColumnNEON(result, a, b []float32)
+func minColumnNEON(result, a, b []float32)
+func sqrtColumnNEON(result, a, b []float32)
+func expColumnNEON(result, a, b []float32)
+func logColumnNEON(result, a, b []float32)
 func expNEON(values []float32)
 func dotNEON(a, b []float32) float64
 func adamNEON(weights, mean, square, gradient []float32, step *AdamStep)

@@ -77,7 +77,7 @@ func rectify(x float32) float32 { return max(x, 0) }
 func widen(x float32) float32 { return 4 * x * x * x * x * x }
 
 // testShape has limits that many of the random scales exceed.
-var testShape = scaleShape{minLogSigma: -1, maxLogSigma: 1.5, inverseDF: 0.25, power: 2.5}
+var testShape = ScaleShape{MinLogSigma: -1, MaxLogSigma: 1.5, InverseDF: 0.25, Power: 2.5}
 
 var trials = map[string]func(c *trial){
 	"forward": func(c *trial) {
@@ -116,6 +116,17 @@ var trials = map[string]func(c *trial){
 		c.set.categorical(c.vector(c.rows), heads, targets, c.units, c.rows)
 	},
 	"exp": func(c *trial) { c.set.exp(c.vector(c.rows)) },
+	"columnwise": func(c *trial) {
+		for op, apply := range c.set.columnwise {
+			a, b := c.vector(c.rows), c.vector(c.rows)
+			if Op(op) == Sqrt || Op(op) == Log {
+				mapped(a, func(x float32) float32 { return exp32(10 * x) })
+			}
+			a[0] = float32(math.NaN())
+			apply(c.vector(c.rows), a, b)
+			apply(a, a, b)
+		}
+	},
 	"dot": func(c *trial) {
 		sum := c.set.dot(c.vector(c.rows), c.vector(c.rows))
 		c.vector(1)[0] = float32(sum)

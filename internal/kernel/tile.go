@@ -1,17 +1,20 @@
 package kernel
 
-// A tile of data has one column for each input, then the target, then the row's weight.
+// Layout describes a tile of data. It has one column for each input, then the first column of
+// the target, then the row's weight, and then the target's other columns.
 // Rows that pad a tile must be finite and have weight zero.
-const extraColumns = 2
+type Layout struct{ Inputs, Targets int }
 
-// TileSize returns the number of values in a tile of data.
-func TileSize(inputs int) int { return (inputs + extraColumns) * TileRows }
+func (l Layout) columns() int { return l.Inputs + l.Targets + 1 }
 
-// Targets returns the tile's column of targets.
-func Targets(tile []float32, inputs int) []float32 { return column(tile, inputs) }
+// Size returns the number of values in a tile.
+func (l Layout) Size() int { return l.columns() * TileRows }
 
-// RowWeights returns the tile's column of row weights.
-func RowWeights(tile []float32, inputs int) []float32 { return column(tile, inputs+1) }
+// Target returns one column of the target.
+func (l Layout) Target(tile []float32, i int) []float32 { return column(tile, l.Inputs+i+min(i, 1)) }
+
+// Weights returns the column of row weights.
+func (l Layout) Weights(tile []float32) []float32 { return column(tile, l.Inputs+1) }
 
 // SetInputs copies up to TileRows row-major rows into the tile's input columns.
 func SetInputs(tile, x []float32, inputs, rows int) {
@@ -34,12 +37,12 @@ type Records struct {
 }
 
 // NewRecords copies the first rows rows out of consecutive tiles.
-func NewRecords(tiles []float32, inputs, rows int) *Records {
-	width := Padded(inputs + extraColumns)
+func NewRecords(tiles []float32, layout Layout, rows int) *Records {
+	width := Padded(layout.columns())
 	values := Aligned((rows + 1) * width)
 	for r := range rows {
-		tile := tiles[r/TileRows*TileSize(inputs):]
-		for i := range inputs + extraColumns {
+		tile := tiles[r/TileRows*layout.Size():]
+		for i := range layout.columns() {
 			values[r*width+i] = tile[i*TileRows+r%TileRows]
 		}
 	}

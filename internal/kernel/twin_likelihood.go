@@ -7,26 +7,26 @@ import "math"
 // of weight × logp.
 
 // gaussianTwin scores log p = −z²/2 − log σ, with z = (y − μ)/σ.
-func gaussianTwin(logp, heads, targets []float32, rows int, shape *scaleShape) {
+func gaussianTwin(logp, heads, targets []float32, rows int, shape *ScaleShape) {
 	regressionTwin(logp, heads, targets, rows, shape, func(z float32) (penalty, pull float32) {
 		return z * z / 2, z
 	})
 }
 
 // studentTwin scores log p = −(ν+1)/2·log(1 + z²/ν) − log σ.
-func studentTwin(logp, heads, targets []float32, rows int, shape *scaleShape) {
+func studentTwin(logp, heads, targets []float32, rows int, shape *ScaleShape) {
 	regressionTwin(logp, heads, targets, rows, shape, func(z float32) (penalty, pull float32) {
-		ratio := z * z * shape.inverseDF
-		return shape.power * float32(math.Log1p(float64(ratio))), 2 * shape.power * shape.inverseDF * z / (1 + ratio)
+		ratio := z * z * shape.InverseDF
+		return shape.Power * float32(math.Log1p(float64(ratio))), 2 * shape.Power * shape.InverseDF * z / (1 + ratio)
 	})
 }
 
 // regressionTwin scores log p = −penalty(z) − log σ, where pull is the penalty's derivative.
 // Beyond its limits σ is constant, so its head has no gradient there.
-func regressionTwin(logp, heads, targets []float32, rows int, shape *scaleShape, loss func(z float32) (penalty, pull float32)) {
+func regressionTwin(logp, heads, targets []float32, rows int, shape *ScaleShape, loss func(z float32) (penalty, pull float32)) {
 	for r := range rows {
 		raw, weight := heads[TileRows+r], targets[TileRows+r]
-		logSigma := min(max(raw, shape.minLogSigma), shape.maxLogSigma)
+		logSigma := min(max(raw, shape.MinLogSigma), shape.MaxLogSigma)
 		precision := exp32(-logSigma)
 		z := (targets[r] - heads[r]) * precision
 		penalty, pull := loss(z)

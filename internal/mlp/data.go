@@ -11,7 +11,7 @@ import (
 type Rows struct {
 	// X holds the inputs, row by row.
 	X []float32
-	// Y holds each row's standardised target or class index. It may be nil if only heads are wanted.
+	// Y holds the likelihood's target columns, row by row. It may be nil if only heads are wanted.
 	Y []float32
 	// Weight multiplies each row's log likelihood. Nil means 1.
 	Weight []float32
@@ -19,9 +19,10 @@ type Rows struct {
 
 // Data is a copy of Rows in the kernel's layout. It is immutable, so goroutines can share it.
 type Data struct {
-	inputs, rows int
-	totalWeight  float64
-	tiles        []float32
+	layout      kernel.Layout
+	rows        int
+	totalWeight float64
+	tiles       []float32
 	// records is a second copy for shuffled reading, made when the first Trainer asks.
 	records func() *kernel.Records
 }
@@ -29,20 +30,24 @@ type Data struct {
 // NewData copies rows, whose X is inputs wide.
 func NewData(inputs int, rows Rows) *Data {
 	n := len(rows.X) / inputs
-	if len(rows.X) != n*inputs || (rows.Y != nil && len(rows.Y) != n) || (rows.Weight != nil && len(rows.Weight) != n) {
+	columns := len(rows.Y) / max(n, 1)
+	if len(rows.X) != n*inputs || len(rows.Y) != n*columns || (rows.Weight != nil && len(rows.Weight) != n) {
 		panic(fmt.Sprintf("mlp: %d values in rows of %d do not match %d targets and %d weights",
 			len(rows.X), inputs, len(rows.Y), len(rows.Weight)))
 	}
-	d := &Data{inputs: inputs, rows: n}
-	d.tiles = kernel.Aligned(ceilDiv(n, kernel.TileRows) * kernel.TileSize(inputs))
-	d.records = sync.OnceValue(func() *kernel.Records { return kernel.NewRecords(d.tiles, inputs, n) })
+	layout := kernel.Layout{Inputs: inputs, Targets: max(columns, 1)}
+	d := &Data{layout: layout, rows: n, tiles: kernel.Aligned(ceilDiv(n, kernel.TileRows) * layout.Size())}
+	d.records = sync.OnceValue(func() *kernel.Records { return kernel.NewRecords(d.tiles, layout, n) })
 	for first := 0; first < n; first += kernel.TileRows {
 		tile, count := d.tile(first)
 		kernel.SetInputs(tile, rows.X[first*inputs:], inputs, count)
-		if rows.Y != nil {
-			copy(kernel.Targets(tile, inputs), rows.Y[first:])
+		for c := range columns {
+			target := layout.Target(tile, c)[:count]
+			for r := range target {
+				target[r] = rows.Y[(first+r)*columns+c]
+			}
 		}
-		weights := kernel.RowWeights(tile, inputs)[:count]
+		weights := layout.Weights(tile)[:count]
 		for r := range weights {
 			weights[r] = 1
 			if rows.Weight != nil {
@@ -59,8 +64,16 @@ func (d *Data) Len() int { return d.rows }
 
 // tile returns the tile that starts at row first, and the number of rows in it.
 func (d *Data) tile(first int) (tile []float32, rows int) {
-	size := kernel.TileSize(d.inputs)
+	size := d.layout.Size()
 	return d.tiles[first/kernel.TileRows*size:][:size], min(kernel.TileRows, d.rows-first)
+}
+
+// mustFit catches rows that were packed for another network or likelihood.
+func (d *Data) mustFit(layout kernel.Layout) {
+	mustMatch("inputs", d.layout.Inputs, layout.Inputs)
+	if d.rows > 0 {
+		mustMatch("target columns", d.layout.Targets, layout.Targets)
+	}
 }
 
 // mustMatch stops a caller's mistake from becoming a wrong answer.

@@ -9,22 +9,23 @@ import (
 
 // An Evaluator runs one set of weights at a time over Data. Each goroutine needs its own.
 type Evaluator struct {
-	inputs, heads, dim int
-	constant           float64
-	pass               *kernel.Pass
+	layout     kernel.Layout
+	heads, dim int
+	constant   float64
+	pass       *pass
 }
 
 // NewEvaluator returns an Evaluator for networks of this spec.
 func NewEvaluator(spec Spec) *Evaluator {
 	return &Evaluator{
-		inputs: spec.Inputs, heads: spec.Heads(), dim: spec.Dim(),
-		constant: spec.logConstant(), pass: kernel.NewPass(spec.net()),
+		layout: spec.layout(), heads: spec.Heads(), dim: spec.Dim(),
+		constant: spec.Family().Constant(), pass: newPass(spec),
 	}
 }
 
-// Heads sets out[head*data.Len()+row] to the mean and scale, or to each class's log probability.
+// Heads sets out[head*data.Len()+row] to the likelihood's heads.
 func (e *Evaluator) Heads(weights []float32, data *Data, out []float32) {
-	mustMatch("inputs", data.inputs, e.inputs)
+	mustMatch("inputs", data.layout.Inputs, e.layout.Inputs)
 	weights = checked(weights, e.dim)
 	defer kernel.FlushDenormals().Restore()
 	for first := 0; first < data.rows; first += kernel.TileRows {
@@ -37,10 +38,10 @@ func (e *Evaluator) Heads(weights []float32, data *Data, out []float32) {
 	}
 }
 
-// LogDensities sets out[row], unless out is nil, to log p(y | x, weights) with all its constants.
+// LogDensities sets out[row], unless out is nil, to log p(y | x, weights) on the network's scale.
 // It returns their mean under the rows' weights.
 func (e *Evaluator) LogDensities(weights []float32, data *Data, out []float32) (weightedMean float64) {
-	mustMatch("inputs", data.inputs, e.inputs)
+	data.mustFit(e.layout)
 	weights = checked(weights, e.dim)
 	defer kernel.FlushDenormals().Restore()
 	var sum float64
@@ -66,8 +67,8 @@ func (e *Evaluator) RMSE(weights []float32, data *Data) float64 {
 	var sum float64
 	for first := 0; first < data.rows; first += kernel.TileRows {
 		tile, rows := data.tile(first)
-		rowWeights := kernel.RowWeights(tile, data.inputs)
-		for r, y := range kernel.Targets(tile, data.inputs)[:rows] {
+		rowWeights := data.layout.Weights(tile)
+		for r, y := range data.layout.Target(tile, 0)[:rows] {
 			residual := float64(y - means[first+r])
 			sum += float64(rowWeights[r]) * residual * residual
 		}

@@ -25,7 +25,7 @@ type Posterior struct {
 
 	threads     func() int
 	mostThreads int
-	passes      []*kernel.Pass
+	passes      []*pass
 	team        *team
 	results     []blockResult // one for each block of a wave
 
@@ -48,23 +48,23 @@ func NewPosterior(spec Spec, data *Data, threads int) *Posterior {
 
 // NewGrowingPosterior is NewPosterior with a number of threads that is asked before each evaluation, and may rise.
 func NewGrowingPosterior(spec Spec, data *Data, threads func() int) *Posterior {
-	mustMatch("inputs", data.inputs, spec.Inputs)
+	data.mustFit(spec.layout())
 	dim, variance := spec.Dim(), spec.PriorSD*spec.PriorSD
 	p := &Posterior{
 		spec: spec, data: data,
 		precision: 1 / variance,
-		constant:  data.totalWeight*spec.logConstant() - float64(dim)*math.Log(2*math.Pi*variance)/2,
+		constant:  data.totalWeight*spec.Family().Constant() - float64(dim)*math.Log(2*math.Pi*variance)/2,
 		threads:   threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
 		weights: kernel.Aligned(dim),
 	}
-	p.hire(1)
+	p.startTeam(1)
 	return p
 }
 
-// hire makes a team of this many threads, with their buffers.
-func (p *Posterior) hire(threads int) {
+// startTeam makes a team of this many threads, with their buffers.
+func (p *Posterior) startTeam(threads int) {
 	for len(p.passes) < threads {
-		p.passes = append(p.passes, kernel.NewPass(p.spec.net()))
+		p.passes = append(p.passes, newPass(p.spec))
 	}
 	wave := 1
 	if threads > 1 {
@@ -116,7 +116,7 @@ func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 	if threads := min(p.threads(), p.mostThreads); threads > len(p.passes) {
 		p.team.close()
-		p.hire(threads)
+		p.startTeam(threads)
 	}
 	p.backward = gradient != nil
 	if p.backward {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/random"
 )
 
@@ -52,7 +53,7 @@ func TestPosteriorMatchesReference(t *testing.T) {
 
 func TestScaleStopsAtItsLimits(t *testing.T) {
 	forEachKernel(t, func(t *testing.T) {
-		for _, sigma := range []float64{MinSigma, MaxSigma} {
+		for _, sigma := range []float64{likelihood.MinSigma, likelihood.MaxSigma} {
 			p := newProblem(regression(3, Tanh, 5), 200, random.New(1, "limits"))
 			p.weights[len(p.weights)-1] = math.Log(sigma) // so that rows fall on both sides
 			if !checkPosterior(t, p, 1e-5) {

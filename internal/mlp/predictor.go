@@ -17,7 +17,7 @@ type Predictor struct {
 }
 
 type predictorWorkspace struct {
-	pass   *kernel.Pass
+	pass   *pass
 	tile   []float32
 	staged []float32 // [draw in group][head][row in tile]
 }
@@ -25,22 +25,22 @@ type predictorWorkspace struct {
 // NewPredictor returns a Predictor that shares the draws' memory, so they must not change.
 func NewPredictor(spec Spec, draws [][]float32) *Predictor {
 	p := &Predictor{inputs: spec.Inputs, heads: spec.Heads(), draws: make([][]float32, len(draws))}
-	dim, net := spec.Dim(), spec.net()
+	dim := spec.Dim()
 	for i, draw := range draws {
 		p.draws[i] = checked(draw, dim)
 	}
 	p.workspaces.New = func() any {
 		return &predictorWorkspace{
-			pass:   kernel.NewPass(net),
-			tile:   kernel.Aligned(kernel.TileSize(p.inputs)),
+			pass:   newPass(spec),
+			tile:   kernel.Aligned(p.inputs * kernel.TileRows),
 			staged: kernel.Aligned(drawGroup * p.heads * kernel.TileRows),
 		}
 	}
 	return p
 }
 
-// Heads sets out[(row*heads+head)*draws+draw], for the row-major inputs x, to the mean and scale
-// or to each class's log probability. A row gives the same bits alone or anywhere in a batch.
+// Heads sets out[(row*heads+head)*draws+draw], for the row-major inputs x, to the likelihood's heads.
+// A row gives the same bits alone or anywhere in a batch.
 func (p *Predictor) Heads(x, out []float32) {
 	total := len(x) / p.inputs
 	mustMatch("input values", len(x), total*p.inputs)

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/random"
 )
 
@@ -71,8 +72,8 @@ func (r *reference) heads(x []float32, row int) []float64 {
 	case r.spec.Noise > 0:
 		out = append(out, r.spec.Noise)
 	default:
-		r.margin = min(r.margin, math.Abs(out[1]-math.Log(MinSigma)), math.Abs(out[1]-math.Log(MaxSigma)))
-		out[1] = min(max(math.Exp(out[1]), MinSigma), MaxSigma)
+		r.margin = min(r.margin, math.Abs(out[1]-math.Log(likelihood.MinSigma)), math.Abs(out[1]-math.Log(likelihood.MaxSigma)))
+		out[1] = min(max(math.Exp(out[1]), likelihood.MinSigma), likelihood.MaxSigma)
 	}
 	return out
 }
@@ -93,7 +94,7 @@ func (r *reference) score(heads []float64, y float64) (logp float64, delta []flo
 		pull = (nu + 1) * (y - mean) / (nu*sigma*sigma + (y-mean)*(y-mean))
 	}
 	delta = []float64{pull, pull*(y-mean) - 1}
-	if sigma == MinSigma || sigma == MaxSigma {
+	if sigma == likelihood.MinSigma || sigma == likelihood.MaxSigma {
 		delta[1] = 0
 	}
 	return logp, delta[:r.spec.Outputs()]

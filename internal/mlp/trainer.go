@@ -42,7 +42,7 @@ type Trainer struct {
 	dim        int
 	constant   float64
 	meanWeight float64
-	pass       *kernel.Pass
+	pass       *pass
 	gatherer   *kernel.Gatherer
 	order      []int32
 	source     rand.PCG
@@ -55,12 +55,12 @@ type Trainer struct {
 
 // NewTrainer returns a Trainer that starts from a copy of start.
 func NewTrainer(spec Spec, data *Data, start []float64) *Trainer {
-	mustMatch("inputs", data.inputs, spec.Inputs)
+	data.mustFit(spec.layout())
 	mustMatch("parameters", len(start), spec.Dim())
 	size := kernel.Padded(len(start))
 	t := &Trainer{
-		dim: len(start), constant: spec.logConstant(), meanWeight: data.totalWeight / float64(data.rows),
-		pass: kernel.NewPass(spec.net()), gatherer: kernel.NewGatherer(data.records()),
+		dim: len(start), constant: spec.Family().Constant(), meanWeight: data.totalWeight / float64(data.rows),
+		pass: newPass(spec), gatherer: kernel.NewGatherer(data.records()),
 		order:   make([]int32, data.rows),
 		weights: kernel.Aligned(size), mean: kernel.Aligned(size),
 		square: kernel.Aligned(size), gradient: kernel.Aligned(size),

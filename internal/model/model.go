@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/scaling"
@@ -37,17 +38,13 @@ type Info struct {
 	Partial bool `json:"partial"`
 }
 
-// Mixture says how to combine the heads of the model's draws.
-func (m *Model) Mixture() predictive.Mixture {
-	mixture := predictive.Mixture{Target: m.Target, Weights: m.Weights}
-	switch m.Spec.Likelihood {
-	case mlp.Categorical:
-		mixture.Classes = m.Spec.Classes
-	case mlp.StudentT:
-		mixture.DF = m.Spec.DF
-	}
-	return mixture
+// Family returns the likelihood, with the scaling of the target.
+func (m *Model) Family() likelihood.Family {
+	return likelihood.New(m.Spec.Likelihood, m.Spec.Settings.OrTarget(m.Target))
 }
+
+// Mixture says how to combine the heads of the model's draws.
+func (m *Model) Mixture() predictive.Mixture { return m.Family().Predictive(m.Weights) }
 
 // Validate reports the first part that is impossible or does not fit the others.
 func (m *Model) Validate() error {
@@ -73,7 +70,7 @@ func (m *Model) validateHeader() error {
 	if classes := m.Mixture().Classes; classes != len(m.Schema.Classes) {
 		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
 	}
-	if m.Spec.Likelihood == mlp.Categorical {
+	if len(m.Schema.Classes) > 0 {
 		return nil
 	}
 	return m.Target.Validate()

@@ -3,6 +3,8 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/warmchain/warmchain/internal/kernel"
 )
 
 // Hyper holds the hyperparameters of one training run.
@@ -71,13 +73,10 @@ func (s Space) Draw(rng *rand.Rand) Hyper { return s.at(rng.Float64) }
 // Middle is the choice when there is no search.
 func (s Space) Middle() Hyper { return s.at(func() float64 { return 0.5 }) }
 
-// batchMultiple keeps the kernel's vector lanes full.
-const batchMultiple = 24
-
 func (s Space) at(position func() float64) Hyper {
 	return Hyper{
 		Rate:        s.Rate.logUniform(position()),
-		Batch:       batchMultiple * int(math.Round(s.Batch.logUniform(position())/batchMultiple)),
+		Batch:       kernel.BatchMultiple * int(math.Round(s.Batch.logUniform(position())/kernel.BatchMultiple)),
 		WeightDecay: s.WeightDecay.logUniform(position()),
 		Dropout:     s.Dropout.uniform(position()),
 		Patience:    int(math.Round(s.Patience.uniform(position()))),

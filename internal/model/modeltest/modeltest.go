@@ -25,7 +25,9 @@ func Regression() *model.Model {
 func Classifier(classes ...string) *model.Model {
 	s := schema()
 	s.Task, s.Classes = dataset.Classification, classes
-	return New(s, mlp.Spec{Hidden: []int{8}, Activation: mlp.Tanh, Likelihood: mlp.Categorical, Classes: len(classes)}, 12)
+	spec := mlp.Spec{Hidden: []int{8}, Activation: mlp.Tanh, Likelihood: mlp.Categorical}
+	spec.Classes = len(classes)
+	return New(s, spec, 12)
 }
 
 // Numeric predicts y from the numbers x1, x2, …, which run from 0 to 10.

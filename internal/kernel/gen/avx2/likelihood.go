@@ -7,7 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// Offsets of the fields of kernel.scaleShape.
+// Offsets of the fields of kernel.ScaleShape.
 const (
 	minLogSigma = iota * floatBytes
 	maxLogSigma

@@ -29,6 +29,7 @@ func main() {
 	regression("studentAVX2", studentLoss)
 	logSoftmax()
 	categorical()
+	columnwise()
 	expInPlace()
 	dot()
 	adam()

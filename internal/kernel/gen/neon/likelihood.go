@@ -2,7 +2,7 @@ package main
 
 import "math"
 
-// scaleShape holds the fields of kernel.scaleShape, in their order.
+// scaleShape holds the fields of kernel.ScaleShape, in their order.
 type scaleShape struct{ minLogSigma, maxLogSigma, inverseDF, power value }
 
 // fields returns a function that broadcasts the next float32 field of the struct argument.

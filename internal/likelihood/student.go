@@ -1,0 +1,31 @@
+package likelihood
+
+import (
+	"math"
+
+	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/kernel"
+)
+
+// StudentT is a bell curve with heavy tails, which outliers hardly move.
+const StudentT Name = "student-t"
+
+const maxDF = 1e6
+
+var studentT = definition{
+	name: StudentT,
+	check: func(s Settings) error {
+		if s.DF == 2 || !within(s.DF, 2, maxDF) {
+			return fault.Input("student-t has %g degrees of freedom: use more than 2 and at most %g", s.DF, maxDF)
+		}
+		return checkNoise(s)
+	},
+	build: func(s Settings) Family {
+		return bell{Settings: s, logPeak: logGamma((s.DF+1)/2) - logGamma(s.DF/2) - math.Log(s.DF*math.Pi)/2, assembly: kernel.Student}
+	},
+}
+
+func logGamma(x float64) float64 {
+	value, _ := math.Lgamma(x)
+	return value
+}
