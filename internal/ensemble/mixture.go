@@ -13,12 +13,12 @@ const tiny = 1e-140
 // table holds the densities, exponentiated once, as ratios to the best in each row.
 type table struct {
 	Densities
-	ratio    [][]float64 // [candidate][row]
-	top      []float64   // per row, the best log density
-	share    []float64   // per row, the weight over the total
-	meanTop  float64
-	usefulN  float64 // Kish's effective number of rows
-	weighted bool
+	ratio         [][]float64 // [candidate][row]
+	top           []float64   // per row, the best log density
+	share         []float64   // per row, the weight over the total
+	meanTop       float64
+	effectiveRows float64 // Kish's effective number of rows
+	weighted      bool
 }
 
 func floored(log float32) float64 {
@@ -63,7 +63,7 @@ func (t *table) shareOut() {
 	}
 	if len(t.share) > 0 {
 		floats.Scale(1/floats.Sum(t.share), t.share)
-		t.meanTop, t.usefulN = floats.Dot(t.share, t.top), 1/floats.Dot(t.share, t.share)
+		t.meanTop, t.effectiveRows = floats.Dot(t.share, t.top), 1/floats.Dot(t.share, t.share)
 	}
 }
 
@@ -141,7 +141,7 @@ func (m mixture) compare(a, b int) (gain, standardError float64) {
 		differences[row] = m.logSumWith(a, row) - m.logSumWith(b, row)
 	}
 	gain = floats.Dot(m.share, differences)
-	if m.usefulN <= 1 {
+	if m.effectiveRows <= 1 {
 		return gain, math.Inf(1)
 	}
 	var variance float64
@@ -149,5 +149,5 @@ func (m mixture) compare(a, b int) (gain, standardError float64) {
 		deviation := m.share[row] * (difference - gain)
 		variance += deviation * deviation
 	}
-	return gain, math.Sqrt(variance * m.usefulN / (m.usefulN - 1))
+	return gain, math.Sqrt(variance * m.effectiveRows / (m.effectiveRows - 1))
 }

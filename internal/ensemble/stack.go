@@ -30,8 +30,8 @@ func (d Densities) Stack(members []int) []float64 {
 		floats.DivTo(pull, t.share, pull)
 		var change float64
 		for k, weight := range weights {
-			credited := t.usefulN * weight * floats.Dot(pull, t.ratio[k])
-			weights[k] = (credited + priorRows) / (t.usefulN + count*priorRows)
+			credited := t.effectiveRows * weight * floats.Dot(pull, t.ratio[k])
+			weights[k] = (credited + priorRows) / (t.effectiveRows + count*priorRows)
 			change = max(change, math.Abs(weights[k]-weight))
 		}
 		if change < stackTolerance {

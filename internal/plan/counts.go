@@ -33,19 +33,19 @@ func (o Options) countsByEffort(settings Settings, rows RowCounts) Counts {
 
 // The shape of a default run. docs/accuracy.md has the ablations behind it.
 const (
-	warmStartShare = 0.3 // of the time
-	warmupShare    = 0.3 // of a chain's steps
-	pinnedWarmup   = 0.2 // the same for MCLMC beyond pinnedDown
-	mostTrials     = 4
-	mostEpochs     = 1500
-	fewestChains   = 2
-	mostChains     = 32
-	fewestDraws    = 64 // of one chain, for its diagnostics
+	warmStartShare            = 0.3 // of the time
+	warmupShare               = 0.3 // of a chain's steps
+	wellDeterminedWarmupShare = 0.2 // the same for MCLMC beyond wellDetermined
+	mostTrials                = 4
+	mostEpochs                = 1500
+	fewestChains              = 2
+	mostChains                = 32
+	fewestDraws               = 64 // of one chain, for its diagnostics
 )
 
-// pinnedDown is the number of rows for each parameter beyond which a chain stays close to its start,
+// wellDetermined is the number of rows for each parameter beyond which a chain stays close to its start,
 // so that more starts do more good than longer chains, and fewer draws describe the posterior.
-const pinnedDown = 2.5
+const wellDetermined = 2.5
 
 // DrawsInAll is about how many draws a default run keeps over all its chains, before its model is thinned.
 const DrawsInAll = 1024
@@ -68,7 +68,7 @@ func Fill(settings Settings, have Resources) Counts {
 	}
 	if counts.Chains == Open {
 		useful := settings.Sampling.Sampler.Traits().UsefulSteps
-		if have.Costs.rowsPerParameter > pinnedDown {
+		if have.Costs.rowsPerParameter > wellDetermined {
 			useful = useful * 2 / 5
 		}
 		// More work goes equally to more chains and to longer ones.
@@ -121,8 +121,8 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	}
 	steps := clamp(have.Seconds/(float64(have.slots(counts.Chains))*have.Costs.Step), fewest, math.MaxInt32)
 	share := warmupShare
-	if !sampler.Traits().Adjusted && have.Costs.rowsPerParameter > pinnedDown {
-		share = pinnedWarmup
+	if !sampler.Traits().Adjusted && have.Costs.rowsPerParameter > wellDetermined {
+		share = wellDeterminedWarmupShare
 	}
 	warmup := max(int(share*float64(steps)), 1)
 	sampling := steps - warmup

@@ -92,9 +92,9 @@ func FewestKeptDraws(network mlp.Spec, rows int) int {
 	case len(network.Hidden) == 0:
 		// A linear model is fitted for its epistemic sd, which the LPPD hardly feels; these give it to about 1%.
 		return 4096
-	case ratio <= pinnedDown:
+	case ratio <= wellDetermined:
 		return 2 * DrawsInAll
-	case ratio <= 3*pinnedDown:
+	case ratio <= 3*wellDetermined:
 		return 512
 	}
 	return 256
@@ -110,24 +110,24 @@ const (
 	// and long steps trap it there.
 	tinyTableVariance         = 0.002
 	parametersPerTinyTableRow = 5
-	// warmupBoldness multiplies the variance at the start of warm-up, to leave the optimum quickly.
-	warmupBoldness = 5
-	deepestTree    = 10
-	// glideFactor times the root of the parameters is a decoherence length of some hundreds of steps.
-	glideFactor = 10
+	// initialVarianceFactor multiplies the variance at the start of warm-up, to leave the optimum quickly.
+	initialVarianceFactor = 5
+	deepestTree           = 10
+	// decoherenceScale times the root of the parameters is a decoherence length of some hundreds of steps.
+	decoherenceScale = 10
 )
 
 func mixesEasily(network mlp.Spec) bool {
 	return len(network.Hidden) == 0 || network.Dim() < fewestNetworkWeights
 }
 
-// DecoherenceLength is MCLMC's L, or 0 to have it tuned. A network that its rows pin down drifts along
+// DecoherenceLength is MCLMC's L, or 0 to have it tuned. A well-determined network drifts along
 // a valley for longer than a warm-up can measure, so tuning finds an L that turns the drift into a random walk.
 func DecoherenceLength(network mlp.Spec, rows int) float64 {
-	if mixesEasily(network) || rowsPerParameter(network, rows) <= pinnedDown {
+	if mixesEasily(network) || rowsPerParameter(network, rows) <= wellDetermined {
 		return 0
 	}
-	return math.Round(glideFactor * math.Sqrt(float64(network.Dim())))
+	return math.Round(decoherenceScale * math.Sqrt(float64(network.Dim())))
 }
 
 // NewSampling completes the configuration of a sampler. An empty preconditioner or a zero variance asks for the default.
@@ -148,6 +148,6 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditione
 		sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionGradient)
 	}
-	sampling.InitialEnergyVariance = warmupBoldness * sampling.EnergyVariance
+	sampling.InitialEnergyVariance = initialVarianceFactor * sampling.EnergyVariance
 	return sampling
 }

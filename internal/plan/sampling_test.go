@@ -7,7 +7,7 @@ import (
 	"github.com/warmchain/warmchain/mcmc"
 )
 
-func TestMCLMCIsBoldOnlyForANetworkWithEnoughRows(t *testing.T) {
+func TestMCLMCTakesLongStepsOnlyForANetworkWithEnoughRows(t *testing.T) {
 	network, linear := mlp.Spec{Inputs: 4, Hidden: Hidden(100)}, mlp.Spec{Inputs: 400}
 	variance := func(spec mlp.Spec, rows int, asked float64) float64 {
 		return NewSampling(mcmc.MCLMC, spec, rows, mcmc.PreconditionDefault, asked).EnergyVariance
@@ -20,7 +20,7 @@ func TestMCLMCIsBoldOnlyForANetworkWithEnoughRows(t *testing.T) {
 	}
 }
 
-func TestOnlyAPinnedDownNetworkHasItsDecoherenceLengthSet(t *testing.T) {
+func TestOnlyAWellDeterminedNetworkHasItsDecoherenceLengthSet(t *testing.T) {
 	network, linear := mlp.Spec{Inputs: 12, Hidden: []int{16, 16}}, mlp.Spec{Inputs: 400}
 	if got := DecoherenceLength(network, 10_000); got != 227 { // 10·√514
 		t.Errorf("a network with 19 rows for each parameter gets %v", got)
