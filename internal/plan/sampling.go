@@ -65,10 +65,11 @@ func (o *Options) defaultSampling() {
 func (o Options) setSampling(s *Settings, rows RowCounts) {
 	s.Counts.Length = Length{Warmup: valueOr(o.Warmup, Open), Draws: cmp.Or(o.Draws, Open), Thin: cmp.Or(o.Thin, Open)}
 	s.SampleOnValidation, s.Cuts, s.KeepDraws = o.SampleOn == onTrainAndValidation, o.Cuts, o.KeepDraws
-	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, rows.Train, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
+	sampled := rows.sampled(s.SampleOnValidation)
+	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
 	s.Sampling.DecoherenceLength = o.DecoherenceLength
 	if !s.Sampling.Sampler.Traits().Adjusted && !o.paper() {
-		s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, DecoherenceLength(s.Network, rows.Train))
+		s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, DecoherenceLength(s.Network, sampled))
 	}
 }
 
@@ -81,6 +82,7 @@ func (s Settings) checkCuts() error {
 	return nil
 }
 
+// rowsPerParameter says how narrow a posterior is, so rows are always those that the chains see.
 func rowsPerParameter(network mlp.Spec, rows int) float64 {
 	return float64(rows) / float64(network.Dim())
 }

@@ -29,3 +29,17 @@ func TestOnlyAWellDeterminedNetworkHasItsDecoherenceLengthSet(t *testing.T) {
 		t.Errorf("a network on few rows gets %v and a linear model %v, and both should be tuned", loose, flat)
 	}
 }
+
+func TestRowsPerParameterCountsTheRowsThatTheChainsSee(t *testing.T) {
+	// With 514 parameters, 1200 rows are under the threshold and 1400 are over it.
+	network, rows := mlp.Spec{Inputs: 12, Hidden: []int{16, 16}}, RowCounts{Train: 1200, Validation: 200}
+	for sampleOn, want := range map[string]bool{onTrain: false, onTrainAndValidation: true} {
+		o := Options{SamplingOptions: SamplingOptions{SampleOn: sampleOn}}.withDefaults(rows)
+		settings := o.settings(network, rows)
+		length := o.countsByEffort(settings, rows).Length
+		shortWarmup := float64(length.Warmup)/float64(length.Steps()) < (warmupShare+wellDeterminedWarmupShare)/2
+		if fixedLength := settings.Sampling.DecoherenceLength > 0; fixedLength != want || shortWarmup != want {
+			t.Errorf("on %s rows, a set decoherence length is %v and a short warm-up %v; want both %v", sampleOn, fixedLength, shortWarmup, want)
+		}
+	}
+}
