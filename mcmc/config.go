@@ -83,6 +83,9 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
+// Validate reports why [NewChain] would refuse the configuration for a target of dim dimensions.
+func (c Config) Validate(dim int) error { return c.withDefaults().validate(dim) }
+
 // validate checks a configuration whose defaults are filled in.
 func (c Config) validate(dim int) error {
 	switch {

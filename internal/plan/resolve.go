@@ -70,7 +70,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	default:
 		p.Settings.Counts = o.countsByEffort(p.Settings, rows)
 	}
-	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts())
+	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts(), p.Settings.Sampling.check(design.Network.Dim()))
 }
 
 // withDefaults fills every choice but the counts. docs/accuracy.md has the evidence for them.

@@ -35,7 +35,7 @@ func Samplers() []string {
 }
 
 func (o Options) checkSampling() error {
-	return errors.Join(
+	err := errors.Join(
 		fault.OneOf("--sampler", o.Sampler, Samplers()...),
 		fault.OneOf("--preconditioner", o.Preconditioner, "none", "variance", "gradient", "variance-over-gradient"),
 		fault.OneOf("--sample-on", o.SampleOn, onTrain, onTrainAndValidation),
@@ -46,6 +46,11 @@ func (o Options) checkSampling() error {
 		fault.InRange("--thin", o.Thin, mostSteps),
 		fault.Unless(o.KeepDraws >= KeepAll, "--keep-draws must be a positive number, or all"),
 	)
+	if err != nil {
+		return err
+	}
+	o.defaultSampling()
+	return Sampling{Sampler: mcmc.Sampler(o.Sampler), Preconditioner: mcmc.Preconditioner(o.Preconditioner)}.check(math.MaxInt)
 }
 
 func (o *Options) defaultSampling() {
@@ -71,6 +76,14 @@ func (o Options) setSampling(s *Settings, rows RowCounts) {
 	if !s.Sampling.Sampler.Traits().Adjusted && !o.paper() {
 		s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, DecoherenceLength(s.Network, sampled))
 	}
+}
+
+// check asks the sampler itself, which would otherwise refuse only after the training.
+func (s Sampling) check(dim int) error {
+	if err := s.Config(0, 0).Validate(dim); err != nil {
+		return fault.Input("--sampler %s cannot go with these settings: %w", s.Sampler, err)
+	}
+	return nil
 }
 
 func (s Settings) checkCuts() error {
