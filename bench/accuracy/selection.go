@@ -98,10 +98,10 @@ func (p *pool) add(spec mlp.Spec, network *record.Network, draws [][]float32, va
 	running, before := posterior.NewMeanDensity(spec, validation), math.Inf(-1)
 	for part := range slices.Chunk(draws, (len(draws)+3)/4) {
 		running.Add(part...)
-		if running.LPPD()-before < levelled {
+		if running.LPPD(nil)-before < levelled {
 			break
 		}
-		before = running.LPPD()
+		before = running.LPPD(nil)
 	}
 	record(&p.stopped, heldOut, draws[:running.Draws()]...)
 	p.drawsUsed = append(p.drawsUsed, float64(running.Draws())/float64(len(draws)))

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -13,42 +15,46 @@ func binOf(probability float64) int {
 
 func calibrate(in Input) Calibration {
 	c := Calibration{Coverage: []Coverage{}, PITHistogram: []int{}, Reliability: []ReliabilityBin{}}
-	if pit := slices.DeleteFunc(slices.Clone(in.PIT), notFinite); len(pit) > 0 {
-		c.addIntervals(pit)
+	if rows := in.CalibrationWeight.asRows(in.PIT); floats.Sum(rows) > 0 {
+		c.addIntervals(in.PIT, rows)
 	} else if len(in.Confidence) == len(in.Correct) {
-		c.addClasses(in.Confidence, in.Correct)
+		c.addClasses(in.Confidence, in.Correct, in.CalibrationWeight.asRows(in.Confidence))
 	}
 	return c
 }
 
-func (c *Calibration) addIntervals(pit []float64) {
-	c.Rows, c.PITHistogram = len(pit), make([]int, calibrationBins)
-	for _, u := range pit {
-		c.PITHistogram[binOf(u)]++
+func wholeRows(rows float64) int { return int(math.Round(rows)) }
+
+func (c *Calibration) addIntervals(pit, rows []float64) {
+	histogram := make([]float64, calibrationBins)
+	for row, u := range pit {
+		if finite(u) {
+			histogram[binOf(u)] += rows[row]
+		}
 	}
+	c.Rows, c.PITHistogram = wholeRows(floats.Sum(rows)), collect(histogram, wholeRows)
 	for _, level := range coverageLevels {
 		inside := collect(pit, func(u float64) float64 { return indicator(math.Abs(u-0.5) <= level/2) })
-		c.Coverage = append(c.Coverage, Coverage{level, mean(inside)})
+		c.Coverage = append(c.Coverage, Coverage{level, stat.Mean(inside, rows)})
 	}
 }
 
-func (c *Calibration) addClasses(confidence []float64, correct []bool) {
-	var sums [calibrationBins]ReliabilityBin
+func (c *Calibration) addClasses(confidence []float64, correct []bool, rows []float64) {
+	var sums [calibrationBins]struct{ rows, confidence, correct float64 }
 	for row, p := range confidence {
 		if finite(p) {
-			bin := &sums[binOf(p)]
-			bin.Rows, bin.Confidence, bin.Accuracy = bin.Rows+1, bin.Confidence+p, bin.Accuracy+indicator(correct[row])
+			bin, n := &sums[binOf(p)], rows[row]
+			bin.rows, bin.confidence, bin.correct = bin.rows+n, bin.confidence+n*p, bin.correct+n*indicator(correct[row])
 		}
 	}
 	var gap float64
 	for _, bin := range sums {
-		if rows := float64(bin.Rows); rows > 0 {
-			c.Rows += bin.Rows
-			gap += math.Abs(bin.Confidence - bin.Accuracy)
-			c.Reliability = append(c.Reliability, ReliabilityBin{bin.Rows, bin.Confidence / rows, bin.Accuracy / rows})
+		gap += math.Abs(bin.confidence - bin.correct)
+		if wholeRows(bin.rows) > 0 {
+			c.Reliability = append(c.Reliability, ReliabilityBin{wholeRows(bin.rows), bin.confidence / bin.rows, bin.correct / bin.rows})
 		}
 	}
-	c.ECE = defined(gap / float64(c.Rows))
+	c.Rows, c.ECE = wholeRows(floats.Sum(rows)), defined(gap/floats.Sum(rows))
 }
 
 // observed is the coverage at one of coverageLevels.

@@ -46,7 +46,7 @@ func probesOf(c Chain) []probe {
 	return probes
 }
 
-func describeChain(c Chain, health Health, probes []probe) ChainReport {
+func describeChain(c Chain, health Health, probes []probe, w weights) ChainReport {
 	// RHat halves each half again, which cuts the chain in four.
 	rhat := collect(probes, func(p probe) float64 { return RHat(split([][]float64{p.trace})) })
 	bulk := collect(probes, func(p probe) float64 { return BulkESS([][]float64{p.trace}) })
@@ -57,7 +57,7 @@ func describeChain(c Chain, health Health, probes []probe) ChainReport {
 		BulkESS: defined(median(bulk)), MinBulkESS: defined(quantile(bulk, 0)), TailESS: defined(median(tail)),
 		MCSE:      defined(median(collect(probes, func(p probe) float64 { return p.mcse }))),
 		Divergent: c.Divergent, NonFinite: c.NonFinite, MaxDepthHits: c.MaxDepthHits,
-		LPPD: defined(mean(widen(c.RowLPPD))), RunningLPPD: []float64{},
+		LPPD: defined(w.mean(widen(c.RowLPPD))), RunningLPPD: []float64{},
 	}
 	if allFinite(c.RunningLPPD) {
 		report.RunningLPPD = append(report.RunningLPPD, c.RunningLPPD...)

@@ -68,7 +68,7 @@ func (r *review) checkColdStart() {
 // drifts reports whether the running LPPD still moves by more than the limit and than the rows can resolve.
 func (r *review) drifts(limit float64) bool {
 	drift := math.Abs(lateDrift(r.report.RunningLPPD))
-	return drift > limit && !(drift <= errorOfMean(r.rowLPPD))
+	return drift > limit && !(drift <= r.Weight.errorOfMean(r.rowLPPD))
 }
 
 func (r *review) checkLength() {
@@ -147,8 +147,8 @@ func (r *review) checkEnergy() {
 
 func (r *review) checkBaseline() {
 	linear := widen(r.LinearLPPD)
-	if gap, standardError := shortfall(r.rowLPPD, linear); gap > max(linearErrors*standardError, linearGap) {
-		r.find(Warn, adviseSimpler, "A linear model predicts better: its LPPD is %.3f against %.3f.", mean(linear), mean(r.rowLPPD))
+	if gap, standardError := r.Weight.shortfall(r.rowLPPD, linear); gap > max(linearErrors*standardError, linearGap) {
+		r.find(Warn, adviseSimpler, "A linear model predicts better: its LPPD is %.3f against %.3f.", r.Weight.mean(linear), r.Weight.mean(r.rowLPPD))
 	}
 }
 

@@ -41,12 +41,12 @@ func Diagnose(in Input) Report {
 	report := Report{
 		Findings: []string{}, Notes: []string{}, RunningLPPD: []float64{},
 		Chains: make([]ChainReport, len(in.Chains)), HeldOut: in.HeldOut, Partial: in.Partial,
-		LinearLPPD: defined(mean(widen(in.LinearLPPD))), Calibration: calibrate(in),
+		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in),
 	}
 	r := review{Input: in, report: &report}
 	for i, health := range Screen(in) {
 		chain := studied{in.Chains[i], probesOf(in.Chains[i]), &report.Chains[i]}
-		*chain.report = describeChain(chain.Chain, health, chain.probes)
+		*chain.report = describeChain(chain.Chain, health, chain.probes, in.Weight)
 		if health.Status == Healthy && len(chain.Predictions) > 0 {
 			r.healthy = append(r.healthy, chain)
 		}
@@ -70,7 +70,7 @@ func Diagnose(in Input) Report {
 func (r *review) pool() {
 	rows := byRow(r.healthy)
 	r.rowLPPD = pooledRowLPPD(r.healthy)
-	r.report.LPPD = defined(mean(r.rowLPPD))
+	r.report.LPPD = defined(r.Weight.mean(r.rowLPPD))
 	r.report.RunningLPPD = meanCurve(r.healthy)
 	r.report.RelativeMCSE = defined(median(collect(rows, relativeMCSE)))
 	if len(r.healthy) > 1 {

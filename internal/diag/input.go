@@ -30,12 +30,16 @@ type Input struct {
 	Chains []Chain
 	// ConstantLPPD and LinearLPPD are the baselines' log densities of each validation row.
 	ConstantLPPD, LinearLPPD []float32
+	// Weight is that of each of those rows, or nil if they count the same.
+	Weight weights
 
 	// PIT is the pooled posterior's CDF at each validation row's target, for regression.
 	PIT []float64
 	// Confidence is the probability of each row's predicted class, and Correct says whether it was right.
 	Confidence []float64
 	Correct    []bool
+	// CalibrationWeight is that of each row of PIT or Confidence, or nil.
+	CalibrationWeight weights
 
 	HeldOut bool // false when the run has no validation rows and training rows stand in
 	Partial bool // the run has not finished

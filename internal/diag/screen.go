@@ -3,10 +3,7 @@ package diag
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // Status says whether a chain belongs in the model.
@@ -26,14 +23,14 @@ type Health struct {
 	Reason string `json:"reason"`
 }
 
-// Screen returns the health of each chain, in order. It reads only Chains and ConstantLPPD.
+// Screen returns the health of each chain, in order. It reads only Chains, ConstantLPPD and Weight.
 func Screen(in Input) []Health {
-	typical := medianChain(in.Chains)
+	typical := medianChain(in.Chains, in.Weight)
 	return collect(in.Chains, func(c Chain) Health {
 		if reason := whyStuck(c); reason != "" {
 			return Health{c.Index, Stuck, reason}
 		}
-		if reason := whyDying(widen(c.RowLPPD), widen(in.ConstantLPPD), typical); reason != "" {
+		if reason := whyDying(widen(c.RowLPPD), widen(in.ConstantLPPD), typical, in.Weight); reason != "" {
 			return Health{c.Index, Dying, reason}
 		}
 		return Health{Index: c.Index, Status: Healthy}
@@ -51,21 +48,21 @@ func whyStuck(c Chain) string {
 	return ""
 }
 
-func whyDying(rows, constant, typical []float64) string {
+func whyDying(rows, constant, typical []float64, w weights) string {
 	if !allFinite(rows) {
 		return "its predictive density is zero or not finite on some rows"
 	}
-	if gap, standardError := shortfall(rows, constant); gap > dyingErrors*standardError {
-		return fmt.Sprintf("its LPPD, %.3f, is below a constant predictor's, %.3f", mean(rows), mean(constant))
+	if gap, standardError := w.shortfall(rows, constant); gap > dyingErrors*standardError {
+		return fmt.Sprintf("its LPPD, %.3f, is below a constant predictor's, %.3f", w.mean(rows), w.mean(constant))
 	}
-	if gap, standardError := shortfall(rows, typical); gap > max(dyingErrors*standardError, dyingGap) {
-		return fmt.Sprintf("its LPPD, %.3f, is far below the median chain's, %.3f", mean(rows), mean(typical))
+	if gap, standardError := w.shortfall(rows, typical); gap > max(dyingErrors*standardError, dyingGap) {
+		return fmt.Sprintf("its LPPD, %.3f, is far below the median chain's, %.3f", w.mean(rows), w.mean(typical))
 	}
 	return ""
 }
 
 // medianChain returns the rows' LPPD under the median of the chains that move; of two middle ones, the better.
-func medianChain(chains []Chain) []float64 {
+func medianChain(chains []Chain, w weights) []float64 {
 	var scored [][]float64
 	for _, c := range chains {
 		if rows := widen(c.RowLPPD); len(rows) > 0 && allFinite(rows) && whyStuck(c) == "" {
@@ -75,24 +72,8 @@ func medianChain(chains []Chain) []float64 {
 	if len(scored) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(scored, func(a, b []float64) int { return cmp.Compare(mean(a), mean(b)) })
+	slices.SortStableFunc(scored, func(a, b []float64) int { return cmp.Compare(w.mean(a), w.mean(b)) })
 	return scored[len(scored)/2]
-}
-
-// shortfall is the mean of reference − rows and its standard error: NaN, which passes no test, without pairs.
-func shortfall(rows, reference []float64) (gap, standardError float64) {
-	if len(rows) != len(reference) || len(rows) < 2 {
-		return math.NaN(), math.NaN()
-	}
-	differences := make([]float64, len(rows))
-	for i := range rows {
-		differences[i] = reference[i] - rows[i]
-	}
-	return mean(differences), errorOfMean(differences)
-}
-
-func errorOfMean(values []float64) float64 {
-	return stat.StdDev(values, nil) / math.Sqrt(float64(len(values)))
 }
 
 func widen(values []float32) []float64 {

@@ -14,7 +14,7 @@ const negativeShare = 0.01
 // calibrate adds to input how the pooled model's stated uncertainty compares with what happened.
 func (s subject) calibrate(ctx context.Context, posterior *Posterior, input *diag.Input, threads int) error {
 	rows, unseen := s.HeldOut()
-	input.HeldOut = unseen
+	input.HeldOut, input.CalibrationWeight = unseen, rows.Weight
 	summaries, err := posterior.Model.Summarize(ctx, rows.X, rows.Y, []float64{0.05}, threads)
 	if err != nil {
 		return err

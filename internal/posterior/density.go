@@ -63,5 +63,7 @@ func (m *MeanDensity) RowLPPD() []float32 {
 	return logs
 }
 
-// LPPD is the mean of RowLPPD.
-func (m *MeanDensity) LPPD() float64 { return stat.Mean(record.Convert[float64](m.RowLPPD()), nil) }
+// LPPD is the mean of RowLPPD. A nil weight counts every row once.
+func (m *MeanDensity) LPPD(weight []float64) float64 {
+	return stat.Mean(record.Convert[float64](m.RowLPPD()), weight)
+}

@@ -23,11 +23,12 @@ const (
 // since that needs the model, and the model needs to know which chains are healthy.
 func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads int) (diag.Input, error) {
 	check := s.Rows.Check()
-	checkData, probes := check.Pack(), check.AtMost(probeRows).Pack()
+	checkData, probes := check.Pack(), check.Typical(probeRows).Pack()
 	input := diag.Input{
 		Chains:       make([]diag.Chain, len(chains)),
 		ConstantLPPD: s.Baseline.ConstantLPPD,
 		LinearLPPD:   s.Baseline.LinearLPPD,
+		Weight:       check.Weight,
 	}
 	settings := s.manifest.Settings
 	group, ctx := errgroup.WithContext(ctx)
@@ -44,7 +45,7 @@ func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads i
 			}
 			if draws.Len() > 0 {
 				seen.Predictions, seen.Noise = probe(s.Network, draws.Spread(mostProbedDraws), probes)
-				seen.RowLPPD, seen.RunningLPPD = runningLPPD(s.Network, draws.Spread(mostDensityDraws), checkData)
+				seen.RowLPPD, seen.RunningLPPD = runningLPPD(s.Network, draws.Spread(mostDensityDraws), checkData, check.Weight)
 			}
 			input.Chains[i] = seen
 			return ctx.Err()
@@ -74,11 +75,11 @@ func probe(spec mlp.Spec, draws [][]float32, rows *mlp.Data) (predictions [][]fl
 	return predictions, noise
 }
 
-func runningLPPD(spec mlp.Spec, draws [][]float32, rows *mlp.Data) (rowLPPD []float32, running []float64) {
+func runningLPPD(spec mlp.Spec, draws [][]float32, rows *mlp.Data, weight []float64) (rowLPPD []float32, running []float64) {
 	mean := NewMeanDensity(spec, rows)
 	for _, last := range record.Spread(len(draws), runningPoints) {
 		mean.Add(draws[mean.Draws() : last+1]...)
-		running = append(running, mean.LPPD())
+		running = append(running, mean.LPPD(weight))
 	}
 	return mean.RowLPPD(), running
 }

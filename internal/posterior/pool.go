@@ -31,20 +31,21 @@ func (s subject) pool(chains []*record.Chain) *model.Model {
 	case plan.KeepAll:
 		keep = len(draws)
 	case plan.KeepEnough:
-		keep = enoughDraws(s.Network, draws, s.Rows.Check().Pack(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
+		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
 	}
 	return s.newModel(thinned(draws, keep), thinned(owners, keep))
 }
 
 // enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.
-func enoughDraws(spec mlp.Spec, draws [][]float32, rows *mlp.Data, keep int) int {
+func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) int {
 	if len(draws) <= keep {
 		return len(draws)
 	}
+	data := rows.Pack()
 	lppd := func(keep int) float64 {
-		mean := NewMeanDensity(spec, rows)
+		mean := NewMeanDensity(spec, data)
 		mean.Add(thinned(draws, keep)...)
-		return mean.LPPD()
+		return mean.LPPD(rows.Weight)
 	}
 	all := lppd(mostComparedDraws)
 	for keep < len(draws) && math.Abs(lppd(keep)-all) > thinningLoss {

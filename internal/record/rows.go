@@ -1,6 +1,10 @@
 package record
 
 import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
@@ -116,8 +120,12 @@ func (p Part) AtMost(n int) Part {
 	if p.Len() <= n {
 		return p
 	}
+	return p.pick(Spread(p.Len(), n))
+}
+
+func (p Part) pick(rows []int) Part {
 	var part Part
-	for _, row := range Spread(p.Len(), n) {
+	for _, row := range rows {
 		one := p.slice(row, row+1)
 		part = Part{
 			append(part.X, one.X...), append(part.Scaled, one.Scaled...),
@@ -155,4 +163,18 @@ func Convert[To, From int | int32 | float32 | float64](values []From) (to []To) 
 		to = append(to, To(value))
 	}
 	return to
+}
+
+// Typical returns at most n rows, spread evenly over the weight, so that rows which hardly count are hardly picked.
+func (p Part) Typical(n int) Part {
+	if p.Weight == nil {
+		return p.AtMost(n)
+	}
+	reached := floats.CumSum(make([]float64, p.Len()), p.Weight)
+	var rows []int
+	for i := range min(n, p.Len()) {
+		row, _ := slices.BinarySearch(reached, (float64(i)+0.5)/float64(min(n, p.Len()))*reached[len(reached)-1])
+		rows = append(rows, row)
+	}
+	return p.pick(slices.Compact(rows))
 }

@@ -70,7 +70,7 @@ func (s study) experiment() (*experiment, error) {
 func (s study) describeRuns(e *experiment, results *Results) {
 	proxyOffset := s.scoring(s.problem.Rows.Scoring().AtMost(len(e.validation.Log[0]))).offset
 	var proxies, finals []float64
-	for run, health := range screen(e.traces, s.problem.Baseline) {
+	for run, health := range screen(e.traces, s.problem) {
 		t := e.traces[run]
 		proxy, final := e.validation.LPPD([]int{run})+proxyOffset, e.final.lppd(t.final)
 		proxies, finals = append(proxies, proxy), append(finals, final)
@@ -87,8 +87,8 @@ func (s study) describeRuns(e *experiment, results *Results) {
 }
 
 // screen judges the chains as a fit does before it leaves one out.
-func screen(traces []*trace, baseline record.Baseline) []diag.Health {
-	input := diag.Input{ConstantLPPD: baseline.ConstantLPPD}
+func screen(traces []*trace, problem *record.Problem) []diag.Health {
+	input := diag.Input{ConstantLPPD: problem.Baseline.ConstantLPPD, Weight: problem.Rows.Check().Weight}
 	for run, t := range traces {
 		input.Chains = append(input.Chains, diag.Chain{Index: run, Steps: t.Steps, Moves: t.Moves, RowLPPD: t.check})
 	}
