@@ -11,6 +11,7 @@ import (
 	"errors"
 	"runtime/debug"
 
+	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/run"
 )
@@ -29,6 +30,10 @@ func (e *StoppedError) Error() string { return e.Cause.Error() }
 
 // Unwrap returns the cause.
 func (e *StoppedError) Unwrap() error { return e.Cause }
+
+// ErrLeaveJobs, as the cause of a context's end ([context.WithCancelCause]), leaves a run's Slurm jobs to
+// go on, for [Resume] to find. Any other end of the context cancels them.
+var ErrLeaveJobs = executor.ErrLeaveJobs
 
 // public is err as the package's callers see it.
 func public(err error) error {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/warmchain/warmchain"
@@ -98,8 +99,8 @@ func TestSlurmSurvivesARequeueAKillAndALostLogin(t *testing.T) {
 	requeued := runningChain(t, folder, 0)
 	slurmSays(t, "scontrol", "requeuehold", requeued)
 	slurmSays(t, "scancel", "--batch", "--signal=KILL", runningChain(t, folder, 1))
-	check(t, login.Process.Kill())
-	login.wantExit(t, -1)
+	check(t, login.Process.Signal(syscall.SIGTERM))
+	login.wantExit(t, exitInterrupted, "jobs go on")
 
 	wantPhrases(t, succeed(t, "status", folder).stdout, "partial", "Slurm job", "sampling tasks")
 	refuse(t, []string{"resume", folder, "--executor", "local"}, "in Slurm's queue", "scancel --name=")
