@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -51,17 +50,25 @@ func (r *Reader) findLayout(n int, options Options) error {
 		}
 	}
 	shape := newShape(rows)
-	start, named := 0, options.Header == "yes"
-	if options.SkipLines == 0 || options.Header == "" {
-		start, named = shape.findStart(rows, options)
+	start, named := -1, true
+	if r.sheet == nil && options.Header != "no" {
+		start = shape.rowNamesHeader(rows, r.dialect.Separator, r.quoted)
 	}
-	if start > 0 {
-		r.note("skipped what stands above line %d, where the table starts (--skip-lines sets this)", rows[start].Line)
+	switch r.rowNames = start == 0 || start > 0 && options.SkipLines == 0; {
+	case r.rowNames:
+		r.note("left out the first field of each row, which has no name in the header and is taken for R's row names")
+	case options.SkipLines == 0 || options.Header == "":
+		start, named = shape.findStart(rows, options)
+	default:
+		start, named = 0, options.Header == "yes"
 	}
 	r.ahead, r.top, r.dialect.NoHeader = rows[start:], rows[start].Line, !named
 	names := make([]string, shape.width)
 	if named {
-		names = r.takeHeader(shape)
+		names = r.takeHeader(shape, rows[:start])
+	}
+	if first := min(r.top, rows[start].Line); rows[0].Line < first {
+		r.note("skipped what stands above line %d, where the table starts (--skip-lines sets this)", first)
 	}
 	if len(names) == 0 {
 		return io.EOF
@@ -80,37 +87,6 @@ func (r *Reader) setColumns(names []string) {
 			r.columns[i] = "c" + strconv.Itoa(i+1)
 		}
 	}
-}
-
-// takeHeader removes the header, and any row of units, from the rows read ahead and returns the names.
-func (r *Reader) takeHeader(shape shape) []string {
-	r.header = r.ahead[0].Fields
-	header := uncommented(r.ahead[0], shape.width)
-	r.ahead = r.ahead[1:]
-	if len(r.ahead) > 0 && shape.isUnits(r.ahead[0]) {
-		r.note("skipped line %d, which holds units or a rule", r.ahead[0].Line)
-		r.ahead = r.ahead[1:]
-	}
-	width := extent(header)
-	for _, row := range r.ahead {
-		width = max(width, min(extent(row), len(header.Fields)))
-	}
-	return header.Fields[:width]
-}
-
-func isComment(row Record) bool {
-	return row.Fields[0] == "#" || strings.HasPrefix(row.Fields[0], "# ")
-}
-
-// uncommented removes the "# " that NumPy writes before a header.
-func uncommented(row Record, width int) Record {
-	switch {
-	case row.Fields[0] == "#" && len(row.Fields) == width+1:
-		row.Fields = row.Fields[1:]
-	case row.Fields[0] != "#" && isComment(row) && !strings.HasPrefix(row.Fields[0], "# of "):
-		row.Fields = append([]string{row.Fields[0][2:]}, row.Fields[1:]...)
-	}
-	return row
 }
 
 // shape is what the later rows of the sample, which are surely data, look like.
@@ -203,7 +179,7 @@ func (s shape) firstData(rows []Record) int {
 	sparse := len(rows)
 	for i, row := range rows {
 		values, words := s.tally(row)
-		if !fits(row, s.width) || values == 0 || words > 0 {
+		if !fits(row, s.width) || values == 0 || words > 0 || s.isYearsOverNames(rows[i:]) {
 			continue
 		}
 		if extent(row) > min(2, s.width-1) {
@@ -212,6 +188,19 @@ func (s shape) firstData(rows []Record) int {
 		sparse = min(sparse, i)
 	}
 	return sparse
+}
+
+var yearName = regexp.MustCompile(`^((19|20)\d\d)?$`)
+
+// isYearsOverNames knows a header whose groups are years: 2023,,2024, above q1,q2,q1,q2.
+func (s shape) isYearsOverNames(rows []Record) bool {
+	if len(rows) < 2 || distinct(rows[0]) == s.width {
+		return false
+	}
+	values, words := s.tally(rows[1])
+	return values == 0 && words > 1 && !slices.ContainsFunc(rows[0].Fields, func(field string) bool {
+		return !yearName.MatchString(field) && kindOf(field) != cell.Text
+	})
 }
 
 // bestHeader picks the fullest row of names: the first of equals, unless it is a comment or stands apart.

@@ -26,14 +26,14 @@ const (
 
 // Limits on the XML inside a workbook, far beyond what Excel writes.
 const (
-	maxTagDepth        = 64
-	maxElementBytes    = 2 * maxRowBytes // one row, shared text or tag
-	maxBytesBesideRows = 64 << 20
-	maxSharedText      = 256 << 20
-	maxMerges          = 1_000_000
-	maxBookEntries     = 100_000 // sheets, tables or styles
-	freeEmptyTags      = 500_000
-	emptyTagsPerByte   = 4 // of the packed part, beyond freeEmptyTags
+	maxTagDepth      = 64
+	maxTokenBytes    = 2 * maxFieldBytes // one tag, or the text between two
+	maxElementBytes  = 2 * maxRowBytes   // one row or shared text
+	maxSharedText    = 256 << 20
+	maxMerges        = 500_000
+	maxBookEntries   = 100_000 // sheets, tables or styles
+	freeEmptyTags    = 500_000
+	emptyTagsPerByte = 4 // of the packed part, beyond freeEmptyTags
 )
 
 // The formats.

@@ -60,7 +60,7 @@ func (r *Reader) describeParquet(rows *parquetRows, partitions []string) {
 
 func openParquet(input *io.SectionReader) (_ *parquetRows, err error) {
 	defer survive("Parquet", &err)
-	footer, err := readFooter(input)
+	index, err := readFooter(input)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func openParquet(input *io.SectionReader) (_ *parquetRows, err error) {
 		return nil, err
 	}
 	p := &parquetRows{groups: file.RowGroups()}
-	if err := p.chooseColumns(input, file, footer); err != nil {
+	if err := p.chooseColumns(input, file, index); err != nil {
 		return nil, err
 	}
 	switch {
@@ -86,8 +86,8 @@ func openParquet(input *io.SectionReader) (_ *parquetRows, err error) {
 	return p, nil
 }
 
-func (p *parquetRows) chooseColumns(input *io.SectionReader, file *parquet.File, footer []byte) error {
-	hints, err := readHints(file, footer)
+func (p *parquetRows) chooseColumns(input *io.SectionReader, file *parquet.File, index *footer) error {
+	hints, err := readHints(file, index)
 	if err != nil {
 		return err
 	}

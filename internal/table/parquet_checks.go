@@ -28,22 +28,40 @@ func (c lenientCodec) Decode(dst, src []byte) ([]byte, error) {
 var lenientCodecs = parquet.FileCompressionCodecs(lenientCodec{&parquet.Snappy}, lenientCodec{&parquet.Gzip},
 	lenientCodec{&parquet.Brotli}, lenientCodec{&parquet.Zstd}, lenientCodec{&parquet.Lz4Raw})
 
-// readFooter returns the index at the end of the file, having bounded it, since the library reads it whole.
-func readFooter(input *io.SectionReader) ([]byte, error) {
+// footer is what the library does not pass on of FileMetaData, the index at the end of the file.
+type footer struct {
+	Schema []struct {
+		Name    string    `thrift:"4,required"`
+		Logical *struct{} `thrift:"10,optional"`
+	} `thrift:"2,required"`
+	Encryption *struct{} `thrift:"8,optional"`
+}
+
+var errEncrypted = errors.New("the Parquet file is encrypted: save a copy without encryption")
+
+// readFooter also bounds the index, which the library reads whole.
+func readFooter(input *io.SectionReader) (*footer, error) {
 	var tail [8]byte
 	_, err := input.ReadAt(tail[:], input.Size()-8)
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
 	switch {
 	case string(tail[4:]) == "PARE":
-		return nil, errors.New("the Parquet file is encrypted: save a copy without encryption")
+		return nil, errEncrypted
 	case err != nil || string(tail[4:]) != "PAR1":
 		return nil, damaged("Parquet", "it does not end as Parquet does")
 	case size > min(input.Size()-8, maxPageBytes):
 		return nil, damaged("Parquet", "its index is too long")
 	}
-	footer := make([]byte, size)
-	_, err = input.ReadAt(footer, input.Size()-8-size)
-	return footer, err
+	data, index := make([]byte, size), new(footer)
+	if _, err = input.ReadAt(data, input.Size()-8-size); err == nil {
+		err = thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data)).Decode(index)
+	}
+	if err != nil {
+		return nil, damaged("Parquet", err)
+	} else if index.Encryption != nil {
+		return nil, errEncrypted
+	}
+	return index, nil
 }
 
 // checkColumn looks at how a flat column is stored, and says what it holds if that cannot be read.
@@ -51,8 +69,6 @@ func checkColumn(input *io.SectionReader, file *parquet.File, column *parquet.Co
 	for _, group := range file.Metadata().RowGroups {
 		chunk := group.Columns[column.Index()]
 		switch {
-		case chunk.CryptoMetadata.Value != nil:
-			return "encrypted values", nil
 		case chunk.MetaData.Codec == format.LZO:
 			return "values compressed with LZO", nil
 		case chunk.FilePath != "":

@@ -8,7 +8,6 @@ import (
 
 	flatbuffers "github.com/google/flatbuffers/go"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 )
 
 // hint is what a file says of a column beyond its Parquet type, which has no durations, periods or time zones.
@@ -18,7 +17,7 @@ type hint struct {
 	annotated bool   // the column has a logical type, whether or not the library knows it
 }
 
-func readHints(file *parquet.File, footer []byte) (map[string]hint, error) {
+func readHints(file *parquet.File, index *footer) (map[string]hint, error) {
 	hints := map[string]hint{}
 	if text, ok := file.Lookup("pandas"); ok {
 		addPandasHints(hints, text)
@@ -28,17 +27,8 @@ func readHints(file *parquet.File, footer []byte) (map[string]hint, error) {
 			return nil, err
 		}
 	}
-	var metadata struct {
-		Schema []struct {
-			Name    string    `thrift:"4,required"`
-			Logical *struct{} `thrift:"10,optional"`
-		} `thrift:"2,required"`
-	}
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer)).Decode(&metadata); err != nil {
-		return nil, damaged("Parquet", err)
-	}
 	bare := map[string]bool{} // a nested field may share a column's name
-	for _, element := range metadata.Schema {
+	for _, element := range index.Schema {
 		bare[element.Name] = bare[element.Name] || element.Logical == nil
 		h := hints[element.Name]
 		h.annotated = !bare[element.Name]

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/warmchain/warmchain/internal/fault"
@@ -47,18 +48,23 @@ type Reader struct {
 	name    string
 	dialect Dialect
 	columns []string
-	header  []string // as written, to know it if it comes again
+	named   []bool     // whether the table gives each column a name
+	header  [][]string // as written, to know it if it comes again
+	top     int        // the line at which the table starts
+	needed  func(column int) bool
+
 	notes   []string
 	leftOut []leftOutColumn
 	empty   emptyRows
-	top     int      // the line at which the table starts
-	ahead   []Record // read in order to find the header
-	source  source
-	sheet   *sheet // the source, in a workbook
-	named   []bool // whether the table gives each column a name
-	needed  func(column int) bool
-	err     error // ends the table once ahead is used up
-	closers []func() error
+
+	source   source
+	sheet    *sheet   // the source, in a workbook
+	decoder  *decoder // what feeds the source, in text
+	quoted   bool     // lines of the text start with a quote
+	rowNames bool     // each row has a first field that is no column
+	ahead    []Record // read in order to find the header
+	err      error    // ends the table once ahead is used up
+	closers  []func() error
 }
 
 // Name returns the name by which messages refer to the table.
@@ -68,23 +74,28 @@ func (r *Reader) Name() string { return r.name }
 func (r *Reader) Columns() []string { return r.columns }
 
 // Dialect returns how the table was written.
-func (r *Reader) Dialect() Dialect { return r.dialect }
+func (r *Reader) Dialect() Dialect {
+	dialect := r.dialect
+	if r.decoder != nil {
+		dialect.Encoding = strings.Replace(strings.ToUpper(r.decoder.encoding()), "WINDOWS", "Windows", 1)
+	}
+	return dialect
+}
 
 // Notes tells of whatever has been passed over so far, such as a title or other sheets.
-func (r *Reader) Notes() []string { return r.notes }
+func (r *Reader) Notes() []string {
+	if doubt := r.decoder.doubt(); doubt != "" {
+		r.note("%s", doubt)
+	}
+	return r.notes
+}
 
 // Warnings tells of what may have changed the result so far, such as empty rows among the data.
-func (r *Reader) Warnings() (warnings []string) {
-	all := []string{r.empty.warning(r.top)}
-	if r.sheet != nil {
-		all = append(all, r.sheet.warning())
+func (r *Reader) Warnings() []string {
+	if warning := r.empty.warning(r.top); warning != "" {
+		return []string{r.name + ": " + warning}
 	}
-	for _, warning := range all {
-		if warning != "" {
-			warnings = append(warnings, r.name+": "+warning)
-		}
-	}
-	return warnings
+	return nil
 }
 
 // Need says which columns the caller uses: all, by default. In the others a formula with no saved result is a gap, not an error.
@@ -92,12 +103,15 @@ func (r *Reader) Need(needed func(column int) bool) { r.needed = needed }
 
 type leftOutColumn struct{ name, holds string }
 
-// LeftOut says why a column of the file is not among Columns, and is "" for any other name.
+// LeftOut says why a name is not among Columns, or is "" if no reason is known.
 func (r *Reader) LeftOut(name string) string {
 	for _, column := range r.leftOut {
 		if strings.EqualFold(cell.Clean(column.name), cell.Clean(name)) {
 			return "it holds " + column.holds + ", which cannot be read"
 		}
+	}
+	if utf8.RuneCountInString(name) < len(name) {
+		return r.decoder.doubt()
 	}
 	return ""
 }
@@ -124,7 +138,7 @@ func (r *Reader) Borrow() (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
-		if len(r.header) < 2 || !slices.Equal(record.Fields, r.header) {
+		if len(record.Fields) < 2 || !slices.ContainsFunc(r.header, func(row []string) bool { return slices.Equal(record.Fields, row) }) {
 			return r.fit(record)
 		}
 		r.note("skipped repeats of the header")
@@ -150,10 +164,13 @@ func (r *Reader) pull() (Record, error) {
 // fit gives a record the table's width, or says why it cannot have it.
 func (r *Reader) fit(record Record) (Record, error) {
 	width := len(r.columns)
+	if r.rowNames {
+		record.Fields = record.Fields[1:]
+	}
 	if r.sheet != nil {
 		record = padded(record, width)
 		r.sheet.fillAcross(record, r.named)
-		if err := checkResults(Record{Line: record.Line, Fields: record.Fields[:width]}, r.needed); err != nil {
+		if err := r.sheet.checkResults(Record{Line: record.Line, Fields: record.Fields[:width]}, r.needed); err != nil {
 			return Record{}, r.explain(err)
 		}
 	}
@@ -169,7 +186,7 @@ func (r *Reader) fit(record Record) (Record, error) {
 		advice = "put quotes around any value that holds the separator"
 	}
 	return Record{}, fault.Input("%s, line %d: the row has %d fields but the table has %d columns (read as %s): "+
-		"%s, or set --separator or --skip-lines", r.name, record.Line, len(record.Fields), width, r.dialect, advice)
+		"%s, or set --separator or --skip-lines", r.name, record.Line, len(record.Fields), width, r.Dialect(), advice)
 }
 
 // fits allows empty fields past the last column, which trailing separators leave.

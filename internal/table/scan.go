@@ -6,18 +6,15 @@ import (
 	"errors"
 	"io"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // scanner splits UTF-8 text into records. Unlike encoding/csv it takes any line end and runs of spaces,
 // bounds its memory, and allocates nothing for a row.
 type scanner struct {
-	input      *bufio.Reader
-	separator  byte
-	skip       int
-	strictUTF8 bool
-	empty      *emptyRows
+	input     *bufio.Reader
+	separator byte
+	skip      int
+	empty     *emptyRows
 
 	line    int
 	afterCR bool
@@ -105,17 +102,12 @@ func lineEnd(chunk []byte) int {
 	return len(chunk)
 }
 
-// finishLine decides the encoding line by line, since the first accent may come late in a stream.
 func (s *scanner) finishLine() ([]byte, error) {
 	s.line++
-	line := bytes.TrimPrefix(s.raw, []byte("\ufeff"))
-	if utf8.Valid(line) {
-		return line, nil
+	if !utf8.Valid(s.raw) {
+		return nil, errorAt(s.line, "the text is not UTF-8: name its encoding with --encoding, or save the whole file as UTF-8")
 	}
-	if s.strictUTF8 {
-		return nil, errorAt(s.line, "the text is not UTF-8: leave out --encoding, or name the right one")
-	}
-	return charmap.Windows1252.NewDecoder().Bytes(line)
+	return bytes.TrimPrefix(s.raw, []byte("\ufeff")), nil
 }
 
 // split reads the record that starts with line into text and ends.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/table/cell"
@@ -12,7 +13,7 @@ import (
 // guessSeparator picks the separator that gives rows of one width with the most numbers and dates in them.
 func guessSeparator(sample []byte, skip int) string {
 	const rowsToJudge = 100
-	best, bestScore := noSeparator, 0.0
+	best, bestScore, bestAgreement := noSeparator, 0.0, 0.0
 	// On a tie the earlier wins: commas and spaces are the likeliest to be inside values.
 	for _, separator := range []string{"\t", ";", "|", ",", " "} {
 		if !bytes.Contains(sample, []byte(separator)) {
@@ -27,8 +28,8 @@ func guessSeparator(sample []byte, skip int) string {
 				score = 0.01
 			}
 		}
-		if score > bestScore {
-			best, bestScore = separator, score
+		if score > bestScore && (separator != " " || agreement(rows) > bestAgreement || !insideWords(rows, best)) {
+			best, bestScore, bestAgreement = separator, score, agreement(rows)
 		}
 	}
 	if (best == "," || best == " ") && isOneColumn(sample, skip, best) {
@@ -37,17 +38,41 @@ func guessSeparator(sample []byte, skip int) string {
 	return best
 }
 
+// insideWords reports whether most rows are left with a text that holds another separator,
+// as when the only space is that between a date and its time.
+func insideWords(rows []Record, other string) bool {
+	count := 0
+	for _, row := range rows {
+		if slices.ContainsFunc(row.Fields, func(field string) bool { return strings.Contains(field, other) && kindOf(field) == cell.Text }) {
+			count++
+		}
+	}
+	return 2*count > len(rows)
+}
+
+// agreement is the share of rows that have the usual width. A header that may lack a name for row names counts half.
+func agreement(rows []Record) float64 {
+	width, agree := usualWidth(rows), 0.0
+	for i, row := range rows {
+		if fits(row, width) {
+			agree++
+		} else if i == 0 && width > 2 && len(row.Fields) == width-1 {
+			agree += 0.5
+		}
+	}
+	return agree / float64(max(len(rows), 1))
+}
+
 func separatorScore(rows []Record, separator string) float64 {
 	width := usualWidth(rows)
 	if width < 2 {
 		return 0
 	}
-	var agree, values, filled float64
+	var values, filled float64
 	for _, row := range rows {
 		if !fits(row, width) {
 			continue
 		}
-		agree++
 		for _, field := range row.Fields {
 			if kind := kindOf(field); kind != cell.Missing {
 				filled++
@@ -57,7 +82,7 @@ func separatorScore(rows []Record, separator string) float64 {
 			}
 		}
 	}
-	agreement := agree / float64(len(rows))
+	agreement := agreement(rows)
 	if separator != " " {
 		return agreement + values/max(filled, 1)/2
 	}
@@ -89,6 +114,11 @@ func isOneColumn(sample []byte, skip int, separator string) bool {
 	}
 	// If the name holds the separator too, only dates are evidence enough.
 	splitName := strings.Contains(lines[0].Fields[0], separator)
+	// A comma in a name, or after a whole date, parts two columns, though 2025-04-03 20:00:00,20 is a time too.
+	before, _, _ := strings.Cut(lines[0].Fields[0], separator)
+	if splitName && separator == "," && (kindOf(lines[0].Fields[0]) != cell.Date || kindOf(before) == cell.Date) {
+		return false
+	}
 	for _, line := range lines[1:] {
 		if kind := kindOf(line.Fields[0]); kind == cell.Text || splitName && kind != cell.Date {
 			return false

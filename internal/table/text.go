@@ -1,32 +1,21 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"regexp"
-	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-const utf8Name = "utf-8"
-
-// startText works out the encoding, separator and layout of delimited text from its first lines.
-func (r *Reader) startText(input io.Reader, mayStall bool, options Options) error {
-	stream := peek(input, mayStall)
+// startText works out the separator and layout of delimited text from its first lines.
+func (r *Reader) startText(input *bufio.Reader, mayStall bool, options Options) error {
+	r.decoder = &decoder{input: input, given: options.Encoding}
+	stream := peek(r.decoder, mayStall)
 	if stream.err != nil && !stream.complete() {
 		return stream.err
 	}
-	encoding := cmp.Or(options.Encoding, guessEncoding(stream.head))
-	sample, _, err := transform.Bytes(decoder(encoding), stream.head)
-	if err != nil {
-		return err
-	}
+	sample := stream.head
 	if !stream.complete() {
 		if end := bytes.LastIndexAny(sample, "\r\n"); end >= 0 {
 			sample = sample[:end+1]
@@ -35,10 +24,6 @@ func (r *Reader) startText(input io.Reader, mayStall bool, options Options) erro
 	if err := checkIsTable(sample); err != nil {
 		return err
 	}
-	r.dialect.Encoding = strings.ToUpper(encoding)
-	if options.Encoding == "" && !utf8.Valid(sample) {
-		r.dialect.Encoding = "Windows-1252"
-	}
 	declared, skip := declaredSeparator(sample), options.SkipLines
 	if declared != "" {
 		skip = max(skip, 1)
@@ -46,42 +31,12 @@ func (r *Reader) startText(input io.Reader, mayStall bool, options Options) erro
 	if r.dialect.Separator = cmp.Or(options.Separator, declared); r.dialect.Separator == "" {
 		r.dialect.Separator = guessSeparator(sample, skip)
 	}
-	scanner := newScanner(transform.NewReader(stream, decoder(encoding)), r.dialect.Separator, skip)
-	scanner.strictUTF8 = options.Encoding == utf8Name
+	scanner := newScanner(stream, r.dialect.Separator, skip)
 	r.source, scanner.empty = scanner, &r.empty
+	r.quoted = bytes.Contains(sample, []byte("\n\""))
 	// Reading no more rows than the sample holds means that a slow pipe is not waited for.
 	rows, _ := readAhead(newScanner(bytes.NewReader(sample), r.dialect.Separator, skip), sampleRows)
 	return r.findLayout(max(len(rows), 1), options)
-}
-
-// guessEncoding knows UTF-16 by its byte-order mark, or by the zero in each ASCII character.
-func guessEncoding(head []byte) string {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return "utf-16le"
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return "utf-16be"
-	case zeros[1] > len(head)/4 && zeros[1] > 4*zeros[0]:
-		return "utf-16le"
-	case zeros[0] > len(head)/4 && zeros[0] > 4*zeros[1]:
-		return "utf-16be"
-	}
-	return utf8Name
-}
-
-// decoder converts to UTF-8. It leaves bad UTF-8 alone, for the scanner to read as Windows-1252.
-func decoder(name string) transform.Transformer {
-	encoding, err := htmlindex.Get(name)
-	if err != nil || name == utf8Name {
-		return transform.Nop
-	}
-	return unicode.BOMOverride(encoding.NewDecoder())
 }
 
 var otherText = regexp.MustCompile(`^\x{feff}?\s*(\[\s*)?\{\s*"[^"]*"\s*:|^\x{feff}?\s*<(?i:\?xml|!doctype|html|table)`)
@@ -95,7 +50,8 @@ func checkIsTable(sample []byte) error {
 	}
 	switch {
 	case controls > 4+len(sample)/16:
-		return errors.New("this is not text, Parquet or xlsx: save the table in one of those forms, or set --encoding")
+		return errors.New("this is not text, Parquet or xlsx: save the table in one of those forms, " +
+			"or set --encoding, which UTF-16 needs if it has no byte-order mark")
 	case otherText.Match(sample):
 		return errors.New("this is JSON, XML or HTML, which cannot be read: save the table as CSV, Parquet or xlsx")
 	}

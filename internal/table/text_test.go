@@ -26,14 +26,18 @@ func readAll(input io.Reader, options Options) (*Reader, []Record, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var records []Record
+	records, err := readRest(r)
+	return r, records, err
+}
+
+func readRest(r *Reader) (records []Record, err error) {
 	for {
 		record, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			return r, records, r.Close()
+			return records, r.Close()
 		} else if err != nil {
 			_ = r.Close()
-			return nil, nil, err
+			return nil, err
 		}
 		records = append(records, record)
 	}
@@ -45,6 +49,10 @@ func picture(input io.Reader, options Options) string {
 	if err != nil {
 		return err.Error()
 	}
+	return draw(r, records)
+}
+
+func draw(r *Reader, records []Record) string {
 	rows := []string{strings.Join(r.Columns(), "|")}
 	for _, record := range records {
 		rows = append(rows, strings.Join(record.Fields, "|"))
@@ -71,34 +79,36 @@ const (
 )
 
 var sameAsClean = map[string]string{
-	"clean":            clean,
-	"semicolons":       strings.ReplaceAll(clean, ",", ";"),
-	"tabs":             strings.ReplaceAll(clean, ",", "\t"),
-	"pipes":            strings.ReplaceAll(clean, ",", " | "),
-	"aligned":          "  x site  y\n  1 é\t2 \n  3 \"b\"   4\n  5 c     6\n",
-	"comma and space":  strings.ReplaceAll(clean, ",", ", "),
-	"crlf":             strings.ReplaceAll(clean, "\n", "\r\n"),
-	"cr":               strings.ReplaceAll(clean, "\n", "\r"),
-	"no last line end": strings.TrimSpace(clean),
-	"quotes":           `"x","site","y"` + "\n" + `"1", "é" ,"2"` + "\n3,b,4\n5,c,6\n",
-	"bom":              "\ufeff" + clean,
-	"utf-16le":         utf16(clean, unicode.LittleEndian, unicode.UseBOM),
-	"utf-16be":         utf16(clean, unicode.BigEndian, unicode.UseBOM),
-	"utf-16, no bom":   utf16(clean, unicode.LittleEndian, unicode.IgnoreBOM),
-	"windows-1252":     strings.ReplaceAll(clean, "é", "\xe9"),
-	"gzip":             gzipped(clean),
-	"title":            "Survey of 2024\n\n" + clean,
-	"padded title":     "Survey,,\nExported,2024-01-31,\nRows,,3\n,,\n" + clean,
-	"comments":         "# a, b, c\n# " + clean,
-	"numpy":            "# " + strings.ReplaceAll(clean, ",", " "),
-	"group names":      "inputs,,output\n" + clean,
-	"units":            strings.Replace(clean, "\n", "\nkg,,[m/s]\n", 1),
-	"sep line":         "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
-	"empty rows":       "\n" + strings.ReplaceAll(clean, "\n", "\n  \n,,\n"),
-	"trailing commas":  strings.ReplaceAll(clean, "\n", ",\n"),
-	"in rows only":     "x,site,y\n1,é,2,\n3,b,4,\n5,c,6,\n",
-	"joined files":     "x,site,y\n1,é,2\n3,b,4\n\ufeffx,site,y\n5,c,6\n",
-	"fenced":           "```csv\n" + clean + "```\n",
+	"clean":             clean,
+	"semicolons":        strings.ReplaceAll(clean, ",", ";"),
+	"tabs":              strings.ReplaceAll(clean, ",", "\t"),
+	"pipes":             strings.ReplaceAll(clean, ",", " | "),
+	"aligned":           "  x site  y\n  1 é\t2 \n  3 \"b\"   4\n  5 c     6\n",
+	"comma and space":   strings.ReplaceAll(clean, ",", ", "),
+	"crlf":              strings.ReplaceAll(clean, "\n", "\r\n"),
+	"cr":                strings.ReplaceAll(clean, "\n", "\r"),
+	"no last line end":  strings.TrimSpace(clean),
+	"quotes":            `"x","site","y"` + "\n" + `"1", "é" ,"2"` + "\n3,b,4\n5,c,6\n",
+	"bom":               "\ufeff" + clean,
+	"utf-16le":          utf16(clean, unicode.LittleEndian, unicode.UseBOM),
+	"utf-16be":          utf16(clean, unicode.BigEndian, unicode.UseBOM),
+	"r, quoted":         "\"x\" \"site\" \"y\"\n\"7\" 1 \"é\" 2\n\"2\" 3 \"b\" 4\n\"9\" 5 \"c\" 6\n",
+	"r, named rows":     "x\tsite\ty\nMazda RX4\t1\té\t2\nFiat 128\t3\tb\t4\nValiant\t5\tc\t6\n",
+	"two rows of names": "inputs,,y\nx,site,\n1,é,2\n3,b,4\n5,c,6\n",
+	"windows-1252":      strings.ReplaceAll(clean, "é", "\xe9"),
+	"gzip":              gzipped(clean),
+	"title":             "Survey of 2024\n\n" + clean,
+	"padded title":      "Survey,,\nExported,2024-01-31,\nRows,,3\n,,\n" + clean,
+	"comments":          "# a, b, c\n# " + clean,
+	"numpy":             "# " + strings.ReplaceAll(clean, ",", " "),
+	"group names":       "inputs,,output\n" + clean,
+	"units":             strings.Replace(clean, "\n", "\nkg,,[m/s]\n", 1),
+	"sep line":          "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
+	"empty rows":        "\n" + strings.ReplaceAll(clean, "\n", "\n  \n,,\n"),
+	"trailing commas":   strings.ReplaceAll(clean, "\n", ",\n"),
+	"in rows only":      "x,site,y\n1,é,2,\n3,b,4,\n5,c,6,\n",
+	"joined files":      "x,site,y\n1,é,2\n3,b,4\n\ufeffx,site,y\n5,c,6\n",
+	"fenced":            "```csv\n" + clean + "```\n",
 }
 
 // trickle gives one byte at a time.
@@ -308,6 +318,9 @@ func checkAnyInput(t *testing.T, data []byte, options Options) {
 
 func FuzzText(f *testing.F) {
 	for _, text := range sameAsClean {
+		f.Add([]byte(text), uint8(0))
+	}
+	for text := range headerForms {
 		f.Add([]byte(text), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {

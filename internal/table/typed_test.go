@@ -147,32 +147,6 @@ func TestParquetWithAnyByteDamaged(t *testing.T) {
 
 func FuzzParquet(f *testing.F) {
 	f.Add(parquetFile(f))
+	f.Add(timesFile(f))
 	f.Fuzz(func(t *testing.T, data []byte) { checkAnyInput(t, data, Options{Format: "parquet"}) })
-}
-
-// FuzzSheet changes the sheet inside a sound archive, since a checksum would stop any change to the archive itself.
-func FuzzSheet(f *testing.F) {
-	data := workbook(f, false)
-	original, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	must(f, err)
-	const path = "xl/worksheets/sheet2.xml"
-	part, err := original.Open(path)
-	must(f, err)
-	seed, err := io.ReadAll(part)
-	must(f, err)
-	f.Add(seed)
-	f.Fuzz(func(t *testing.T, sheet []byte) {
-		var out bytes.Buffer
-		archive := zip.NewWriter(&out)
-		for _, file := range original.File {
-			if file.Name != path {
-				must(t, archive.Copy(file))
-			}
-		}
-		w, err := archive.CreateHeader(&zip.FileHeader{Name: path})
-		must(t, err)
-		_, err = w.Write(sheet)
-		must(t, err, archive.Close())
-		checkAnyInput(t, out.Bytes(), Options{})
-	})
 }

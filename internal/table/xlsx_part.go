@@ -20,8 +20,6 @@ func (e limitError) Error() string {
 	return "the workbook is over the limit of " + string(e) + ": save the table as CSV or Parquet"
 }
 
-var errLongElement = limitError(fmt.Sprintf("%d MiB of XML for one row, text or tag", maxElementBytes>>20))
-
 // workbookError reports a failure to read a part.
 func workbookError(err error) error {
 	if limit := limitError(""); errors.As(err, &limit) {
@@ -37,8 +35,9 @@ type xmlPart struct {
 	input   *countingReader
 	decoder *xml.Decoder
 	depth   int
-	until   int64 // the byte by which the current element must end
 	spare   int64 // how many more tags may come without a value
+
+	tokenStart, elementStart int64
 }
 
 func openPart(file *zip.File) (*xmlPart, error) {
@@ -54,13 +53,17 @@ func openPart(file *zip.File) (*xmlPart, error) {
 }
 
 func (p *xmlPart) Read(out []byte) (int, error) {
-	if p.input.count > p.until {
-		return 0, errLongElement
+	switch {
+	case p.input.count > p.tokenStart+maxTokenBytes:
+		return 0, limitError(fmt.Sprintf("%d MiB of XML for one cell's text or one tag", maxTokenBytes>>20))
+	case p.input.count > p.elementStart+maxElementBytes:
+		return 0, limitError(fmt.Sprintf("%d MiB of XML for one row or shared text", maxElementBytes>>20))
 	}
 	return p.input.Read(out)
 }
 
 func (p *xmlPart) token() (xml.Token, error) {
+	p.tokenStart = p.input.count
 	token, err := p.decoder.RawToken()
 	if errors.Is(err, io.EOF) && p.depth > 0 {
 		return nil, io.ErrUnexpectedEOF
@@ -86,7 +89,7 @@ func (p *xmlPart) token() (xml.Token, error) {
 // nextTag returns the next opening tag at any depth, or io.EOF. Its element then has maxElementBytes in which to end.
 func (p *xmlPart) nextTag() (xml.StartElement, error) {
 	for {
-		p.until = p.input.count + maxElementBytes
+		p.elementStart = p.input.count
 		token, err := p.token()
 		if tag, ok := token.(xml.StartElement); ok || err != nil {
 			return tag, err

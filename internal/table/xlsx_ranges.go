@@ -50,10 +50,10 @@ func cellName(line, column int) string {
 	return name
 }
 
-var mergeTag = regexp.MustCompile(`^(?:[\w.-]+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']*)`)
+var mergeTag = regexp.MustCompile(`<(?:[\w.-]+:)?mergeCell\s[^<>]*?\bref\s*=\s*["']([^"'<>]*)["']`)
 
-// readMerges finds a sheet's merged cells, which are listed after all its rows. Searching the bytes for them takes
-// a tenth of the time of parsing the sheet twice.
+// readMerges finds a sheet's merged cells, which are listed after all its rows. Searching the bytes for them is far
+// quicker than parsing the sheet twice.
 func readMerges(sheet *zip.File) ([]cellRange, error) {
 	part, err := sheet.Open()
 	if err != nil {
@@ -61,27 +61,23 @@ func readMerges(sheet *zip.File) ([]cellRange, error) {
 	}
 	defer func() { _ = part.Close() }()
 	var merges []cellRange
-	input, sinceRow := bufio.NewReaderSize(part, 64<<10), 0
-	for err == nil || errors.Is(err, bufio.ErrBufferFull) {
-		var tag []byte
-		tag, err = input.ReadSlice('<')
-		name, _, _ := bytes.Cut(tag[:min(len(tag), 24)], []byte(" "))
-		if sinceRow += len(tag); bytes.Contains(name, []byte("row")) {
-			sinceRow = 0
-		} else if sinceRow > maxBytesBesideRows {
-			return nil, limitError(fmt.Sprintf("%d MiB of XML in one row, or outside the rows", maxBytesBesideRows>>20))
+	for input := bufio.NewReaderSize(part, 64<<10); err == nil; {
+		var chunk []byte
+		chunk, err = input.Peek(input.Size())
+		if last := bytes.LastIndexByte(chunk, '<'); last > 0 && err == nil {
+			chunk = chunk[:last] // whole tags only
 		}
-		if !bytes.Contains(name, []byte("mergeCell")) {
-			continue
-		}
-		if match := mergeTag.FindSubmatch(tag); match != nil {
-			if merged, ok := parseRange(string(match[1])); ok {
-				merges = append(merges, merged)
+		if bytes.Contains(chunk, []byte("mergeCell")) {
+			for _, match := range mergeTag.FindAllSubmatch(chunk, -1) {
+				if merged, ok := parseRange(string(match[1])); ok {
+					merges = append(merges, merged)
+				}
 			}
 		}
 		if len(merges) > maxMerges {
 			return nil, limitError(fmt.Sprintf("%d merged ranges", maxMerges))
 		}
+		_, _ = input.Discard(len(chunk))
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err

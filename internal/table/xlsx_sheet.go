@@ -11,8 +11,11 @@ import (
 	"strings"
 )
 
-// unsavedResult stands for a formula with no saved result until its column is known. XML cannot hold it.
-const unsavedResult = "\x00"
+// These stand for a formula's result until its column is known, with a character that XML cannot hold.
+const (
+	unsavedResult = "\x00"
+	doubtfulZero  = "\x000" // XlsxWriter saves 0 for every formula, and asks Excel to recalculate
+)
 
 // sheet streams the rows of a worksheet.
 type sheet struct {
@@ -26,9 +29,7 @@ type sheet struct {
 	size           int
 	value, formula []byte
 	row            rowFormulas
-	formulas       int    // how many have been read
-	zeros          int    // how many of them have the saved result 0
-	firstZero      string // the name of a cell
+	hasResults     bool // some formula has a saved result other than 0
 }
 
 // rowFormulas is the evidence that a row holds totals.
@@ -203,6 +204,8 @@ func (s *sheet) readCell(tag xml.StartElement, column int) (string, error) {
 		return "", err
 	case hasFormula && value == "" && (!hasValue || kind != "str"): // a result of "" is saved as an empty string
 		return unsavedResult, nil
+	case hasFormula && value == "0" && kind != "b" && s.recalculate:
+		return doubtfulZero, nil
 	case value == "":
 		return "", nil
 	case kind == "s":
@@ -223,11 +226,7 @@ func (s *sheet) readCell(tag xml.StartElement, column int) (string, error) {
 var aggregate = regexp.MustCompile(`^=?(?i:SUM|SUBTOTAL|AVERAGE|MEDIAN|MIN|MAX|COUNTA?|STDEV(?:\.?[SP])?)\((?:\d+, ?)?([$\w]+:[$\w]+)\)$`)
 
 func (s *sheet) noteFormula(column int, result string) {
-	if s.formulas++; result == "0" {
-		if s.zeros++; s.zeros == 1 {
-			s.firstZero = cellName(s.line, column)
-		}
-	}
+	s.hasResults = s.hasResults || result != "" && result != "0"
 	if s.row.hasTypedNumber {
 		return
 	}
@@ -237,26 +236,19 @@ func (s *sheet) noteFormula(column int, result string) {
 	}
 }
 
-const recalculate = "open the workbook in Excel or LibreOffice, recalculate it and save it"
-
-// warning tells of the 0 that XlsxWriter saves for every formula, having worked out none.
-func (s *sheet) warning() string {
-	if !s.recalculate || s.zeros == 0 || s.zeros < s.formulas {
-		return ""
-	}
-	return fmt.Sprintf("every formula reads as 0 (the first is cell %s), so they seem to have no saved result: %s", s.firstZero, recalculate)
-}
-
 // checkResults refuses a formula with no saved result in a column that is needed, and makes any other a gap.
-func checkResults(record Record, needed func(column int) bool) error {
+func (s *sheet) checkResults(record Record, needed func(column int) bool) error {
 	for i, field := range record.Fields {
-		if field != unsavedResult {
-			continue
+		switch {
+		case field != unsavedResult && field != doubtfulZero:
+		case field == doubtfulZero && s.hasResults:
+			record.Fields[i] = "0"
+		case needed == nil || needed(i):
+			return errorAt(record.Line, "cell %s holds a formula with no saved result: "+
+				"open the workbook in Excel or LibreOffice, recalculate it and save it", cellName(record.Line, i))
+		default:
+			record.Fields[i] = ""
 		}
-		if needed == nil || needed(i) {
-			return errorAt(record.Line, "cell %s holds a formula with no saved result: %s", cellName(record.Line, i), recalculate)
-		}
-		record.Fields[i] = ""
 	}
 	return nil
 }
