@@ -137,6 +137,8 @@ func (h heading) absent(name, why string) error {
 		columns = h.names[0] + " to " + h.names[len(h.names)-1] + ", as it seems to have no header (if it has one, give --header yes)"
 	case h.dialect.Separator != "" && len(h.names) == 1:
 		columns += " (if it has more, give --separator; if it has no header, --header no)"
+	case h.dialect.NotUnicode:
+		columns += " (read as " + h.dialect.Encoding + ": if they are garbled, give --encoding)"
 	}
 	return fault.Input("%s has no column %s, which %s. Its columns are %s", h.source, cell.Quote(name), why, columns)
 }

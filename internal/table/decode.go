@@ -5,16 +5,14 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 )
 
-const (
-	utf8Name    = "utf-8"
-	westernName = "windows-1252"
-)
+const utf8Name = "utf-8"
 
 // decoder turns bytes into UTF-8, in the encoding that charset.DetermineEncoding settles on. That function judges
 // by 1,024 bytes, so it is given those from the first that is not ASCII, however late in the stream that comes.
@@ -60,10 +58,5 @@ func (d *decoder) encoding() string {
 	return utf8Name
 }
 
-// doubt is "" unless the encoding is a guess: all that are not Unicode look alike.
-func (d *decoder) doubt() string {
-	if d == nil || d.given != "" || d.encoding() != westernName {
-		return ""
-	}
-	return "the text is not Unicode, and was read as Windows-1252: if it is in another encoding, such as shift_jis, name that with --encoding"
-}
+// guessed reports whether the encoding may well be wrong: all that are not Unicode look alike.
+func (d *decoder) guessed() bool { return d.given == "" && !strings.HasPrefix(d.encoding(), "utf-") }

@@ -11,17 +11,18 @@ import (
 
 // Dialect is how a table was written. The zero value means plain text with decimal points.
 type Dialect struct {
-	Format    string // csv, parquet or xlsx
-	Gzip      bool
-	Encoding  string
-	Separator string
-	Sheet     string
-	NoHeader  bool
-	Decimal   string       // "." or "," if the user said so
-	DateOrder string       // "dmy" or "mdy" if the caller knows; a Reader leaves it empty
-	Seen      cell.FormSet // the spellings of numbers and dates in the first rows
-	RealNulls bool         // a gap is always an empty field, so NA is text
-	Stored    []Stored     // for each column, where the format has types
+	Format     string // csv, parquet or xlsx
+	Gzip       bool
+	Encoding   string
+	NotUnicode bool // and --encoding was not given, so Encoding is a guess
+	Separator  string
+	Sheet      string
+	NoHeader   bool
+	Decimal    string       // "." or "," if the user said so
+	DateOrder  string       // "dmy" or "mdy" if the caller knows; a Reader leaves it empty
+	Seen       cell.FormSet // the spellings of numbers and dates in the first rows
+	RealNulls  bool         // a gap is always an empty field, so NA is text
+	Stored     []Stored     // for each column, where the format has types
 }
 
 // Stored is what a column's type says that the text of its values does not.

@@ -126,7 +126,7 @@ func TestOtherEncodingsNeedTheFlag(t *testing.T) {
 	must(t, err)
 	r, _, err := readAll(strings.NewReader(shiftJIS), Options{})
 	must(t, err)
-	if !strings.Contains(strings.Join(r.Notes(), ""), "--encoding") || !strings.Contains(r.LeftOut("場所"), "--encoding") {
+	if !strings.Contains(strings.Join(r.Notes(), ""), "--encoding") || !r.Dialect().NotUnicode {
 		t.Errorf("notes: %q", r.Notes())
 	}
 	bare := utf16("場所,y\n東京,1\n", unicode.LittleEndian, unicode.IgnoreBOM)

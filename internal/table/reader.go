@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/warmchain/warmchain/internal/fault"
@@ -78,19 +77,21 @@ func (r *Reader) Dialect() Dialect {
 	dialect := r.dialect
 	if r.decoder != nil {
 		dialect.Encoding = strings.Replace(strings.ToUpper(r.decoder.encoding()), "WINDOWS", "Windows", 1)
+		dialect.NotUnicode = r.decoder.guessed()
 	}
 	return dialect
 }
 
 // Notes tells of whatever has been passed over so far, such as a title or other sheets.
 func (r *Reader) Notes() []string {
-	if doubt := r.decoder.doubt(); doubt != "" {
-		r.note("%s", doubt)
+	if r.decoder != nil && r.decoder.guessed() {
+		r.note("the text is not Unicode, and was read as %s: if it is in another encoding, such as shift_jis, name that with --encoding",
+			r.Dialect().Encoding)
 	}
 	return r.notes
 }
 
-// Warnings tells of what may have changed the result so far, such as empty rows among the data.
+// Warnings tells of the empty rows among the data so far, for which a caller gets no record.
 func (r *Reader) Warnings() []string {
 	if warning := r.empty.warning(r.top); warning != "" {
 		return []string{r.name + ": " + warning}
@@ -103,15 +104,12 @@ func (r *Reader) Need(needed func(column int) bool) { r.needed = needed }
 
 type leftOutColumn struct{ name, holds string }
 
-// LeftOut says why a name is not among Columns, or is "" if no reason is known.
+// LeftOut says why a column of the file is not among Columns, and is "" for any other name.
 func (r *Reader) LeftOut(name string) string {
 	for _, column := range r.leftOut {
 		if strings.EqualFold(cell.Clean(column.name), cell.Clean(name)) {
 			return "it holds " + column.holds + ", which cannot be read"
 		}
-	}
-	if utf8.RuneCountInString(name) < len(name) {
-		return r.decoder.doubt()
 	}
 	return ""
 }
