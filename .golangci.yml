@@ -68,6 +68,10 @@ linters:
             - pkg: github.com/warmchain/warmchain/internal/report
             - pkg: github.com/warmchain/warmchain/internal/export
             - pkg: github.com/warmchain/warmchain/internal/serve
+        one-way-to-draw:
+          files: ["$all", "!**/internal/chart/*.go"]
+          deny:
+            - pkg: gonum.org/v1/plot
         internal-knows-no-library:
           files: ["**/internal/**/*.go", "!$test"]
           deny:

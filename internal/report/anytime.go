@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/record"
 )
@@ -50,16 +51,16 @@ func (s *subject) anytime() (section, error) {
 	if err != nil {
 		return section{}, err
 	}
-	legend := []key{keyOf("all chains together", blue), keyOf("single chains", grey)}
+	legend := []chart.Key{keyOf("all chains together", chart.Blue), keyOf("single chains", chart.Grey)}
 	return section{
 		ID: "anytime", Title: "Anytime LPPD",
 		Lead: fmt.Sprintf("What stopping early would have given, on %s. The clock is processor time with one core for each chain, "+
 			"and the chains share the cost of every network that was trained.", s.describeRows(curves.rows)),
 		Figures: []figure{{
-			Title: "From the start", Legend: legend, SVG: curves.wholeRun().svg(),
+			Title: "From the start", Legend: legend, SVG: asFigure(curves.wholeRun()),
 			Reading: "Higher is better, and the dashed line is the linear baseline. The shaded stretch is warm-up, with any training before it and sampling after it.",
 		}, {
-			Title: "During sampling", Legend: legend, SVG: curves.whileSampling().svg(),
+			Title: "During sampling", Legend: legend, SVG: asFigure(curves.whileSampling()),
 			Reading: "The same curves, from the first draws on. If they still rise at the right edge, more draws would help: warmchain resume --draws adds them.",
 		}},
 	}, nil
@@ -161,35 +162,35 @@ func (c curve) from(seconds float64) curve {
 	return curve{c.seconds[at:], c.lppd[at:]}
 }
 
-// draw shows the curves from a time on. place turns seconds into a position on the axis.
-func (a *anytimeCurves) draw(c chart, from float64, place func(float64) float64) {
+// draw shows the curves from a time on.
+func (a *anytimeCurves) draw(c *chart.Chart, from float64) {
 	for _, chain := range a.chains {
 		part := chain.from(from)
-		c.line(mapped(part.seconds, place), part.lppd, faded(grey, 0.6), 0.8)
+		c.Line(part.seconds, part.lppd, chart.Faded(chart.Grey, 0.6), 0.8)
 	}
 	part := a.pooled.from(from)
-	x, last := mapped(part.seconds, place), len(part.lppd)-1
-	c.line(x, part.lppd, blue, 2.2)
-	c.dots(x[last:], part.lppd[last:], blue, 3)
+	last := len(part.lppd) - 1
+	c.Line(part.seconds, part.lppd, chart.Blue, 2.2)
+	c.Dots(part.seconds[last:], part.lppd[last:], chart.Blue, 3)
 }
 
-func (a *anytimeCurves) wholeRun() chart {
-	c := newChart("processor seconds for each chain", "LPPD")
-	c.X.Tick.Marker = logTicks
-	start, end := math.Log10(a.pooled.seconds[0]), math.Log10(slices.Max(a.pooled.seconds))
+func (a *anytimeCurves) wholeRun() *chart.Chart {
+	c := chart.New("processor seconds for each chain", "LPPD")
+	c.X.Scale = chart.Log
+	start, end := a.pooled.seconds[0], slices.Max(a.pooled.seconds)
 	// A cold chain starts far below anything of interest.
 	high := max(quantile(a.pooled.lppd, 1), a.linear)
 	low := min(a.pooled.lppd[len(a.pooled.lppd)-1], a.linear, max(quantile(a.pooled.lppd, 0.1), high-1))
 	low -= max((high-low)/12, 0.1)
-	c.bar(max(math.Log10(a.trained), start), max(math.Log10(a.warmedUp), start), 2*low-high, 2*high-low, faded(orange, 0.1))
-	c.guide(start, a.linear, end, a.linear)
-	a.draw(c, 0, math.Log10)
+	c.Bar(max(a.trained, start), max(a.warmedUp, start), 2*low-high, 2*high-low, chart.Faded(chart.Orange, 0.1))
+	c.Guide(start, a.linear, end, a.linear)
+	a.draw(c, 0)
 	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = start, end, low, high
 	return c
 }
 
-func (a *anytimeCurves) whileSampling() chart {
-	c := newChart("processor seconds for each chain", "LPPD")
-	a.draw(c, a.warmedUp, func(seconds float64) float64 { return seconds })
+func (a *anytimeCurves) whileSampling() *chart.Chart {
+	c := chart.New("processor seconds for each chain", "LPPD")
+	a.draw(c, a.warmedUp)
 	return c
 }

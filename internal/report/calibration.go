@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
 )
 
@@ -21,7 +22,7 @@ func (s *subject) calibration() (section, error) {
 	}
 	if s.classification() {
 		built.Figures = []figure{{
-			Title: "Reliability diagram", SVG: reliability(c).svg(),
+			Title: "Reliability diagram", SVG: asFigure(reliability(c)),
 			Reading: "Rows are grouped by confidence. A dot below the diagonal means too much confidence; " +
 				"its bar is a 90% interval for the group's accuracy, and should cross the diagonal.",
 		}, {
@@ -31,10 +32,10 @@ func (s *subject) calibration() (section, error) {
 		return built, nil
 	}
 	built.Figures = []figure{{
-		Title: "Coverage of the intervals", SVG: coverage(c).svg(),
+		Title: "Coverage of the intervals", SVG: asFigure(coverage(c)),
 		Reading: "Below the diagonal the intervals are too narrow, and above it too wide. The grey band is what chance allows with this many rows.",
 	}, {
-		Title: "Where the observations fell", SVG: pitHistogram(c).svg(),
+		Title: "Where the observations fell", SVG: asFigure(pitHistogram(c)),
 		Reading: "Each row's observed value, as a percentile of its prediction. Flat, within the grey band, is right; a U means too much confidence, a hump too little, and a slope a bias.",
 	}}
 	return built, nil
@@ -46,14 +47,14 @@ func chance(p float64, n int) (low, high float64) {
 	return max(p-margin, 0), min(p+margin, 1)
 }
 
-func diagonalChart(xLabel, yLabel string) chart {
-	c := newChart(xLabel, yLabel)
-	c.X.Tick.Marker, c.Y.Tick.Marker = percentTicks, percentTicks
-	c.guide(0, 0, 1, 1)
+func diagonalChart(xLabel, yLabel string) *chart.Chart {
+	c := chart.New(xLabel, yLabel)
+	c.X.Scale, c.Y.Scale = chart.Percent, chart.Percent
+	c.Guide(0, 0, 1, 1)
 	return c
 }
 
-func coverage(calibration diag.Calibration) chart {
+func coverage(calibration diag.Calibration) *chart.Chart {
 	c := diagonalChart("stated level of the interval", "rows inside it")
 	var x, low, high []float64
 	for step := range 51 {
@@ -61,36 +62,36 @@ func coverage(calibration diag.Calibration) chart {
 		from, to := chance(p, calibration.Rows)
 		x, low, high = append(x, p), append(low, from), append(high, to)
 	}
-	c.band(x, low, high, faded(grey, 0.25))
+	c.Band(x, low, high, chart.Faded(chart.Grey, 0.25))
 	levels := mapped(calibration.Coverage, func(at diag.Coverage) float64 { return at.Level })
 	observed := mapped(calibration.Coverage, func(at diag.Coverage) float64 { return at.Observed })
-	c.line(levels, observed, blue, 1.5)
-	c.dots(levels, observed, blue, 3)
+	c.Line(levels, observed, chart.Blue, 1.5)
+	c.Dots(levels, observed, chart.Blue, 3)
 	return c
 }
 
-func pitHistogram(calibration diag.Calibration) chart {
-	c := newChart("percentile of the observed value", "share of rows")
-	c.X.Tick.Marker, c.Y.Tick.Marker = percentTicks, percentTicks
+func pitHistogram(calibration diag.Calibration) *chart.Chart {
+	c := chart.New("percentile of the observed value", "share of rows")
+	c.X.Scale, c.Y.Scale = chart.Percent, chart.Percent
 	width := 1 / float64(len(calibration.PITHistogram))
 	low, high := chance(width, calibration.Rows)
-	c.bar(0, 1, low, high, faded(grey, 0.25))
+	c.Bar(0, 1, low, high, chart.Faded(chart.Grey, 0.25))
 	for bin, rows := range calibration.PITHistogram {
-		c.bar((float64(bin)+0.04)*width, (float64(bin)+0.96)*width, 0, float64(rows)/float64(calibration.Rows), faded(blue, 0.8))
+		c.Bar((float64(bin)+0.04)*width, (float64(bin)+0.96)*width, 0, float64(rows)/float64(calibration.Rows), chart.Faded(chart.Blue, 0.8))
 	}
-	c.guide(0, width, 1, width)
+	c.Guide(0, width, 1, width)
 	return c
 }
 
-func reliability(calibration diag.Calibration) chart {
+func reliability(calibration diag.Calibration) *chart.Chart {
 	c := diagonalChart("confidence", "accuracy")
 	for _, bin := range calibration.Reliability {
 		// Jeffreys' interval, which unlike the normal one suits groups that are small or all right.
 		right := bin.Accuracy * float64(bin.Rows)
 		rate := distuv.Beta{Alpha: right + 0.5, Beta: float64(bin.Rows) - right + 0.5}
 		low, high := min(rate.Quantile(0.05), bin.Accuracy), max(rate.Quantile(0.95), bin.Accuracy)
-		c.segment(bin.Confidence, low, bin.Confidence, high, faded(blue, 0.45), 2)
-		c.dots([]float64{bin.Confidence}, []float64{bin.Accuracy}, blue, 3.2)
+		c.Segment(bin.Confidence, low, bin.Confidence, high, chart.Faded(chart.Blue, 0.45), 2)
+		c.Dots([]float64{bin.Confidence}, []float64{bin.Accuracy}, chart.Blue, 3.2)
 	}
 	return c
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -36,11 +37,11 @@ func (s *subject) candidates() (section, error) {
 		built.Lead = fmt.Sprintf("With %s for as many chains, there was nothing to choose: raise --candidates for a choice.", count(len(ranked), "trained network"))
 	}
 	built.Figures = []figure{{
-		Title: "Each network alone", SVG: s.ranking(ranked, alone).svg(), Legend: []key{keyOf("chosen", blue), keyOf("not chosen", grey)},
+		Title: "Each network alone", SVG: asFigure(s.ranking(ranked, alone)), Legend: []chart.Key{keyOf("chosen", chart.Blue), keyOf("not chosen", chart.Grey)},
 		Reading: "The chosen need not be the best alone: a network that is right where the others are wrong adds more. Very poor networks are off the scale.",
 	}, {
-		Title: "The chosen together", Legend: []key{keyOf("as chosen", blue), keyOf("the best alone, together", grey)},
-		SVG:     s.growth(together, func(n int) float64 { return lppdOf(ranked[:n]...) }).svg(),
+		Title: "The chosen together", Legend: []chart.Key{keyOf("as chosen", chart.Blue), keyOf("the best alone, together", chart.Grey)},
+		SVG:     asFigure(s.growth(together, func(n int) float64 { return lppdOf(ranked[:n]...) })),
 		Reading: "The LPPD after each choice. The gap to the grey line is what choosing for the group gained over taking the best single networks.",
 	}}
 	choices := table{
@@ -64,9 +65,9 @@ func (s *subject) candidates() (section, error) {
 	return built, nil
 }
 
-func (s *subject) ranking(ranked []int, alone []float64) chart {
-	c := newChart("rank", s.scoringKind()+" LPPD")
-	c.X.Tick.Marker = wholeTicks
+func (s *subject) ranking(ranked []int, alone []float64) *chart.Chart {
+	c := chart.New("rank", s.scoringKind()+" LPPD")
+	c.X.Scale = chart.Whole
 	var x, y [2][]float64
 	for rank, candidate := range ranked {
 		group := 0
@@ -75,25 +76,25 @@ func (s *subject) ranking(ranked []int, alone []float64) chart {
 		}
 		x[group], y[group] = append(x[group], float64(rank+1)), append(y[group], alone[candidate])
 	}
-	c.dots(spread(x[0], mostCandidateDots), spread(y[0], mostCandidateDots), grey, 2.8)
-	c.dots(spread(x[1], mostCandidateDots), spread(y[1], mostCandidateDots), blue, 3.8)
+	c.Dots(spread(x[0], mostCandidateDots), spread(y[0], mostCandidateDots), chart.Grey, 2.8)
+	c.Dots(spread(x[1], mostCandidateDots), spread(y[1], mostCandidateDots), chart.Blue, 3.8)
 	best, usual := quantile(alone, 1), quantile(alone, 0.5)
 	c.Y.Min = max(c.Y.Min, min(usual-max(5*(best-usual), 1), quantile(y[1], 0)))
 	return c
 }
 
-func (s *subject) growth(together []float64, bestAlone func(n int) float64) chart {
-	c := newChart("networks in the group", s.scoringKind()+" LPPD")
-	c.X.Tick.Marker = wholeTicks
+func (s *subject) growth(together []float64, bestAlone func(n int) float64) *chart.Chart {
+	c := chart.New("networks in the group", s.scoringKind()+" LPPD")
+	c.X.Scale = chart.Whole
 	var x, chosen, ranked []float64
 	for _, i := range slices.Compact(append([]int{0}, record.Spread(len(together), 16)...)) {
 		if i < len(together) {
 			x, chosen, ranked = append(x, float64(i+1)), append(chosen, together[i]), append(ranked, bestAlone(i+1))
 		}
 	}
-	c.line(x, ranked, grey, 1.5)
-	c.dots(x, ranked, grey, 2.5)
-	c.line(x, chosen, blue, 2)
-	c.dots(x, chosen, blue, 3)
+	c.Line(x, ranked, chart.Grey, 1.5)
+	c.Dots(x, ranked, chart.Grey, 2.5)
+	c.Line(x, chosen, chart.Blue, 2)
+	c.Dots(x, chosen, chart.Blue, 3)
 	return c
 }

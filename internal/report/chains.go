@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/record"
 )
@@ -37,15 +38,15 @@ func (s *subject) traces() (section, error) {
 	if len(drawn) == 0 {
 		return built, nil
 	}
-	if len(drawn) > len(palette) {
-		drawn = drawn[:len(palette)]
+	if len(drawn) > len(chart.Palette) {
+		drawn = drawn[:len(chart.Palette)]
 		built.Lead += fmt.Sprintf(" The figures show the first %d.", len(drawn))
 	}
 	rows := s.problem.Rows.Check().AtMost(probeRows)
 	var traces []trace
-	var legend []key
+	var legend []chart.Key
 	for i, chain := range drawn {
-		legend = append(legend, keyOf(chainName(chain.Index), palette[i]))
+		legend = append(legend, keyOf(chainName(chain.Index), chart.Palette[i]))
 		traces = append(traces, trace{
 			draws:       mapped(record.Spread(chain.Draws.Len(), tracePoints), func(draw int) float64 { return float64(draw + 1) }),
 			logDensity:  spread(chain.Draws.LogDensity, tracePoints),
@@ -58,17 +59,17 @@ func (s *subject) traces() (section, error) {
 	}
 	built.Figures = []figure{{
 		Title: "Trace of the log posterior", Legend: legend,
-		SVG:     traceChart(traces, "log posterior density", func(t trace) []float64 { return t.logDensity }).svg(),
+		SVG:     asFigure(traceChart(traces, "log posterior density", func(t trace) []float64 { return t.logDensity })),
 		Reading: "A settled chain wanders about one level. A steady slope means that it is still on its way, and a flat line that it is stuck.",
 	}, {
 		Title: "Trace of one prediction", Legend: legend,
-		SVG:     traceChart(traces, label, func(t trace) []float64 { return column(t.predictions, row) }).svg(),
+		SVG:     asFigure(traceChart(traces, label, func(t trace) []float64 { return column(t.predictions, row) })),
 		Reading: "The prediction for a row of middling uncertainty. Quick wiggles mean many independent draws, and slow swings mean few.",
 	}, {
-		Title: "Diversity of the chains", Legend: legend, SVG: diversity(traces).svg(),
+		Title: "Diversity of the chains", Legend: legend, SVG: asFigure(diversity(traces)),
 		Reading: "Each dot is a draw, and near dots make like predictions. Clouds that lie apart have found different functions, so each adds something that a longer chain would miss.",
 	}, {
-		Title: "Each chain alone", SVG: s.chainScores().svg(), Legend: []key{keyOf("healthy", blue), keyOf("dying or stuck", orange)},
+		Title: "Each chain alone", SVG: asFigure(s.chainScores()), Legend: []chart.Key{keyOf("healthy", chart.Blue), keyOf("dying or stuck", chart.Orange)},
 		Reading: "The dashed line is all the healthy chains together. Its height above the dots is what their diversity is worth.",
 	}}
 	return built, nil
@@ -86,22 +87,22 @@ func typicalRow(traces []trace) int {
 	return order[len(order)/2]
 }
 
-func traceChart(traces []trace, label string, values func(trace) []float64) chart {
-	c := newChart("draw", label)
-	c.X.Tick.Marker = wholeTicks
+func traceChart(traces []trace, label string, values func(trace) []float64) *chart.Chart {
+	c := chart.New("draw", label)
+	c.X.Scale = chart.Whole
 	for i, t := range traces {
-		c.line(t.draws, values(t), faded(palette[i], 0.85), 0.9)
+		c.Line(t.draws, values(t), chart.Faded(chart.Palette[i], 0.85), 0.9)
 	}
 	return c
 }
 
 // diversity places draws by the first two principal components of their predictions.
-func diversity(traces []trace) chart {
-	c := newChart("first principal component", "second principal component")
+func diversity(traces []trace) *chart.Chart {
+	c := chart.New("first principal component", "second principal component")
 	clouds := mapped(traces, func(t trace) [][]float64 { return spread(t.predictions, cloudDraws) })
 	all := slices.Concat(clouds...)
 	values := slices.Concat(all...)
-	if len(all) < 2 || len(all[0]) < 2 || slices.ContainsFunc(values, func(x float64) bool { return !drawable(x * x) }) {
+	if len(all) < 2 || len(all[0]) < 2 || slices.ContainsFunc(values, func(x float64) bool { return !chart.Drawable(x * x) }) {
 		return c
 	}
 	centred := mat.NewDense(len(all), len(all[0]), values)
@@ -116,7 +117,7 @@ func diversity(traces []trace) chart {
 	places.Mul(centred, directions.Slice(0, len(means), 0, 2))
 	x, y := mat.Col(nil, 0, &places), mat.Col(nil, 1, &places)
 	for i, cloud := range clouds {
-		c.dots(x[:len(cloud)], y[:len(cloud)], faded(palette[i], 0.7), 2.4)
+		c.Dots(x[:len(cloud)], y[:len(cloud)], chart.Faded(chart.Palette[i], 0.7), 2.4)
 		x, y = x[len(cloud):], y[len(cloud):]
 	}
 	return c
@@ -133,25 +134,25 @@ func (s *subject) checkLPPD() func(*float64) *float64 {
 	}
 }
 
-func (s *subject) chainScores() chart {
+func (s *subject) chainScores() *chart.Chart {
 	kind := s.scoringKind()
 	if s.manifest.Settings.SampleOnValidation {
 		kind = "in-sample"
 	}
-	c, restore := newChart("chain", kind+" LPPD"), s.checkLPPD()
-	c.X.Tick.Marker = wholeTicks
+	c, restore := chart.New("chain", kind+" LPPD"), s.checkLPPD()
+	c.X.Scale = chart.Whole
 	chains := s.diagnosis.Chains
 	for _, chain := range spread(chains, mostCandidateDots) {
-		colour := orange
+		colour := chart.Orange
 		if chain.Status == diag.Healthy {
-			colour = blue
+			colour = chart.Blue
 		}
 		if lppd := restore(chain.LPPD); lppd != nil {
-			c.dots([]float64{float64(chain.Index)}, []float64{*lppd}, colour, 3.8)
+			c.Dots([]float64{float64(chain.Index)}, []float64{*lppd}, colour, 3.8)
 		}
 	}
 	if pooled := restore(s.diagnosis.LPPD); pooled != nil {
-		c.guide(-0.5, *pooled, float64(chains[len(chains)-1].Index)+0.5, *pooled)
+		c.Guide(-0.5, *pooled, float64(chains[len(chains)-1].Index)+0.5, *pooled)
 	}
 	return c
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/random"
 )
@@ -141,12 +142,12 @@ func (e effectsOf) responseName() string {
 }
 
 // legend names the curves, if there are several.
-func (e effectsOf) legend() (keys []key) {
+func (e effectsOf) legend() (keys []chart.Key) {
 	if len(e.classes) < 2 {
 		return nil
 	}
 	for i, class := range e.classes {
-		keys = append(keys, keyOf(shorten(e.manifest.Schema.Classes[class], labelRunes), palette[i]))
+		keys = append(keys, keyOf(shorten(e.manifest.Schema.Classes[class], labelRunes), chart.Palette[i]))
 	}
 	return keys
 }
@@ -181,12 +182,12 @@ func (s *subject) effects() (section, error) {
 	}
 	if len(all) > 1 {
 		built.Panels = []figure{{
-			Title: "Which columns matter", SVG: importance(shown).sized(panelWidth, panelHeight),
+			Title: "Which columns matter", SVG: asPanel(importance(shown)),
 			Reading: "How far a prediction moves when its row takes another's value.",
 		}}
 	}
 	for _, f := range shown {
-		panel := figure{Title: shorten(f.Name, nameRunes), Legend: e.legend(), SVG: f.chart(e.responseName(), scale).sized(panelWidth, panelHeight)}
+		panel := figure{Title: shorten(f.Name, nameRunes), Legend: e.legend(), SVG: asPanel(f.draw(e.responseName(), scale))}
 		if len(f.Levels) > len(f.levels) {
 			panel.Reading = fmt.Sprintf("The %d commonest of %s.", len(f.levels), count(len(f.Levels), "level"))
 		}
@@ -195,12 +196,12 @@ func (s *subject) effects() (section, error) {
 	return built, nil
 }
 
-func importance(effects []effect) chart {
-	c := newChart("change in the prediction", "")
+func importance(effects []effect) *chart.Chart {
+	c := chart.New("change in the prediction", "")
 	for i, f := range effects {
-		c.bar(0, f.importance, -float64(i)-0.35, -float64(i)+0.35, faded(blue, 0.8))
+		c.Bar(0, f.importance, -float64(i)-0.35, -float64(i)+0.35, chart.Faded(chart.Blue, 0.8))
 	}
-	c.listDown(mapped(effects, func(f effect) string { return f.Name }))
+	c.ListDown(mapped(effects, func(f effect) string { return f.Name }))
 	return c
 }
 
@@ -215,36 +216,36 @@ func responseRange(effects []effect) [2]float64 {
 	return [2]float64{quantile(ends, 0), quantile(ends, 1)}
 }
 
-func (f effect) chart(response string, scale [2]float64) chart {
+func (f effect) draw(response string, scale [2]float64) *chart.Chart {
 	low, high := scale[0], scale[1]
 	if f.levels != nil {
-		c := newChart(response, "")
+		c := chart.New(response, "")
 		for i, b := range f.curves {
 			y := mapped(indices(len(f.levels)), func(level int) float64 {
 				return -float64(level) + 0.15*(float64(len(f.curves)-1)/2-float64(i))
 			})
 			for level := range y {
-				c.segment(b.low[level], y[level], b.high[level], y[level], faded(palette[i], 0.4), 3.5)
+				c.Segment(b.low[level], y[level], b.high[level], y[level], chart.Faded(chart.Palette[i], 0.4), 3.5)
 			}
-			c.dots(b.middle, y, palette[i], 2.8)
+			c.Dots(b.middle, y, chart.Palette[i], 2.8)
 		}
-		c.listDown(f.levels)
+		c.ListDown(f.levels)
 		c.X.Min, c.X.Max = low, high
 		return c
 	}
-	c := newChart(shorten(f.Name, labelRunes), response)
+	c := chart.New(shorten(f.Name, labelRunes), response)
 	switch f.Kind {
 	case "date":
-		c.X.Tick.Marker = dateTicks
+		c.X.Scale = chart.Date
 	case "time":
-		c.X.Label.Text += ", in hours"
+		c.X.Label += ", in hours"
 	}
 	for _, x := range slices.Compact(slices.Sorted(slices.Values(first(f.seen, 80)))) {
-		c.segment(x, low-(high-low)/25, x, low-(high-low)/200, faded(ink, 0.5), 0.7)
+		c.Segment(x, low-(high-low)/25, x, low-(high-low)/200, chart.Faded(chart.Ink, 0.5), 0.7)
 	}
 	for i, b := range f.curves {
-		c.band(f.values, b.low, b.high, faded(palette[i], 0.22))
-		c.line(f.values, b.middle, palette[i], 1.8)
+		c.Band(f.values, b.low, b.high, chart.Faded(chart.Palette[i], 0.22))
+		c.Line(f.values, b.middle, chart.Palette[i], 1.8)
 	}
 	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = f.values[0], f.values[len(f.values)-1], low, high
 	return c

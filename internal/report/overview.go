@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/predictive"
@@ -143,7 +144,7 @@ func compare(measures []measure, names []string, models []*predictive.Scores) ta
 			value := m.value(scores)
 			beats := func(other *predictive.Scores) bool { return other != nil && m.loss(m.value(other)) < m.loss(value) }
 			entry := cell{Text: m.format(value)}
-			if drawable(value) && !slices.ContainsFunc(models, beats) {
+			if chart.Drawable(value) && !slices.ContainsFunc(models, beats) {
 				entry.Class = "best"
 			}
 			row = append(row, entry)

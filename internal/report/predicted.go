@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/predictive"
 )
 
@@ -38,16 +39,16 @@ func (s *subject) predicted() (section, error) {
 	if err != nil {
 		return built, err
 	}
-	legend := []key{keyOf("inside its 90% interval", blue), keyOf("outside", orange)}
+	legend := []chart.Key{keyOf("inside its 90% interval", chart.Blue), keyOf("outside", chart.Orange)}
 	built.Lead = "On " + s.describeRows(len(intervals)) + "."
 	if all := s.problem.Rows.Counts.Test; all > len(intervals) {
 		built.Lead = fmt.Sprintf("On %d of the %s test rows, evenly spread.", len(intervals), whole(all))
 	}
 	built.Figures = []figure{{
-		Title: "Predicted against observed", Legend: legend, SVG: s.againstObserved(intervals).svg(),
+		Title: "Predicted against observed", Legend: legend, SVG: asFigure(s.againstObserved(intervals)),
 		Reading: "Each dot is a row's predicted median, on a bar for its 90% interval. Dots should lie near the diagonal, and nine bars in ten should cross it.",
 	}, {
-		Title: "Errors against stated uncertainty", Legend: legend, SVG: errorsByWidth(intervals).svg(),
+		Title: "Errors against stated uncertainty", Legend: legend, SVG: asFigure(errorsByWidth(intervals)),
 		Reading: "Rows run from the narrowest 90% interval to the widest. If the dots fan out with the band, the model knows which rows are hard.",
 	}}
 	return built, nil
@@ -65,7 +66,7 @@ func (s *subject) intervals() ([]interval, error) {
 }
 
 // markRows draws the rows outside their intervals last, so that none is hidden.
-func (c chart) markRows(intervals []interval, x, y []float64) {
+func markRows(c *chart.Chart, intervals []interval, x, y []float64) {
 	var inside, outside [2][]float64
 	for row, i := range intervals {
 		to := &outside
@@ -74,36 +75,36 @@ func (c chart) markRows(intervals []interval, x, y []float64) {
 		}
 		to[0], to[1] = append(to[0], x[row]), append(to[1], y[row])
 	}
-	c.dots(inside[0], inside[1], faded(blue, 0.8), 1.8)
-	c.dots(outside[0], outside[1], orange, 2)
+	c.Dots(inside[0], inside[1], chart.Faded(chart.Blue, 0.8), 1.8)
+	c.Dots(outside[0], outside[1], chart.Orange, 2)
 }
 
-func (s *subject) againstObserved(intervals []interval) chart {
-	c := newChart("observed "+s.target(), "predicted")
+func (s *subject) againstObserved(intervals []interval) *chart.Chart {
+	c := chart.New("observed "+s.target(), "predicted")
 	observed := mapped(intervals, func(i interval) float64 { return i.observed })
 	medians := mapped(intervals, func(i interval) float64 { return i.median })
 	both := slices.Concat(observed, medians)
 	low, high := quantile(both, 0), quantile(both, 1)
 	for _, i := range intervals {
-		c.segment(i.observed, i.low, i.observed, i.high, faded(blue, 0.25), 1)
+		c.Segment(i.observed, i.low, i.observed, i.high, chart.Faded(chart.Blue, 0.25), 1)
 	}
-	c.guide(low, low, high, high)
-	c.markRows(intervals, observed, medians)
+	c.Guide(low, low, high, high)
+	markRows(c, intervals, observed, medians)
 	// One very wide interval must not flatten the rest.
 	c.Y.Min, c.Y.Max = max(c.Y.Min, low-(high-low)/4), min(c.Y.Max, high+(high-low)/4)
 	return c
 }
 
-func errorsByWidth(intervals []interval) chart {
+func errorsByWidth(intervals []interval) *chart.Chart {
 	intervals = slices.SortedStableFunc(slices.Values(intervals), func(a, b interval) int { return cmp.Compare(a.high-a.low, b.high-b.low) })
 	rank := mapped(indices(len(intervals)), func(i int) float64 { return float64(i + 1) })
 	errors := mapped(intervals, func(i interval) float64 { return i.observed - i.median })
 	below := mapped(intervals, func(i interval) float64 { return i.low - i.median })
 	above := mapped(intervals, func(i interval) float64 { return i.high - i.median })
-	c := newChart("rows, by the width of their interval", "observed − predicted")
-	c.X.Tick.Marker = wholeTicks
-	c.band(rank, below, above, faded(blue, 0.18))
-	c.markRows(intervals, rank, errors)
+	c := chart.New("rows, by the width of their interval", "observed − predicted")
+	c.X.Scale = chart.Whole
+	c.Band(rank, below, above, chart.Faded(chart.Blue, 0.18))
+	markRows(c, intervals, rank, errors)
 	reach := 1.2 * max(quantile(mapped(errors, math.Abs), 1), quantile(above, 0.9))
 	c.Y.Min, c.Y.Max = max(c.Y.Min, -reach), min(c.Y.Max, reach)
 	return c
@@ -161,15 +162,15 @@ func confidence(y []float64, summaries []predictive.Summary) figure {
 			wrong[bin]++
 		}
 	}
-	c := newChart("probability of the predicted class", "rows")
-	c.X.Tick.Marker, c.Y.Tick.Marker = percentTicks, wholeTicks
+	c := chart.New("probability of the predicted class", "rows")
+	c.X.Scale, c.Y.Scale = chart.Percent, chart.Whole
 	for bin := range bins {
 		left, end := (float64(bin)+0.05)/bins, (float64(bin)+0.95)/bins
-		c.bar(left, end, 0, wrong[bin], orange)
-		c.bar(left, end, wrong[bin], wrong[bin]+right[bin], faded(blue, 0.8))
+		c.Bar(left, end, 0, wrong[bin], chart.Orange)
+		c.Bar(left, end, wrong[bin], wrong[bin]+right[bin], chart.Faded(chart.Blue, 0.8))
 	}
 	return figure{
-		Title: "Confidence, right and wrong", Legend: []key{keyOf("right", blue), keyOf("wrong", orange)}, SVG: c.svg(),
+		Title: "Confidence, right and wrong", Legend: []chart.Key{keyOf("right", chart.Blue), keyOf("wrong", chart.Orange)}, SVG: asFigure(c),
 		Reading: "Mistakes should gather on the left, where the model says that it is unsure.",
 	}
 }

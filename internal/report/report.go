@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"io"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -48,13 +49,11 @@ type section struct {
 // figure is a drawing or a table, with a sentence on how to read it.
 type figure struct {
 	Title, Reading string
-	Legend         []key
+	Legend         []chart.Key
 	SVG            template.HTML
 	PNG            template.URL
 	Table          *table
 }
-
-type key struct{ Name, Colour string }
 
 type table struct {
 	Title, Reading string

@@ -106,11 +106,8 @@ func (f findings) claims() (section, error) {
 func (f findings) figures() (section, error) {
 	built := section{ID: "figures", Title: "Figures", Wide: true}
 	for _, drawing := range f.Figures() {
-		svg, err := drawing.SVG()
-		if err != nil {
-			return built, err
-		}
-		shown := figure{Title: drawing.Title, Reading: drawing.Caption, SVG: inline(string(svg))}
+		svg := drawing.SVG()
+		shown := figure{Title: drawing.Title, Reading: drawing.Caption, SVG: template.HTML(svg)}
 		if len(svg) > largestSVG {
 			png, err := drawing.PNG()
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
@@ -182,7 +183,7 @@ func indices(n int) []int { return record.Spread(n, n) }
 func widen(value float32) float64 { return float64(value) }
 
 func quantile(values []float64, p float64) float64 {
-	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !drawable(x) })
+	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !chart.Drawable(x) })
 	if len(finite) == 0 {
 		return math.NaN()
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	daySeconds = 86400
 	gridPoints = 40
 	mostLevels = 10
 )

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/warmchain/warmchain/internal/chart"
 )
 
 // Limits on users' text, in characters, and on the rows of a table.
@@ -68,7 +70,7 @@ func count(n int, noun string) string {
 }
 
 func formatted(format string, x float64) string {
-	if !drawable(x) {
+	if !chart.Drawable(x) {
 		return undefined
 	}
 	return strings.Replace(fmt.Sprintf(format, x), "-", "−", 1)

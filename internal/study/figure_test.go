@@ -47,11 +47,11 @@ func TestFiguresAreSmallAndWellFormed(t *testing.T) {
 	} {
 		size := 0
 		for _, figure := range results.Figures() {
-			svg, err := figure.SVG()
-			if err != nil || !bytes.HasPrefix(svg, []byte("<svg")) || xml.Unmarshal(svg, new(struct{})) != nil {
+			svg := []byte(figure.SVG())
+			if err := xml.Unmarshal(svg, new(struct{})); err != nil || !bytes.HasPrefix(svg, []byte("<svg")) {
 				t.Fatalf("%s: %s is not an svg element: %v", name, figure.Name, err)
 			}
-			if bad := regexp.MustCompile(`NaN|Inf|>-0<`).Find(embedded.ReplaceAll(svg, nil)); bad != nil {
+			if bad := regexp.MustCompile(`NaN|Inf|>−0<`).Find(embedded.ReplaceAll(svg, nil)); bad != nil {
 				t.Errorf("%s: %s holds %s", name, figure.Name, bad)
 			}
 			if bytes.Count(svg, []byte("<image")) != bytes.Count(svg, []byte(`preserveAspectRatio="none"`)) {
@@ -66,7 +66,7 @@ func TestFiguresAreSmallAndWellFormed(t *testing.T) {
 }
 
 func TestOneDeadRunDoesNotSetTheScale(t *testing.T) {
-	if got := bulk([]float64{0.5, logFloor, 0.4, 0.6}); got != (span{0.4, 0.6}) {
-		t.Errorf("the scale is %v", got)
+	if low, high := bulk([]float64{0.5, logFloor, 0.4, 0.6}); low != 0.4 || high != 0.6 {
+		t.Errorf("the scale is from %v to %v", low, high)
 	}
 }

@@ -2,21 +2,17 @@ package study
 
 import (
 	"fmt"
-	"image/color"
-	"math"
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"github.com/warmchain/warmchain/internal/chart"
 )
 
-func multiplierStyle(multiplier int) draw.LineStyle {
+func multiplierKey(multiplier int) chart.Key {
 	if multiplier == 1 {
-		return dashed(ink, 1.4)
+		return chart.Key{Name: multiplierName(multiplier), Colour: chart.Ink, Dashed: true}
 	}
-	return stroke([]color.Color{sky, green, orange, vermilion}[slices.Index(multipliers, multiplier)-1], 1.6)
+	return chart.Key{Name: multiplierName(multiplier), Colour: chart.Palette[slices.Index(multipliers, multiplier)-1]}
 }
 
 func (r *Results) chainCounts() []int {
@@ -27,13 +23,12 @@ func (r *Results) multipliers() []int {
 	return slices.DeleteFunc(slices.Clone(multipliers), func(multiplier int) bool { return multiplier > r.Runs })
 }
 
-// drawAnytime is Figure 3, with a panel for each M on one scale of LPPD.
-func (r *Results) drawAnytime(c draw.Canvas) {
-	var legend []legendEntry
+// anytimeFigure is Figure 3, with a panel for each M on one scale of LPPD.
+func (r *Results) anytimeFigure(width, height float64) chart.Figure {
+	figure := chart.Figure{Width: width, Height: height}
 	for _, multiplier := range r.multipliers() {
-		legend = append(legend, legendEntry{multiplierName(multiplier), multiplierStyle(multiplier)})
+		figure.Legend = append(figure.Legend, multiplierKey(multiplier))
 	}
-	c = drawLegend(c, legend)
 	// The first few draws are far below the rest, and are cut off.
 	var levels []float64
 	for _, cell := range r.Trials {
@@ -41,78 +36,61 @@ func (r *Results) drawAnytime(c draw.Canvas) {
 			levels = append(levels, moment.LPPDMean)
 		}
 	}
-	var panels []*plot.Plot
 	for _, chains := range r.chainCounts() {
-		panels = append(panels, r.anytimePanel(chains, bulk(levels).padded(0.06)))
+		panel := r.anytimePanel(chains)
+		panel.Y.Min, panel.Y.Max = bulk(levels)
+		figure.Charts = append(figure.Charts, panel)
 	}
-	panels[0].Y.Label.Text = r.lppdLabel()
-	canvases := plot.Align([][]*plot.Plot{panels}, draw.Tiles{Rows: 1, Cols: len(panels), PadX: 10}, c)
-	for i, panel := range panels {
-		panel.Draw(canvases[0][i])
-	}
+	figure.Charts[0].Y.Label = r.lppdLabel()
+	return figure
 }
 
-func (r *Results) anytimePanel(chains int, lppds span) *plot.Plot {
+func (r *Results) anytimePanel(chains int) *chart.Chart {
+	c := chart.New("Seconds on M cores", "")
+	c.Title, c.X.Scale = fmt.Sprintf("M = %d", chains), chart.Log
 	cells := slices.DeleteFunc(slices.Clone(r.Trials), func(cell CellTrials) bool { return cell.Chains != chains })
-	first, last := math.Inf(1), 0.0
+	latest := shortestTime
 	for _, cell := range cells {
-		first, last = min(first, cell.Anytime[0].Seconds), max(last, cell.Anytime[len(cell.Anytime)-1].Seconds)
+		latest = max(latest, cell.Anytime[len(cell.Anytime)-1].Seconds)
 	}
-	p := newPlot(fmt.Sprintf("M = %d", chains), "Seconds on M cores", "")
-	setLogTime(p, first, last)
-	lppds.apply(&p.Y)
-	addGrid(p)
-	p.Add(marks(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		for _, cell := range cells {
-			style := multiplierStyle(cell.Multiplier)
-			var line []vg.Point
-			for _, moment := range cell.Anytime {
-				line = append(line, at(moment.Seconds, moment.LPPDMean))
-			}
-			c.StrokeLines(style, c.ClipLinesY(line)...)
-			if end := line[len(line)-1]; c.Contains(end) {
-				// A finished cell keeps its LPPD, which later ones are to be compared with.
-				c.StrokeLine2(stroke(style.Color, 0.4), end.X, end.Y, c.Max.X, end.Y)
-				dot(c, end, style.Color, 2.4)
-			}
+	for _, cell := range cells {
+		var seconds, lppds []float64
+		for _, moment := range cell.Anytime {
+			seconds, lppds = append(seconds, max(moment.Seconds, shortestTime)), append(lppds, moment.LPPDMean)
 		}
-	}))
-	return p
+		key, line, end := multiplierKey(cell.Multiplier), c.Line, len(seconds)-1
+		if key.Dashed {
+			line = c.Dashed
+		}
+		line(seconds, lppds, key.Colour, 1.6)
+		// A finished cell keeps its LPPD, which later ones are to be compared with.
+		c.Segment(seconds[end], lppds[end], latest, lppds[end], key.Colour, 0.4)
+		c.Dots(seconds[end:], lppds[end:], key.Colour, 2.4)
+	}
+	return c
 }
 
-// drawTable shows Table 1, with the lines a little apart so that their bars do not hide each other.
-func (r *Results) drawTable(c draw.Canvas) {
-	shades := map[int]color.Color{1: blue, 2: green, 4: vermilion}
-	var legend []legendEntry
-	for _, chains := range r.chainCounts() {
-		legend = append(legend, legendEntry{fmt.Sprintf("M = %d", chains), stroke(shades[chains], 1.6)})
-	}
-	var ticks plot.ConstantTicks
-	for i, multiplier := range r.multipliers() {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: strconv.Itoa(multiplier)})
-	}
-	ticks[0].Label = "1 (baseline)"
-	var ends []float64
-	for _, cell := range r.Table {
-		ends = append(ends, cell.LPPDMean-cell.LPPDSD, cell.LPPDMean+cell.LPPDSD)
-	}
-	p := newPlot("", "c: candidates for each chain", r.lppdLabel())
-	p.X.Tick.Marker = ticks
-	span{-0.4, float64(len(ticks)) - 0.6}.apply(&p.X)
-	newSpan(slices.Min(ends), slices.Max(ends)).padded(0.06).apply(&p.Y)
-	addGrid(p)
-	p.Add(marks(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		var before vg.Point
+// tableChart shows Table 1, with the lines a little apart so that their bars do not hide each other.
+func (r *Results) tableChart() *chart.Chart {
+	c := chart.New("c: candidates for each chain", r.lppdLabel())
+	for i, chains := range r.chainCounts() {
+		colour := chart.Palette[i]
+		var xs, means []float64
 		for _, cell := range r.Table {
-			x := float64(slices.Index(multipliers, cell.Multiplier)) + 0.04*float64(slices.Index(chainCounts, cell.Chains)-1)
-			shade, mean := shades[cell.Chains], at(x, cell.LPPDMean)
-			if cell.Multiplier > 1 {
-				c.StrokeLines(stroke(shade, 1.6), []vg.Point{before, mean})
+			if cell.Chains == chains {
+				x := float64(slices.Index(multipliers, cell.Multiplier)) + 0.04*float64(i-1)
+				c.Segment(x, cell.LPPDMean-cell.LPPDSD, x, cell.LPPDMean+cell.LPPDSD, colour, 0.9)
+				xs, means = append(xs, x), append(means, cell.LPPDMean)
 			}
-			c.StrokeLines(stroke(shade, 0.9), []vg.Point{at(x, cell.LPPDMean-cell.LPPDSD), at(x, cell.LPPDMean+cell.LPPDSD)})
-			dot(c, mean, shade, 3.2)
-			before = mean
 		}
-	}))
-	p.Draw(drawLegend(c, legend))
+		c.Line(xs, means, colour, 1.6)
+		c.Dots(xs, means, colour, 3.2)
+		c.Legend = append(c.Legend, chart.Key{Name: fmt.Sprintf("M = %d", chains), Colour: colour})
+	}
+	for i, multiplier := range r.multipliers() {
+		c.X.Ticks = append(c.X.Ticks, chart.Tick{Value: float64(i), Name: strconv.Itoa(multiplier)})
+	}
+	c.X.Ticks[0].Name = "1 (baseline)"
+	c.X.Min, c.X.Max = -0.3, float64(len(c.X.Ticks))-0.7
+	return c
 }

@@ -69,7 +69,8 @@ func (r *Results) files() []file {
 		csvFile("distances.csv", "run_a,phase_a,step_a,run_b,phase_b,step_b,w2", r.distanceRows),
 	}
 	for _, figure := range r.Figures() {
-		files = append(files, file{figure.Name + ".svg", figure.SVG}, file{figure.Name + ".png", figure.PNG})
+		svg := func() ([]byte, error) { return []byte(figure.SVG()), nil }
+		files = append(files, file{figure.Name + ".svg", svg}, file{figure.Name + ".png", figure.PNG})
 	}
 	return files
 }
