@@ -33,6 +33,8 @@ type Options struct {
 	Task string
 	// DateOrder is "dmy" or "mdy", for dates that could be either.
 	DateOrder string
+	// KeepLabels are words such as "NA" that are labels, and not gaps, in the columns that hold labels.
+	KeepLabels []string
 
 	// Test is the path of a table of test rows, in place of a share of Data.
 	Test string
@@ -111,7 +113,7 @@ func (o Options) job() run.Job {
 			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,
 			Columns: dataset.Options{
 				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight,
-				Group: o.Group, Time: o.Time, Task: dataset.Task(o.Task), DateOrder: o.DateOrder,
+				Group: o.Group, Time: o.Time, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
 			},
 		},
 		NetworkOptions: plan.NetworkOptions{

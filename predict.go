@@ -10,7 +10,7 @@ import (
 	"github.com/warmchain/warmchain/internal/run"
 )
 
-// Row maps column names to values: numbers, text, booleans or time.Time, with nil or NaN for a gap.
+// Row maps column names to values: numbers, text, booleans, time.Time or time.Duration, with nil or NaN for a gap.
 // Names match as a table's do, ignoring case and outer spaces. Every column that the model uses
 // must be there; others are ignored.
 type Row = map[string]any
@@ -49,8 +49,8 @@ type Prediction struct {
 	Samples []float64
 	// LogDensity is that of the row's target, and nil if it has none that the model can produce.
 	LogDensity *float64
-	// Flags names the values that were guessed or stretched, such as "imputed:x", "unseen:site"
-	// and "out_of_range:x".
+	// Flags names the values that were guessed or stretched, such as "imputed:x", "assumed:x",
+	// "unseen:site" and "out_of_range:x".
 	Flags []string
 }
 

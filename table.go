@@ -17,7 +17,8 @@ type Table struct {
 	Read   ReadOptions
 	// DateOrder is "dmy" or "mdy", for dates that could be either. By default, training's order holds.
 	DateOrder string
-	// Note, if set, is told of rows and lines that were passed over or flagged.
+	// Note, if set, is told of rows and lines that were passed over or flagged. A text that starts with
+	// "warning: " is of something that may have changed the result.
 	Note func(text string)
 }
 

@@ -28,6 +28,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.StringVar(&o.Out, "out", "", "the run `folder` to write")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "`columns` to leave out")
 	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` to read as categories")
+	flags.StringSliceVar(&o.KeepLabels, "keep-label", nil, "`words` such as NA that are labels, not gaps")
 	flags.StringVar(&o.Weight, "weight", "", "a `column` of row weights; 2 counts as two rows")
 	addChoice(cmd, &o.Task, "task", "(default: by the target's values)", "regression", "classification")
 	addChoice(cmd, &o.DateOrder, "date-order", "for dates that could be either", "dmy", "mdy")

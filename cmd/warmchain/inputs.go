@@ -1,9 +1,12 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/model/predict"
 )
 
 // addTableFlags adds the flags of a command that applies a model to a table.
@@ -19,7 +22,12 @@ func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Ta
 	if path == "-" {
 		data.Path, data.Reader = "standard input", standardInput(cmd)
 	}
-	data.Note = func(text string) { notify(cmd, "note: %s", text) }
+	data.Note = func(text string) {
+		if !strings.HasPrefix(text, predict.WarningPrefix) {
+			text = "note: " + text
+		}
+		notify(cmd, "%s", text)
+	}
 	return data
 }
 

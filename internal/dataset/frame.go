@@ -85,6 +85,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		}
 		b.warnOfMixedZones(column)
 	}
+	b.noteGapWords()
 	if err := b.keepUsable(); err != nil {
 		return err
 	}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/table"
@@ -115,6 +117,25 @@ func (b *body) conventions() conventions {
 		}
 	}
 	return c
+}
+
+// noteGapWords tells of words such as NA that were read as gaps among labels, where they may be North America.
+func (b *body) noteGapWords() {
+	columns, cells := map[string][]string{}, map[string]int{}
+	for _, column := range b.columns {
+		if column == nil || column.kind != kindCategory {
+			continue
+		}
+		for _, word := range column.gapWords {
+			if !column.isLabel(word.text) {
+				columns[word.text], cells[word.text] = append(columns[word.text], column.name), cells[word.text]+word.cells
+			}
+		}
+	}
+	for _, word := range slices.Sorted(maps.Keys(columns)) {
+		b.note("read %s as a gap in %s of %s: if it is a label, give --keep-label %[1]s",
+			cell.Quote(word), count(cells[word], "cell"), list(columns[word], 5))
+	}
 }
 
 // keepUsable lists the rows that can be fitted or scored, and counts the others.

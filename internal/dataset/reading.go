@@ -31,10 +31,10 @@ func (in *field) measure(v cell.Value) reading {
 		return r
 	}
 	var next reading
-	switch v.Number = r.number; {
-	case in.Kind == kindDate:
+	switch v.Number = r.number; in.Kind {
+	case kindDate:
 		next = in.inZone(v)
-	case in.Kind == kindClock, in.Kind == kindDuration:
+	case kindClock, kindDuration:
 		next = in.onClock(v)
 	default:
 		next = in.inUnit(v)
@@ -68,7 +68,7 @@ func (in *field) withMark(v cell.Value, alone reading) reading {
 	case trained == "":
 		sure = separator == ""
 	default:
-		mark, sure = trained, separator == in.Written.Separator || separator == "" && mark == trained
+		mark, sure = trained, trained == "." && v.Form == cell.EitherDot && (separator == "" || separator == ",")
 	}
 	number, other := v.Number, v.Other()
 	if mark == "," {
