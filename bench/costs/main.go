@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warmchain/warmchain/bench/sampling"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/speed"
@@ -71,12 +72,12 @@ func compare(work ...func()) []float64 {
 	return must(speed.Alternate(context.Background(), measurements...))
 }
 
-func sample(p speed.Problem, sampler mcmc.Sampler, warmup, draws int) speed.Sampling {
+func sample(p speed.Problem, sampler mcmc.Sampler, warmup, draws int) sampling.Chain {
 	config := mcmc.Config{Sampler: sampler, Warmup: warmup}
 	if sampler == mcmc.MCLMC {
 		config.EnergyVariance = 0.1
 	}
-	return must(p.Sample(context.Background(), config, draws))
+	return must(sampling.Run(context.Background(), p, config, draws))
 }
 
 func share() {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warmchain/warmchain/bench/sampling"
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/speed"
@@ -89,13 +90,13 @@ func gradient(r request) (reply, error) {
 
 // nuts runs the chains at once. Its heads are [chain][row][head][draw], flat within a chain.
 func nuts(r request) (reply, error) {
-	p, runs := r.problem(), make([]speed.Sampling, r.Chains)
+	p, runs := r.problem(), make([]sampling.Chain, r.Chains)
 	var chains errgroup.Group
 	start := time.Now()
 	for c := range runs {
 		chains.Go(func() (err error) {
 			config := mcmc.Config{Warmup: r.Warmup, TargetAccept: r.Accept, Seed: uint64(c)}
-			runs[c], err = p.Sample(context.Background(), config, r.Draws)
+			runs[c], err = sampling.Run(context.Background(), p, config, r.Draws)
 			return err
 		})
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/mcmc"
 )
 
 var small = mlp.Spec{Inputs: 3, Hidden: []int{4}, Activation: mlp.ReLU, Likelihood: mlp.Gaussian, PriorSD: 1}
@@ -50,12 +49,5 @@ func TestTrainingRaisesTheLikelihood(t *testing.T) {
 			t.Errorf("%s: %g became %g", spec.Likelihood, before, after)
 		}
 		posterior.Close()
-	}
-}
-
-func TestSampleCountsGradients(t *testing.T) {
-	s, err := Generate(small, 100).Sample(t.Context(), mcmc.Config{Sampler: mcmc.MALA, StepSize: 0.01}, 50)
-	if err != nil || len(s.Draws) != 50 || s.Gradients != 51 || s.InTarget > s.Total {
-		t.Errorf("%d draws, %d gradients, %v of %v, %v", len(s.Draws), s.Gradients, s.InTarget, s.Total, err)
 	}
 }

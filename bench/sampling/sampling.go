@@ -1,28 +1,30 @@
-package speed
+// Package sampling times one chain, for the benchmarks.
+package sampling
 
 import (
 	"context"
 	"time"
 
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
-// Sampling is one chain's draws and what they cost, warm-up included.
-type Sampling struct {
+// Chain is one chain's draws and what they cost, warm-up included.
+type Chain struct {
 	Draws           [][]float64
 	Gradients       int
 	Divergent       int // after warm-up
 	Total, InTarget time.Duration
 }
 
-// Sample runs one chain from the problem's position on one thread.
-func (p Problem) Sample(ctx context.Context, config mcmc.Config, draws int) (Sampling, error) {
+// Run runs one chain from the problem's position on one thread.
+func Run(ctx context.Context, p speed.Problem, config mcmc.Config, draws int) (Chain, error) {
 	target := &timedTarget{Posterior: mlp.NewPosterior(p.Spec, p.Data, 1)}
 	defer target.Close()
 	start := time.Now()
 	positions, stats, err := mcmc.Sample(ctx, target, p.Position, config, draws)
-	s := Sampling{Draws: positions, Gradients: target.calls, Total: time.Since(start), InTarget: target.spent}
+	s := Chain{Draws: positions, Gradients: target.calls, Total: time.Since(start), InTarget: target.spent}
 	for _, step := range stats {
 		if step.Divergent {
 			s.Divergent++
