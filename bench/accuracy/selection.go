@@ -41,7 +41,7 @@ type rule struct {
 var rules = []rule{
 	{"greedy (LPPD)", func(p *pool) float64 { return p.whole.LPPD(greedy(p.trained)) }},
 	{"no selection", func(p *pool) float64 { return p.whole.LPPD([]int{0, 1, 2, 3}) }},
-	{"swaps after the greedy pass", func(p *pool) float64 { return p.whole.LPPD(p.trained.Swap(greedy(p.trained))) }},
+	{"swaps after the greedy pass", func(p *pool) float64 { return p.whole.LPPD(swap(p.trained, greedy(p.trained))) }},
 	{"racing: half dropped at a quarter of the epochs", (*pool).raced},
 	{"selecting on pilot chains", func(p *pool) float64 { return p.whole.LPPD(greedy(p.pilot)) }},
 	{"stacking weights", (*pool).stacked},
@@ -72,7 +72,7 @@ func (p *pool) stacked() float64 {
 	members := greedy(p.trained)
 	weighted := ensemble.Densities{Log: make([][]float32, poolSize)}
 	copy(weighted.Log, p.whole.Log)
-	for i, weight := range p.sampled.Stack(members) {
+	for i, weight := range stack(p.sampled, members) {
 		rows := slices.Clone(p.whole.Log[members[i]])
 		for row := range rows {
 			rows[row] += float32(math.Log(weight * picked))
@@ -103,8 +103,8 @@ func (p *pool) add(spec mlp.Spec, network *record.Network, draws [][]float32, va
 		}
 		before = running.LPPD(nil)
 	}
-	record(&p.stopped, heldOut, draws[:running.Draws()]...)
-	p.drawsUsed = append(p.drawsUsed, float64(running.Draws())/float64(len(draws)))
+	record(&p.stopped, heldOut, draws[:running.Count()]...)
+	p.drawsUsed = append(p.drawsUsed, float64(running.Count())/float64(len(draws)))
 }
 
 func newPool(ctx context.Context, options warmchain.Options) (*pool, error) {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/ensemble"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
@@ -119,12 +120,12 @@ func compareChains(chains []studied, rows [][]probe) Between {
 
 // pooledRowLPPD mixes the chains' densities equally.
 func pooledRowLPPD(chains []studied) []float64 {
-	pooled := make([]float64, slices.Min(collect(chains, func(c studied) int { return len(c.RowLPPD) })))
-	for row := range pooled {
-		logs := collect(chains, func(c studied) float64 { return float64(c.RowLPPD[row]) })
-		pooled[row] = floats.LogSumExp(logs) - math.Log(float64(len(chains)))
+	var mixture ensemble.Mixture
+	rows := slices.Min(collect(chains, func(c studied) int { return len(c.RowLPPD) }))
+	for _, c := range chains {
+		mixture.Add(c.RowLPPD[:rows], 1)
 	}
-	return pooled
+	return widen(mixture.RowLPPD())
 }
 
 // meanCurve averages the chains' running LPPD at the resolution of the coarsest.

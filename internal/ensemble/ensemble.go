@@ -1,9 +1,8 @@
-// Package ensemble picks and weights the networks that predict best together.
+// Package ensemble scores mixtures of networks, and picks those that predict best together.
 package ensemble
 
 import (
 	"math"
-	"slices"
 )
 
 // logFloor stands for any log density that is lower or not finite, so that every score is finite
@@ -27,12 +26,15 @@ func (d Densities) LPPD(members []int) float64 {
 	if len(members) == 0 {
 		return math.Inf(-1)
 	}
-	t := d.subset(members).exponentiate()
-	all := make([]int, len(members))
-	for i := range all {
-		all[i] = i
+	var mixture Mixture
+	for _, member := range members {
+		mixture.Add(d.Log[member], 1)
 	}
-	return t.mix(all[1:]).lppdWith(0)
+	var weight []float64
+	for _, w := range d.Weight {
+		weight = append(weight, float64(w))
+	}
+	return mixture.LPPD(weight)
 }
 
 // Greedy starts empty and m times adds the unused candidate that gives the best proxy LPPD.
@@ -46,33 +48,4 @@ func (d Densities) Greedy(m int) []Pick {
 		picks, members = append(picks, best), append(members, best.Index)
 	}
 	return picks
-}
-
-// Swap exchanges members for unused candidates until no exchange raises the proxy LPPD by more than
-// its paired standard error. Smaller gains are mostly the validation rows' noise.
-func (d Densities) Swap(members []int) []int {
-	t := d.exponentiate()
-	members = slices.Clone(members)
-	for improved := len(members) < len(d.Log); improved; {
-		improved = false
-		for slot, current := range members {
-			others := t.mix(slices.Delete(slices.Clone(members), slot, slot+1))
-			rival := others.bestAddition(members).Index
-			if gain, standardError := others.compare(rival, current); gain > standardError+minGain {
-				members[slot], improved = rival, true
-			}
-		}
-	}
-	return members
-}
-
-// minGain keeps rounding from exchanging equal candidates for ever.
-const minGain = 1e-9
-
-func (d Densities) subset(members []int) Densities {
-	chosen := Densities{Weight: d.Weight}
-	for _, member := range members {
-		chosen.Log = append(chosen.Log, d.Log[member])
-	}
-	return chosen
 }

@@ -5,149 +5,76 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/warmchain/warmchain/internal/kernel"
 )
 
-// tiny is the smallest sum or running product of ratios that is used as it is. Its square is a normal float64.
-const tiny = 1e-140
-
-// table holds the densities, exponentiated once, as ratios to the best in each row.
-type table struct {
-	Densities
-	ratio         [][]float64 // [candidate][row]
-	top           []float64   // per row, the best log density
-	share         []float64   // per row, the weight over the total
-	meanTop       float64
-	effectiveRows float64 // Kish's effective number of rows
-	weighted      bool
+// Mixture averages each row's density over members: networks as in Equation 3, or draws or whole
+// chains as in Equation 4. The zero value has no members.
+type Mixture struct {
+	// Each row's total density is exp(peak)·sum, which cannot underflow.
+	peak, sum, scratch []float32
+	count              int
 }
 
-func floored(log float32) float64 {
-	if log > logFloor && log <= math.MaxFloat32 {
-		return float64(log)
-	}
-	return logFloor
-}
+// Count is the sum of the counts that were added.
+func (m *Mixture) Count() int { return m.count }
 
-func (d Densities) exponentiate() *table {
-	t := &table{Densities: d}
-	if len(d.Log) == 0 {
-		return t
-	}
-	t.top = slices.Repeat([]float64{logFloor}, len(d.Log[0]))
-	for _, logs := range d.Log {
+// Reset removes every member, and keeps the memory.
+func (m *Mixture) Reset() { m.count = 0 }
+
+// Add includes a member, count times, by its log density of each row.
+func (m *Mixture) Add(logs []float32, count int) {
+	n, share := len(logs), float32(count)
+	if m.count += count; m.count == count {
+		m.peak, m.sum, m.scratch = slices.Grow(m.peak[:0], n)[:n], slices.Grow(m.sum[:0], n)[:n], slices.Grow(m.scratch[:0], n)[:n]
 		for row, log := range logs {
-			if value := floored(log); value > t.top[row] {
-				t.top[row] = value
-			}
+			m.peak[row], m.sum[row] = float32(floored(log)), share
+		}
+		return
+	}
+	peak, sum, ratios := m.peak[:n], m.sum[:n], m.scratch[:n]
+	for row, log := range logs {
+		ratios[row] = float32(-math.Abs(floored(log) - float64(peak[row])))
+	}
+	kernel.ExpInPlace(ratios)
+	for row, log := range logs {
+		if log := float32(floored(log)); log > peak[row] {
+			peak[row], sum[row] = log, sum[row]*ratios[row]+share
+		} else {
+			sum[row] += share * ratios[row]
 		}
 	}
-	for _, logs := range d.Log {
-		ratios := make([]float64, len(logs))
-		for row, log := range logs {
-			ratios[row] = math.Exp(floored(log) - t.top[row])
+}
+
+// RowLPPD is the log of each row's mean density.
+func (m *Mixture) RowLPPD() []float32 {
+	logs := make([]float32, len(m.sum))
+	for row, sum := range m.sum {
+		logs[row] = m.peak[row] + float32(math.Log(float64(sum)/float64(m.count)))
+	}
+	return logs
+}
+
+// LPPD is the mean of RowLPPD. The rows count the same if they have no weight between them.
+func (m *Mixture) LPPD(weight []float64) float64 {
+	total, rows := 0.0, floats.Sum(weight)
+	if rows > 0 {
+		for row, w := range weight {
+			total += w * (float64(m.peak[row]) + math.Log(float64(m.sum[row])))
 		}
-		t.ratio = append(t.ratio, ratios)
+		return total/rows - math.Log(float64(m.count))
 	}
-	t.shareOut()
-	return t
-}
-
-// shareOut normalises the weights. Rows with no weight at all between them count equally.
-func (t *table) shareOut() {
-	t.share = slices.Repeat([]float64{1}, len(t.top))
-	t.weighted = slices.ContainsFunc(t.Weight, func(w float32) bool { return w != t.Weight[0] })
-	if t.weighted {
-		for row, weight := range t.Weight {
-			t.share[row] = float64(weight)
+	for _, peak := range m.peak {
+		total += float64(peak)
+	}
+	// One logarithm serves many sums. Each is between 1 and the count, so their product fits.
+	for chunk := range slices.Chunk(m.sum, 24) {
+		product := 1.0
+		for _, sum := range chunk {
+			product *= float64(sum)
 		}
+		total += math.Log(product)
 	}
-	if len(t.share) > 0 {
-		floats.Scale(1/floats.Sum(t.share), t.share)
-		t.meanTop, t.effectiveRows = floats.Dot(t.share, t.top), 1/floats.Dot(t.share, t.share)
-	}
-}
-
-// mixture is a set of members that waits for one more.
-type mixture struct {
-	*table
-	members []int
-	sum     []float64 // per row, over the members' ratios
-}
-
-func (t *table) mix(members []int) mixture {
-	sum := make([]float64, len(t.top))
-	for _, member := range members {
-		floats.Add(sum, t.ratio[member])
-	}
-	return mixture{t, members, sum}
-}
-
-// logSumWith is the log of one row's summed ratios, candidate included.
-func (m mixture) logSumWith(candidate, row int) float64 {
-	if sum := m.sum[row] + m.ratio[candidate][row]; sum > tiny {
-		return math.Log(sum)
-	}
-	logs := []float64{floored(m.Log[candidate][row])}
-	for _, member := range m.members {
-		logs = append(logs, floored(m.Log[member][row]))
-	}
-	return floats.LogSumExp(logs) - m.top[row]
-}
-
-func (m mixture) lppdWith(candidate int) float64 {
-	lppd := m.meanTop - math.Log(float64(len(m.members)+1))
-	if !m.weighted && len(m.share) > 0 {
-		return lppd + m.share[0]*m.totalLogSumWith(candidate)
-	}
-	for row, share := range m.share {
-		lppd += share * m.logSumWith(candidate, row)
-	}
-	return lppd
-}
-
-// totalLogSumWith adds logSumWith over the rows, with one logarithm for each long run of products.
-func (m mixture) totalLogSumWith(candidate int) float64 {
-	total, product := 0.0, 1.0
-	for row, ratio := range m.ratio[candidate] {
-		sum := m.sum[row] + ratio
-		if sum <= tiny {
-			total += m.logSumWith(candidate, row)
-			continue
-		}
-		if product *= sum; product < tiny || product > 1/tiny {
-			total, product = total+math.Log(product), 1
-		}
-	}
-	return total + math.Log(product)
-}
-
-func (m mixture) bestAddition(used []int) Pick {
-	best := Pick{Index: -1}
-	for candidate := range m.Log {
-		if slices.Contains(used, candidate) {
-			continue
-		}
-		if lppd := m.lppdWith(candidate); best.Index < 0 || lppd > best.LPPD {
-			best = Pick{candidate, lppd}
-		}
-	}
-	return best
-}
-
-// compare returns the gain in LPPD from adding a instead of b, and its paired standard error.
-func (m mixture) compare(a, b int) (gain, standardError float64) {
-	differences := make([]float64, len(m.share))
-	for row := range differences {
-		differences[row] = m.logSumWith(a, row) - m.logSumWith(b, row)
-	}
-	gain = floats.Dot(m.share, differences)
-	if m.effectiveRows <= 1 {
-		return gain, math.Inf(1)
-	}
-	var variance float64
-	for row, difference := range differences {
-		deviation := m.share[row] * (difference - gain)
-		variance += deviation * deviation
-	}
-	return gain, math.Sqrt(variance * m.effectiveRows / (m.effectiveRows - 1))
+	return total/float64(len(m.sum)) - math.Log(float64(m.count))
 }

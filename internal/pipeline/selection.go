@@ -19,7 +19,7 @@ func (p *Pipeline) greedily(selection *record.Selection) error {
 	}
 	for _, pick := range densities.Greedy(p.Manifest.Settings.Counts.Chains) {
 		selection.Candidates = append(selection.Candidates, pick.Index)
-		selection.ProxyLPPD = append(selection.ProxyLPPD, max(pick.LPPD, record.LowestLPPD))
+		selection.ProxyLPPD = append(selection.ProxyLPPD, pick.LPPD)
 	}
 	return nil
 }

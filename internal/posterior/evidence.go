@@ -78,7 +78,7 @@ func probe(spec mlp.Spec, draws [][]float32, rows *mlp.Data) (predictions [][]fl
 func runningLPPD(spec mlp.Spec, draws [][]float32, rows *mlp.Data, weight []float64) (rowLPPD []float32, running []float64) {
 	mean := NewMeanDensity(spec, rows)
 	for _, last := range record.Spread(len(draws), runningPoints) {
-		mean.Add(draws[mean.Draws() : last+1]...)
+		mean.Add(draws[mean.Count() : last+1]...)
 		running = append(running, mean.LPPD(weight))
 	}
 	return mean.RowLPPD(), running

@@ -30,9 +30,6 @@ func (*Selection) Arrays() frame.Arrays { return nil }
 // Selection loads the selection, or nil if it is not made yet.
 func (r *Run) Selection() (*Selection, error) { return Find[Selection](r, SelectionName) }
 
-// LowestLPPD stands for minus infinity, which JSON cannot hold.
-const LowestLPPD = -1e38
-
 // CandidateDensities is all that selection sees: each candidate's log density of the scoring rows.
 func (r *Run) CandidateDensities() (ensemble.Densities, error) {
 	problem, err := r.Problem()

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/chart"
+	"github.com/warmchain/warmchain/internal/ensemble"
 	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/record"
 )
@@ -138,23 +138,16 @@ func (s *subject) history(chain *record.Chain, rows record.Part, trained float64
 
 // pooledLPPD is Equation 4 for an equal mixture of the chains as they stood at a time.
 func pooledLPPD(histories []*history, seconds float64, weight []float64) float64 {
-	var members [][]float32
+	var mixture ensemble.Mixture
 	for _, h := range histories {
 		if reached, _ := slices.BinarySearch(h.seconds, math.Nextafter(seconds, math.Inf(1))); reached > 0 {
-			members = append(members, h.densities[reached-1])
+			mixture.Add(h.densities[reached-1], 1)
 		}
 	}
-	if len(members) == 0 {
+	if mixture.Count() == 0 {
 		return math.NaN()
 	}
-	logs, terms := make([]float64, len(members[0])), make([]float64, len(members))
-	for row := range logs {
-		for i, member := range members {
-			terms[i] = float64(member[row])
-		}
-		logs[row] = floats.LogSumExp(terms)
-	}
-	return stat.Mean(logs, weight) - math.Log(float64(len(members)))
+	return mixture.LPPD(weight)
 }
 
 func (c curve) from(seconds float64) curve {

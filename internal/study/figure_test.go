@@ -10,6 +10,9 @@ import (
 	"github.com/warmchain/warmchain/internal/random"
 )
 
+// zeroDensity is the log density that a mixture gives to a row on which all its members fail.
+const zeroDensity = -1e9
+
 // generatedResults have curves as long as any study's. clock scales every time, and lppd gives every score.
 func generatedResults(t *testing.T, runs int, clock float64, lppd func(run int) float64) *Results {
 	t.Helper()
@@ -42,8 +45,8 @@ func TestFiguresAreSmallAndWellFormed(t *testing.T) {
 	for name, results := range map[string]*Results{
 		"100 runs":                 generatedResults(t, 100, 1, func(int) float64 { return rng.NormFloat64() }),
 		"equal runs and no clock":  generatedResults(t, 2, 0, func(int) float64 { return 0 }),
-		"a run with no density":    generatedResults(t, 5, 1, func(run int) float64 { return logFloor * float64(run/4) }),
-		"no run with any density ": generatedResults(t, 3, 1, func(int) float64 { return logFloor }),
+		"a run with no density":    generatedResults(t, 5, 1, func(run int) float64 { return zeroDensity * float64(run/4) }),
+		"no run with any density ": generatedResults(t, 3, 1, func(int) float64 { return zeroDensity }),
 	} {
 		size := 0
 		for _, figure := range results.Figures() {
@@ -66,7 +69,7 @@ func TestFiguresAreSmallAndWellFormed(t *testing.T) {
 }
 
 func TestOneDeadRunDoesNotSetTheScale(t *testing.T) {
-	if low, high := bulk([]float64{0.5, logFloor, 0.4, 0.6}); low != 0.4 || high != 0.6 {
+	if low, high := bulk([]float64{0.5, zeroDensity, 0.4, 0.6}); low != 0.4 || high != 0.6 {
 		t.Errorf("the scale is from %v to %v", low, high)
 	}
 }

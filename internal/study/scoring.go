@@ -2,12 +2,11 @@ package study
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/ensemble"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -55,51 +54,16 @@ type part struct {
 	draws int
 }
 
-// pool computes Equation 4 over the draws of several chains. It keeps scratch space between calls.
+// pool computes Equation 4 over the draws of several chains. It keeps its memory between calls.
 type pool struct {
 	scoring
-	peak, sum, scratch []float32
+	mixture ensemble.Mixture
 }
 
 func (p *pool) lppd(parts []part) float64 {
-	if len(parts) == 1 {
-		return p.scoring.lppd(parts[0].logs)
-	}
-	p.peak = append(p.peak[:0], parts[0].logs...)
-	peak := p.peak
-	for _, part := range parts[1:] {
-		for row, log := range part.logs[:len(peak)] {
-			peak[row] = max(peak[row], log)
-		}
-	}
-	p.sum, p.scratch = slices.Grow(p.sum[:0], len(peak)), slices.Grow(p.scratch[:0], len(peak))
-	sum, ratios, draws := p.sum[:len(peak)], p.scratch[:len(peak)], 0
-	clear(sum)
+	p.mixture.Reset()
 	for _, part := range parts {
-		for row, log := range part.logs[:len(peak)] {
-			ratios[row] = log - peak[row]
-		}
-		kernel.ExpInPlace(ratios)
-		for row, ratio := range ratios {
-			sum[row] += float32(part.draws) * ratio
-		}
-		draws += part.draws
+		p.mixture.Add(part.logs, part.draws)
 	}
-	return p.scoring.lppd(peak) + p.meanLog(sum) - math.Log(float64(draws))
-}
-
-// meanLog takes one logarithm for many sums. Each is between 1 and the number of draws, so their product fits.
-func (p *pool) meanLog(sums []float32) float64 {
-	if p.share != nil {
-		return p.mean(len(sums), func(row int) float64 { return math.Log(float64(sums[row])) })
-	}
-	total := 0.0
-	for chunk := range slices.Chunk(sums, 24) {
-		product := 1.0
-		for _, sum := range chunk {
-			product *= float64(sum)
-		}
-		total += math.Log(product)
-	}
-	return total / float64(len(sums))
+	return p.offset + p.mixture.LPPD(p.share)
 }

@@ -21,8 +21,6 @@ const (
 	mostCurveRows = 10_000
 	// mostHealthDraws is as many as the diagnostics of a fit read.
 	mostHealthDraws = 256
-	// logFloor stands for a density of zero, as it does in selection, so that every mean is finite.
-	logFloor = -1e9
 )
 
 // trace is all that the trials need of one run. Its densities are on the network's scale.
@@ -153,18 +151,10 @@ type tracer struct {
 	scoring scoring
 }
 
-func flooredRows(mean *posterior.MeanDensity) []float32 {
-	rows := mean.RowLPPD()
-	for row, log := range rows {
-		rows[row] = max(log, logFloor)
-	}
-	return rows
-}
-
 func (t tracer) lppdOf(weights []float32) float64 {
 	one := posterior.NewMeanDensity(t.spec, t.test)
 	one.Add(weights)
-	return t.scoring.lppd(flooredRows(one))
+	return t.scoring.lppd(one.RowLPPD())
 }
 
 // addTrail scores each state alone, as Section 3.1 does before sampling.
@@ -178,15 +168,15 @@ func (t tracer) addTrail(phase Phase, trail *record.Trail, began float64) {
 func (t tracer) addDraws(ctx context.Context, h history, thin int) error {
 	mean := posterior.NewMeanDensity(t.spec, t.test)
 	for _, draws := range checkpointCounts(h.draws) {
-		for mean.Draws() < draws {
+		for mean.Count() < draws {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			weights, _ := h.draw(mean.Draws())
+			weights, _ := h.draw(mean.Count())
 			mean.Add(weights)
 		}
 		_, seconds := h.draw(draws - 1)
-		t.final = flooredRows(mean)
+		t.final = mean.RowLPPD()
 		for _, row := range record.Spread(len(t.final), mostCurveRows) {
 			t.running = append(t.running, t.final[row])
 		}
