@@ -1,8 +1,11 @@
 package main
 
 import (
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -12,5 +15,32 @@ func TestWhatASamplerDoesNotAcceptIsRefusedBeforeAnyWork(t *testing.T) {
 	refuse(t, job.args(folder, "--energy-variance", "1e-300"), "--sampler mclmc", "1e-300")
 	if _, err := os.Stat(folder); err == nil {
 		t.Error("a refused fit made its folder")
+	}
+}
+
+// contentsOf maps each file under a folder to its bytes.
+func contentsOf(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	contents := map[string]string{}
+	check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if contents[path] = ""; err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		bytes, err := os.ReadFile(path)
+		contents[path] = string(bytes)
+		return err
+	}))
+	return contents
+}
+
+func TestARefusedResumeChangesNothing(t *testing.T) {
+	folder := newSmallJob(t).fit(t)
+	before := contentsOf(t, folder)
+	t.Setenv("PATH", t.TempDir())
+	for _, flags := range []string{"--executor bogus", "--partition short", "--executor slurm"} {
+		refuse(t, append([]string{"resume", folder, "--draws", "40"}, strings.Fields(flags)...), "--executor")
+		if !maps.Equal(contentsOf(t, folder), before) {
+			t.Fatalf("resume %s was refused, and changed the run", flags)
+		}
 	}
 }

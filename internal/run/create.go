@@ -135,9 +135,13 @@ func (j *Job) start(ctx context.Context, ready *prepared) (*Outcome, error) {
 		return nil, err
 	}
 	defer run.Close()
+	request, err := j.place(ctx, run)
+	if err != nil {
+		return nil, err
+	}
 	tasks := pipeline.New(run)
 	tasks.Budget = ready.budget
-	return j.finish(ctx, tasks)
+	return j.finish(ctx, tasks, request)
 }
 
 // describe tells the user how the table was read, and what will be done with it.

@@ -34,9 +34,9 @@ func stagesOf(tasks *pipeline.Pipeline) []executor.Stage {
 	return tasks.Stages()
 }
 
-// finish does whatever a run has left to do.
-func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline) (*Outcome, error) {
-	met, err := e.execute(ctx, tasks, stagesOf(tasks))
+// finish does whatever a run has left to do, on Slurm if there is a request.
+func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request *executor.Request) (*Outcome, error) {
+	met, err := e.execute(ctx, tasks, stagesOf(tasks), request)
 	if err != nil {
 		return nil, err
 	}
@@ -70,18 +70,11 @@ func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline) (*Outc
 }
 
 // execute runs the pending tasks, and returns the warnings that they gave.
-func (e *Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage) ([]string, error) {
+func (e *Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request *executor.Request) ([]string, error) {
 	watcher := &watcher{execution: e}
 	run.OnWarning, run.OnAdvance = watcher.warn, watcher.advance
 	var err error
 	if _, watcher.fractions, err = progressOf(run); err != nil {
-		return nil, err
-	}
-	request, err := e.slurmRequest(run.Run)
-	if err == nil && request == nil {
-		err = run.Queue().CheckIdle(context.WithoutCancel(ctx))
-	}
-	if err != nil {
 		return nil, err
 	}
 	switch err = run.SetSlurmRequest(request); {

@@ -24,12 +24,17 @@ func Resume(ctx context.Context, folder string, draws int, execution Execution) 
 		return nil, err
 	}
 	defer run.Close()
+	request, err := execution.place(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing may refuse the command once the extension is saved.
 	if draws > 0 {
 		if err := extend(run, draws); err != nil {
 			return nil, err
 		}
 	}
-	return execution.finish(ctx, pipeline.New(run))
+	return execution.finish(ctx, pipeline.New(run), request)
 }
 
 // Task does one task of a run whose earlier stages are finished. It takes no lock.

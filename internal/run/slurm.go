@@ -27,7 +27,7 @@ func (j *Job) checkExecutor() error {
 	return errors.Join(
 		fault.Unless(j.Budget == 0, "--budget is a wall time, which a queue cannot keep to: with --executor slurm, give --effort or the counts"),
 		fault.Unless(j.Out != "", "--executor slurm needs --out, in a folder that every node sees"),
-		executor.FindSlurm())
+		j.checkSlurm())
 }
 
 func (e *Execution) checkLocal() error {
@@ -53,16 +53,35 @@ func (e *Execution) slurmRequest(run *record.Run) (*executor.Request, error) {
 		Partition: cmp.Or(e.Slurm.Partition, last.Partition), Account: cmp.Or(e.Slurm.Account, last.Account),
 		TimeLimit: cmp.Or(e.Slurm.TimeLimit, last.TimeLimit), Memory: cmp.Or(e.Slurm.Memory, last.Memory),
 		Threads: cmp.Or(e.Threads, last.Threads, 1),
-	}, executor.FindSlurm()
+	}, e.checkSlurm()
+}
+
+func (e *Execution) checkSlurm() error {
+	_, err := e.findProgram()
+	return cmp.Or(executor.FindSlurm(), err)
+}
+
+func (e *Execution) findProgram() (string, error) {
+	program, err := exec.LookPath(cmp.Or(e.Slurm.Program, "warmchain"))
+	if err != nil {
+		return "", fault.Input("Slurm's jobs need the warmchain command: %w", err)
+	}
+	return filepath.Abs(program)
+}
+
+// place finds whatever would refuse to run the tasks, and changes nothing. The request is nil if they stay here.
+func (e *Execution) place(ctx context.Context, run *record.Run) (*executor.Request, error) {
+	request, err := e.slurmRequest(run)
+	if err == nil && request == nil {
+		err = run.Queue().CheckIdle(context.WithoutCancel(ctx))
+	}
+	return request, err
 }
 
 func (e *Execution) runOnSlurm(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request executor.Request, watcher *watcher) error {
-	program, err := exec.LookPath(cmp.Or(e.Slurm.Program, "warmchain"))
-	if err == nil {
-		program, err = filepath.Abs(program)
-	}
+	program, err := e.findProgram()
 	if err != nil {
-		return fault.Input("Slurm's jobs need the warmchain command: %w", err)
+		return err
 	}
 	folder, err := filepath.Abs(run.Dir.Path())
 	if err != nil {
