@@ -14,7 +14,7 @@ import (
 func Fit(ctx context.Context, options Options) (*Result, error) {
 	outcome, err := run.Create(ctx, options.job())
 	if err != nil {
-		return nil, public(err)
+		return nil, public(err, options)
 	}
 	return newResult(outcome), nil
 }
@@ -32,7 +32,7 @@ type ResumeOptions struct {
 func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result, error) {
 	outcome, err := run.Resume(ctx, folder, options.Draws, options.execution())
 	if err != nil {
-		return nil, public(err)
+		return nil, public(err, folder, options)
 	}
 	return newResult(outcome), nil
 }
@@ -44,7 +44,7 @@ func CrossValidate(ctx context.Context, options Options, folds int) (*CrossValid
 	job.Folds = &folds
 	outcomes, err := run.CrossValidate(ctx, job)
 	if err != nil {
-		return nil, public(err)
+		return nil, public(err, options)
 	}
 	return newCrossValidation(outcomes)
 }
@@ -60,7 +60,7 @@ func Study(ctx context.Context, options Options, runs int) (*StudyResult, error)
 	job.Runs = &runs
 	outcome, err := run.Create(ctx, job)
 	if err != nil {
-		return nil, public(err)
+		return nil, public(err, options)
 	}
 	return outcome.Study, nil
 }
@@ -68,5 +68,5 @@ func Study(ctx context.Context, options Options, runs int) (*StudyResult, error)
 // RunTask does one task of a run whose earlier stages are finished, as each Slurm job does.
 // It takes no lock, and does nothing if the task is done. [ReadStatus] lists the stages; tasks count from 0.
 func RunTask(ctx context.Context, folder, stage string, task int, execution Execution) error {
-	return public(run.Task(ctx, folder, stage, task, execution.execution()))
+	return public(run.Task(ctx, folder, stage, task, execution.execution()), folder)
 }

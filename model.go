@@ -41,7 +41,7 @@ func (m *Model) Handler(options HandlerOptions) http.Handler {
 func Open(path string) (*Model, error) {
 	loaded, err := posterior.LoadModel(context.Background(), path, runtime.GOMAXPROCS(0))
 	if err != nil {
-		return nil, err
+		return nil, public(err, path)
 	}
 	return newModel(loaded), nil
 }

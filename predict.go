@@ -65,14 +65,14 @@ func (m *Model) layout(options PredictOptions) (*predict.Layout, error) {
 func (m *Model) Predict(ctx context.Context, rows []Row, options PredictOptions) ([]Prediction, error) {
 	layout, err := m.layout(options)
 	if err != nil {
-		return nil, err
+		return nil, public(err, options)
 	}
 	predictions := make([]Prediction, len(rows))
 	err = m.engine.Rows(ctx, rows, layout, options.Threads, func(row int, r *predict.Result) {
 		predictions[row] = newPrediction(r, layout.Classes)
 	})
 	if err != nil {
-		return nil, err
+		return nil, public(err, options)
 	}
 	return predictions, nil
 }
@@ -100,15 +100,15 @@ func newPrediction(r *predict.Result, classes []string) Prediction {
 func (m *Model) PredictCSV(ctx context.Context, out io.Writer, data Table, options PredictOptions) error {
 	layout, err := m.layout(options)
 	if err != nil {
-		return err
+		return public(err, data, options)
 	}
 	opened, err := data.open()
 	if err != nil {
-		return err
+		return public(err, data, options)
 	}
 	notes, err := m.engine.WriteCSV(ctx, out, opened, layout, options.Keep, options.Threads)
 	data.tell(notes)
-	return err
+	return public(err, data, options)
 }
 
 // EvaluateOptions says how [Model.Evaluate] runs.
@@ -121,15 +121,15 @@ type EvaluateOptions struct {
 // that training had. Memory does not grow with the table.
 func (m *Model) Evaluate(ctx context.Context, data Table, options EvaluateOptions) (*Scores, error) {
 	if err := run.CheckThreads(options.Threads); err != nil {
-		return nil, err
+		return nil, public(err, data, options)
 	}
 	opened, err := data.open()
 	if err != nil {
-		return nil, err
+		return nil, public(err, data, options)
 	}
 	scores, notes, err := m.engine.Evaluate(ctx, opened, options.Threads)
 	if err != nil {
-		return nil, err
+		return nil, public(err, data, options)
 	}
 	data.tell(notes)
 	return &scores, nil

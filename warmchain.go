@@ -13,11 +13,15 @@ import (
 
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/run"
 )
 
 // ErrBadInput matches, through errors.Is, every error that a change of file or option would put right.
 var ErrBadInput = fault.ErrInput
+
+// ErrNoHealthyChain matches the error of a run whose chains are all dying or stuck. [Diagnose] says why.
+var ErrNoHealthyChain = posterior.ErrNoHealthyChain
 
 // StoppedError is an interruption or a failure that came after the run's folder was made.
 // What was done until then is saved there.
@@ -35,10 +39,15 @@ func (e *StoppedError) Unwrap() error { return e.Cause }
 // go on, for [Resume] to find. Any other end of the context cancels them.
 var ErrLeaveJobs = executor.ErrLeaveJobs
 
-// public is err as the package's callers see it.
-func public(err error) error {
+// public is err as the package's callers see it, from a call with the given arguments: it names
+// their fields where the command's message names flags.
+func public(err error, given ...any) error {
 	if stopped, ok := errors.AsType[*run.StoppedError](err); ok {
-		return (*StoppedError)(stopped)
+		return &StoppedError{Folder: stopped.Folder, Cause: public(stopped.Cause, given...)}
+	}
+	// Any other error may quote another program, such as sbatch, whose flags are not ours.
+	if errors.Is(err, ErrBadInput) || errors.Is(err, ErrNoHealthyChain) {
+		return fault.InFields(err, append(given, Options{})...)
 	}
 	return err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/posterior"
 )
 
 func newFitCommand() *cobra.Command {
@@ -56,7 +55,7 @@ func withResumeHint(err error) error {
 	if !ok {
 		return err
 	}
-	if errors.Is(err, posterior.ErrNoHealthyChain) {
+	if errors.Is(err, warmchain.ErrNoHealthyChain) {
 		return fmt.Errorf("%w\nFor the details, run: warmchain diagnose %s", err, shellWord(stopped.Folder))
 	}
 	hint := "warmchain resume " + shellWord(stopped.Folder)

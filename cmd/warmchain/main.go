@@ -37,7 +37,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(stderr, "warmchain:", printable(err.Error()))
+	fmt.Fprintln(stderr, "warmchain:", printable(fault.InFlags(err)))
 	switch {
 	case !*started:
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())

@@ -1,12 +1,18 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/fault"
 )
 
 func TestWhatASamplerDoesNotAcceptIsRefusedBeforeAnyWork(t *testing.T) {
@@ -43,4 +49,19 @@ func TestARefusedResumeChangesNothing(t *testing.T) {
 			t.Fatalf("resume %s was refused, and changed the run", flags)
 		}
 	}
+}
+
+func TestTheLibraryNamesAFieldForEveryFlagOfFit(t *testing.T) {
+	newFitCommand().Flags().VisitAll(func(flag *pflag.Flag) {
+		unnamed := fault.InFields(errors.New("--"+flag.Name), warmchain.Options{}).Error() == "--"+flag.Name
+		if unnamed && flag.Name != "config" && flag.Name != "json" {
+			t.Errorf("no field of Options answers to --%s", flag.Name)
+		}
+	})
+	job := newSmallJob(t)
+	_, err := warmchain.Fit(t.Context(), warmchain.Options{Data: job.data, Target: "y", Out: t.TempDir(), ValidationSize: new(500.0)})
+	if !errors.Is(err, warmchain.ErrBadInput) || !strings.Contains(err.Error(), "ValidationSize") || strings.Contains(err.Error(), "--") {
+		t.Errorf("the library says: %v", err)
+	}
+	refuse(t, job.args(t.TempDir(), "--val-size", "500"), "--val-size")
 }
