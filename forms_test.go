@@ -210,4 +210,9 @@ func TestFormsNullRowAndTotals(t *testing.T) {
 	wantSaid(t, notes, "line 4 looks like a row of totals")
 	_, notes = f.wantMeans(t, "id,x\n,kg\na,1\nb,8\n", 1, 8)
 	wantSaid(t, notes, "line 2", "units")
+	flags, notes = f.wantMeans(t, "x,id\n-,\n1,a\n-,b\n", middle, 1, middle)
+	if !slices.Equal(flags, []string{"imputed:x;units_row", "", "imputed:x"}) {
+		t.Errorf("flags: %q", flags)
+	}
+	wantSaid(t, notes, "line 2 looks like a row of units")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/table/cell"
 )
 
 // WithoutTotals reads a table, but for a row that starts with "Total" and is both the last and the only such row.
@@ -77,6 +78,38 @@ func (e *Encoder) Totals(record table.Record) (table.Record, bool) {
 		}
 	}
 	return record, true
+}
+
+// Units reports whether a table's first record looks like a row of units that the reader did not know: it has no value
+// or level, but dashes, or words in several columns of measurements. If so, it empties those cells.
+func (e *Encoder) Units(record table.Record) (table.Record, bool) {
+	emptied := table.Record{Line: record.Line, Fields: slices.Clone(record.Fields)}
+	dashes, words := 0, 0
+	for _, in := range e.inputs {
+		text := record.Fields[in.at]
+		value := cell.Parse(text)
+		_, isBoolean := cell.Boolean(text)
+		switch {
+		case in.Kind == kindCategory && levelOf(in.levels, text) >= 0:
+			return record, false
+		case in.Kind == kindCategory, value.Kind == cell.Missing:
+			continue
+		case value.Kind != cell.Text, isBoolean && in.Binary, strings.IndexAny(value.Text, "0123456789") == 0:
+			return record, false
+		case cell.IsPlaceholder(value.Text):
+			dashes++
+		default:
+			words++
+		}
+		emptied.Fields[in.at] = ""
+	}
+	if _, labelled, _ := e.Target(record); labelled || words < 2 && dashes == 0 {
+		return record, false
+	}
+	if e.HasTarget() {
+		emptied.Fields[e.target.at] = ""
+	}
+	return emptied, true
 }
 
 func isTotal(record table.Record) bool {

@@ -21,6 +21,7 @@ const (
 	batchBytes     = 1 << 20
 	bytesPerField  = 16
 	bytesPerNumber = 20
+	oddRowsNamed   = 5
 	// patience is how long a part-filled batch waits for a slow input, and an ending stream for a stalled one.
 	patience = 50 * time.Millisecond
 )
@@ -49,9 +50,16 @@ type batch struct {
 	size    int
 	csv     []byte
 	flagged int
-	totals  []int // the lines of rows of totals
+	first   bool // it starts with the table's first row
+	odd     []oddRow
 	err     error // comes after the rows in csv
 	done    chan struct{}
+}
+
+// oddRow is a row of units or totals, which gets a prediction so that the others keep their places.
+type oddRow struct {
+	line  int
+	holds string
 }
 
 // stream reads on one goroutine, predicts on several, and writes batches in the order they were read.
@@ -63,7 +71,8 @@ type stream struct {
 	work, inOrder  chan *batch
 	recycledOutput sync.Pool
 
-	rows, flagged, totals, firstTotal int // the writer's counts
+	rows, flagged int      // the writer's counts
+	odd           []oddRow // the first few
 
 	mu      sync.Mutex
 	filling *batch
@@ -112,9 +121,9 @@ func (e *Engine) WriteCSV(ctx context.Context, out io.Writer, t Table, layout *L
 
 func (s *stream) notes(t Table) []string {
 	warnings := append(t.Warnings(), s.encoder.Warnings()...)
-	if s.totals > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: line %d looks like a row of totals, whose prediction means nothing (rows with the flag %s: %d)",
-			t.Name(), s.firstTotal, totalsFlag, s.totals))
+	for _, row := range s.odd {
+		warnings = append(warnings, fmt.Sprintf("%s: line %d looks like a row of %s, so its prediction means nothing: it has the flag %[3]s_row",
+			t.Name(), row.line, row.holds))
 	}
 	notes := withWarnings(t.Notes(), warnings)
 	if s.flagged > 0 {
@@ -134,15 +143,13 @@ func withWarnings(notes, warnings []string) []string {
 	return notes
 }
 
-const totalsFlag = "totals_row"
-
 func (s *stream) read(ctx context.Context, reader *table.Reader) {
 	rowBytes := bytesPerField*len(reader.Columns()) + bytesPerNumber*len(s.format.layout.Names)
-	for !s.ended && ctx.Err() == nil {
+	for first := true; !s.ended && ctx.Err() == nil; first = false {
 		record, err := reader.Next()
 		s.mu.Lock()
 		if s.filling == nil {
-			s.filling = &batch{records: make([]table.Record, 0, model.BlockRows), done: make(chan struct{})}
+			s.filling = &batch{records: make([]table.Record, 0, model.BlockRows), first: first, done: make(chan struct{})}
 		}
 		b := s.filling
 		if s.ended = err != nil; s.ended {
@@ -206,8 +213,8 @@ func (s *stream) predict(ctx context.Context) {
 
 func (s *stream) fill(w *worker, b *batch) {
 	w.clear()
-	for _, record := range b.records {
-		record, isTotals := s.encoder.Totals(record)
+	for i, record := range b.records {
+		record, holds := s.setApart(record, b.first && i == 0)
 		if err := w.add(s.encoder, record); err != nil {
 			b.err = err
 			break
@@ -216,8 +223,8 @@ func (s *stream) fill(w *worker, b *batch) {
 		if slices.ContainsFunc(added.flags, stretched) {
 			b.flagged++
 		}
-		if isTotals {
-			added.flags, b.totals = append(added.flags, totalsFlag), append(b.totals, record.Line)
+		if holds != "" {
+			added.flags, b.odd = append(added.flags, holds+"_row"), append(b.odd, oddRow{record.Line, holds})
 		}
 	}
 	if recycled, ok := s.recycledOutput.Get().(*[]byte); ok {
@@ -228,6 +235,19 @@ func (s *stream) fill(w *worker, b *batch) {
 		numbers = s.format.layout.Numbers(numbers[:0], result)
 		b.csv = s.format.appendRow(b.csv, b.records[row], result, numbers)
 	})
+}
+
+// setApart says whether a record holds "totals" or "units", and returns it in a form that can be encoded.
+func (s *stream) setApart(record table.Record, first bool) (_ table.Record, holds string) {
+	if emptied, ok := s.encoder.Totals(record); ok {
+		return emptied, "totals"
+	}
+	if first {
+		if emptied, ok := s.encoder.Units(record); ok {
+			return emptied, "units"
+		}
+	}
+	return record, ""
 }
 
 // stretched tells the flags that have no warning of their own.
@@ -251,10 +271,8 @@ func (s *stream) write(ctx context.Context, out io.Writer) error {
 			}
 			s.recycledOutput.Put(new(b.csv))
 		}
-		if s.totals == 0 && b.totals != nil {
-			s.firstTotal = b.totals[0]
-		}
-		s.rows, s.flagged, s.totals = s.rows+len(b.records), s.flagged+b.flagged, s.totals+len(b.totals)
+		s.rows, s.flagged = s.rows+len(b.records), s.flagged+b.flagged
+		s.odd = append(s.odd, b.odd[:min(len(b.odd), oddRowsNamed-len(s.odd))]...)
 		if finished {
 			return nil
 		}
