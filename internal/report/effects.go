@@ -239,6 +239,8 @@ func (f effect) draw(response string, scale [2]float64) *chart.Chart {
 		c.X.Scale = chart.Date
 	case "time":
 		c.X.Label += ", in hours"
+	case "duration":
+		c.X.Label += ", in seconds"
 	}
 	for _, x := range slices.Compact(slices.Sorted(slices.Values(first(f.seen, 80)))) {
 		c.Segment(x, low-(high-low)/25, x, low-(high-low)/200, chart.Faded(chart.Ink, 0.5), 0.7)
