@@ -35,7 +35,7 @@ func (e *StoppedError) Error() string { return e.Cause.Error() }
 // Unwrap returns the cause.
 func (e *StoppedError) Unwrap() error { return e.Cause }
 
-// ErrLeaveJobs, as the cause of a context's end ([context.WithCancelCause]), leaves a run's Slurm jobs to
+// ErrLeaveJobs is a cause for a context's end ([context.WithCancelCause]) that leaves a run's Slurm jobs to
 // go on, for [Resume] to find. Any other end of the context cancels them.
 var ErrLeaveJobs = executor.ErrLeaveJobs
 

@@ -10,7 +10,7 @@ import (
 // mostBarrenRounds is how often in a row tasks are submitted without any work being saved.
 const mostBarrenRounds = 2
 
-// ErrLeaveJobs, as the cause of a context's end, stops the waiting and leaves the jobs to run on.
+// ErrLeaveJobs is a cause for a context's end that stops the waiting, and leaves the jobs to run on.
 var ErrLeaveJobs = errors.New("the jobs are left to run on")
 
 // Slurm runs each stage as job arrays that depend on those of the stage before. All stages are
