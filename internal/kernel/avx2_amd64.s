@@ -2757,6 +2757,1268 @@ groupDone2:
 	VZEROUPPER
 	RET
 
+// func expandAVX2(table []float32, codes []float32, loadings []float32, entries int, rank int, width int)
+// Requires: AVX, FMA3
+TEXT ·expandAVX2(SB), NOSPLIT, $0-96
+	MOVQ   table_base+0(FP), AX
+	MOVQ   loadings_base+48(FP), CX
+	MOVQ   width+88(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	MOVQ   width+88(FP), BX
+	CMPQ   BX, $0x00000020
+	JL     widthDone2
+
+width1:
+	MOVQ AX, SI
+	MOVQ codes_base+24(FP), DI
+	MOVQ entries+72(FP), R8
+
+entry3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   CX, R9
+	MOVQ   rank+80(FP), R10
+
+rank4:
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  (R9), Y4, Y0
+	VFMADD231PS  32(R9), Y4, Y1
+	VFMADD231PS  64(R9), Y4, Y2
+	VFMADD231PS  96(R9), Y4, Y3
+	ADDQ         $+4, DI
+	ADDQ         DX, R9
+	DECQ         R10
+	JNE          rank4
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	ADDQ         DX, SI
+	DECQ         R8
+	JNE          entry3
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	SUBQ         $0x00000020, BX
+	CMPQ         BX, $0x00000020
+	JGE          width1
+
+widthDone2:
+	CMPQ BX, $0x00000018
+	JL   widthDone6
+
+width5:
+	MOVQ AX, SI
+	MOVQ codes_base+24(FP), DI
+	MOVQ entries+72(FP), R8
+
+entry7:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   CX, R9
+	MOVQ   rank+80(FP), R10
+
+rank8:
+	VBROADCASTSS (DI), Y3
+	VFMADD231PS  (R9), Y3, Y0
+	VFMADD231PS  32(R9), Y3, Y1
+	VFMADD231PS  64(R9), Y3, Y2
+	ADDQ         $+4, DI
+	ADDQ         DX, R9
+	DECQ         R10
+	JNE          rank8
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	ADDQ         DX, SI
+	DECQ         R8
+	JNE          entry7
+	ADDQ         $+96, AX
+	ADDQ         $+96, CX
+	SUBQ         $0x00000018, BX
+	CMPQ         BX, $0x00000018
+	JGE          width5
+
+widthDone6:
+	CMPQ BX, $0x00000010
+	JL   widthDone10
+
+width9:
+	MOVQ AX, SI
+	MOVQ codes_base+24(FP), DI
+	MOVQ entries+72(FP), R8
+
+entry11:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   rank+80(FP), R10
+
+rank12:
+	VBROADCASTSS (DI), Y2
+	VFMADD231PS  (R9), Y2, Y0
+	VFMADD231PS  32(R9), Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         DX, R9
+	DECQ         R10
+	JNE          rank12
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         DX, SI
+	DECQ         R8
+	JNE          entry11
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000010, BX
+	CMPQ         BX, $0x00000010
+	JGE          width9
+
+widthDone10:
+	CMPQ BX, $0x00000008
+	JL   widthDone14
+
+width13:
+	MOVQ AX, SI
+	MOVQ codes_base+24(FP), DI
+	MOVQ entries+72(FP), R8
+
+entry15:
+	VXORPS Y0, Y0, Y0
+	MOVQ   CX, R9
+	MOVQ   rank+80(FP), R10
+
+rank16:
+	VBROADCASTSS (DI), Y1
+	VFMADD231PS  (R9), Y1, Y0
+	ADDQ         $+4, DI
+	ADDQ         DX, R9
+	DECQ         R10
+	JNE          rank16
+	VMOVUPS      Y0, (SI)
+	ADDQ         DX, SI
+	DECQ         R8
+	JNE          entry15
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          width13
+
+widthDone14:
+	VZEROUPPER
+	RET
+
+// func contractAVX2(byCodes []float32, byLoadings []float32, byTable []float32, codes []float32, loadings []float32, entries int, rank int, width int)
+// Requires: AVX, FMA3
+TEXT ·contractAVX2(SB), NOSPLIT, $0-144
+	MOVQ   width+136(FP), AX
+	IMUL3Q $0x00000004, AX, AX
+	MOVQ   rank+128(FP), CX
+	IMUL3Q $0x00000004, CX, CX
+	XORQ   DX, DX
+	MOVQ   width+136(FP), BX
+	CMPQ   BX, $0x00000020
+	JL     widthDone2
+
+width1:
+	MOVQ DX, SI
+	XORQ DI, DI
+	MOVQ rank+128(FP), R8
+
+rank3:
+	MOVQ    loadings_base+96(FP), R9
+	VMOVUPS (R9)(SI*1), Y0
+	VMOVUPS 32(R9)(SI*1), Y1
+	VMOVUPS 64(R9)(SI*1), Y2
+	VMOVUPS 96(R9)(SI*1), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    byTable_base+48(FP), R9
+	MOVQ    codes_base+72(FP), R10
+	MOVQ    byCodes_base+0(FP), R11
+	MOVQ    DI, R12
+	MOVQ    entries+120(FP), R13
+
+entry4:
+	VMOVUPS      (R9)(DX*1), Y8
+	VMOVUPS      32(R9)(DX*1), Y9
+	VMOVUPS      64(R9)(DX*1), Y10
+	VMOVUPS      96(R9)(DX*1), Y11
+	VBROADCASTSS (R10)(R12*1), Y12
+	VFMADD231PS  Y8, Y12, Y4
+	VFMADD231PS  Y9, Y12, Y5
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y1, Y9, Y9
+	VMULPS       Y2, Y10, Y10
+	VMULPS       Y3, Y11, Y11
+	VMOVUPS      Y8, Y8
+	VADDPS       Y9, Y8, Y8
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X9
+	VADDPS       X8, X9, X8
+	VMOVHLPS     X8, X8, X9
+	VADDPS       X9, X8, X8
+	VMOVSHDUP    X8, X9
+	VADDSS       X9, X8, X8
+	VADDSS       (R11)(R12*1), X8, X8
+	VMOVSS       X8, (R11)(R12*1)
+	ADDQ         AX, R9
+	ADDQ         CX, R12
+	DECQ         R13
+	JNE          entry4
+	MOVQ         byLoadings_base+24(FP), R9
+	VMOVUPS      Y4, (R9)(SI*1)
+	VMOVUPS      Y5, 32(R9)(SI*1)
+	VMOVUPS      Y6, 64(R9)(SI*1)
+	VMOVUPS      Y7, 96(R9)(SI*1)
+	ADDQ         AX, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNE          rank3
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000020, BX
+	CMPQ         BX, $0x00000020
+	JGE          width1
+
+widthDone2:
+	CMPQ BX, $0x00000018
+	JL   widthDone6
+
+width5:
+	MOVQ DX, SI
+	XORQ DI, DI
+	MOVQ rank+128(FP), R8
+
+rank7:
+	MOVQ    loadings_base+96(FP), R9
+	VMOVUPS (R9)(SI*1), Y0
+	VMOVUPS 32(R9)(SI*1), Y1
+	VMOVUPS 64(R9)(SI*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    byTable_base+48(FP), R9
+	MOVQ    codes_base+72(FP), R10
+	MOVQ    byCodes_base+0(FP), R11
+	MOVQ    DI, R12
+	MOVQ    entries+120(FP), R13
+
+entry8:
+	VMOVUPS      (R9)(DX*1), Y6
+	VMOVUPS      32(R9)(DX*1), Y7
+	VMOVUPS      64(R9)(DX*1), Y8
+	VBROADCASTSS (R10)(R12*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y1, Y7, Y7
+	VMULPS       Y2, Y8, Y8
+	VMOVUPS      Y6, Y6
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y8, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X7
+	VADDPS       X6, X7, X6
+	VMOVHLPS     X6, X6, X7
+	VADDPS       X7, X6, X6
+	VMOVSHDUP    X6, X7
+	VADDSS       X7, X6, X6
+	VADDSS       (R11)(R12*1), X6, X6
+	VMOVSS       X6, (R11)(R12*1)
+	ADDQ         AX, R9
+	ADDQ         CX, R12
+	DECQ         R13
+	JNE          entry8
+	MOVQ         byLoadings_base+24(FP), R9
+	VMOVUPS      Y3, (R9)(SI*1)
+	VMOVUPS      Y4, 32(R9)(SI*1)
+	VMOVUPS      Y5, 64(R9)(SI*1)
+	ADDQ         AX, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNE          rank7
+	ADDQ         $0x00000060, DX
+	SUBQ         $0x00000018, BX
+	CMPQ         BX, $0x00000018
+	JGE          width5
+
+widthDone6:
+	CMPQ BX, $0x00000010
+	JL   widthDone10
+
+width9:
+	MOVQ DX, SI
+	XORQ DI, DI
+	MOVQ rank+128(FP), R8
+
+rank11:
+	MOVQ    loadings_base+96(FP), R9
+	VMOVUPS (R9)(SI*1), Y0
+	VMOVUPS 32(R9)(SI*1), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    byTable_base+48(FP), R9
+	MOVQ    codes_base+72(FP), R10
+	MOVQ    byCodes_base+0(FP), R11
+	MOVQ    DI, R12
+	MOVQ    entries+120(FP), R13
+
+entry12:
+	VMOVUPS      (R9)(DX*1), Y4
+	VMOVUPS      32(R9)(DX*1), Y5
+	VBROADCASTSS (R10)(R12*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMOVUPS      Y4, Y4
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X4, X5, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDSS       X5, X4, X4
+	VADDSS       (R11)(R12*1), X4, X4
+	VMOVSS       X4, (R11)(R12*1)
+	ADDQ         AX, R9
+	ADDQ         CX, R12
+	DECQ         R13
+	JNE          entry12
+	MOVQ         byLoadings_base+24(FP), R9
+	VMOVUPS      Y2, (R9)(SI*1)
+	VMOVUPS      Y3, 32(R9)(SI*1)
+	ADDQ         AX, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNE          rank11
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000010, BX
+	CMPQ         BX, $0x00000010
+	JGE          width9
+
+widthDone10:
+	CMPQ BX, $0x00000008
+	JL   widthDone14
+
+width13:
+	MOVQ DX, SI
+	XORQ DI, DI
+	MOVQ rank+128(FP), R8
+
+rank15:
+	MOVQ    loadings_base+96(FP), R9
+	VMOVUPS (R9)(SI*1), Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    byTable_base+48(FP), R9
+	MOVQ    codes_base+72(FP), R10
+	MOVQ    byCodes_base+0(FP), R11
+	MOVQ    DI, R12
+	MOVQ    entries+120(FP), R13
+
+entry16:
+	VMOVUPS      (R9)(DX*1), Y2
+	VBROADCASTSS (R10)(R12*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X2
+	VMOVHLPS     X2, X2, X3
+	VADDPS       X3, X2, X2
+	VMOVSHDUP    X2, X3
+	VADDSS       X3, X2, X2
+	VADDSS       (R11)(R12*1), X2, X2
+	VMOVSS       X2, (R11)(R12*1)
+	ADDQ         AX, R9
+	ADDQ         CX, R12
+	DECQ         R13
+	JNE          entry16
+	MOVQ         byLoadings_base+24(FP), R9
+	VMOVUPS      Y1, (R9)(SI*1)
+	ADDQ         AX, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNE          rank15
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          width13
+
+widthDone14:
+	VZEROUPPER
+	RET
+
+// func lookupAVX2(records []float32, table []float32, positions []float32, starts []int32, curves int, width int, rows int)
+// Requires: AVX, FMA3
+TEXT ·lookupAVX2(SB), NOSPLIT, $0-120
+	MOVQ    table_base+24(FP), AX
+	MOVQ    records_base+0(FP), CX
+	MOVQ    width+104(FP), DX
+	IMUL3Q  $0x00000004, DX, DX
+	VMOVUPS x3f800000<>+0(SB), Y0
+	MOVQ    width+104(FP), BX
+	CMPQ    BX, $0x00000020
+	JL      widthDone2
+
+width1:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000002
+	JL   rowDone4
+
+row3:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   DI, R9
+	MOVQ   starts_base+72(FP), R10
+	MOVQ   curves+96(FP), R11
+	CMPQ   R11, $0x00000001
+	JL     tableDone6
+
+table5:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y9
+	VROUNDPS     $0x09, Y9, Y10
+	VSUBPS       Y10, Y9, Y9
+	VSUBPS       Y9, Y0, Y10
+	VFMADD231PS  (R13), Y10, Y1
+	VFMADD231PS  32(R13), Y10, Y2
+	VFMADD231PS  64(R13), Y10, Y3
+	VFMADD231PS  96(R13), Y10, Y4
+	VFMADD231PS  (R13)(DX*1), Y9, Y1
+	VFMADD231PS  32(R13)(DX*1), Y9, Y2
+	VFMADD231PS  64(R13)(DX*1), Y9, Y3
+	VFMADD231PS  96(R13)(DX*1), Y9, Y4
+	VCVTTSS2SIQ  4(R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS 4(R9), Y9
+	VROUNDPS     $0x09, Y9, Y10
+	VSUBPS       Y10, Y9, Y9
+	VSUBPS       Y9, Y0, Y10
+	VFMADD231PS  (R13), Y10, Y5
+	VFMADD231PS  32(R13), Y10, Y6
+	VFMADD231PS  64(R13), Y10, Y7
+	VFMADD231PS  96(R13), Y10, Y8
+	VFMADD231PS  (R13)(DX*1), Y9, Y5
+	VFMADD231PS  32(R13)(DX*1), Y9, Y6
+	VFMADD231PS  64(R13)(DX*1), Y9, Y7
+	VFMADD231PS  96(R13)(DX*1), Y9, Y8
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table5
+
+tableDone6:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone8
+
+table7:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y1
+	VADDPS      32(R13), Y2, Y2
+	VADDPS      64(R13), Y3, Y3
+	VADDPS      96(R13), Y4, Y4
+	VCVTTSS2SIQ 4(R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y5, Y5
+	VADDPS      32(R13), Y6, Y6
+	VADDPS      64(R13), Y7, Y7
+	VADDPS      96(R13), Y8, Y8
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table7
+
+tableDone8:
+	VMOVUPS Y1, (SI)
+	VMOVUPS Y2, 32(SI)
+	VMOVUPS Y3, 64(SI)
+	VMOVUPS Y4, 96(SI)
+	VMOVUPS Y5, (SI)(DX*1)
+	VMOVUPS Y6, 32(SI)(DX*1)
+	VMOVUPS Y7, 64(SI)(DX*1)
+	VMOVUPS Y8, 96(SI)(DX*1)
+	LEAQ    (SI)(DX*2), SI
+	ADDQ    $+8, DI
+	SUBQ    $0x00000002, R8
+	CMPQ    R8, $0x00000002
+	JGE     row3
+
+rowDone4:
+	ADDQ $+128, AX
+	ADDQ $+128, CX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  width1
+
+widthDone2:
+	CMPQ BX, $0x00000018
+	JL   widthDone10
+
+width9:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000002
+	JL   rowDone12
+
+row11:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   DI, R9
+	MOVQ   starts_base+72(FP), R10
+	MOVQ   curves+96(FP), R11
+	CMPQ   R11, $0x00000001
+	JL     tableDone14
+
+table13:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y7
+	VROUNDPS     $0x09, Y7, Y8
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y7, Y0, Y8
+	VFMADD231PS  (R13), Y8, Y1
+	VFMADD231PS  32(R13), Y8, Y2
+	VFMADD231PS  64(R13), Y8, Y3
+	VFMADD231PS  (R13)(DX*1), Y7, Y1
+	VFMADD231PS  32(R13)(DX*1), Y7, Y2
+	VFMADD231PS  64(R13)(DX*1), Y7, Y3
+	VCVTTSS2SIQ  4(R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS 4(R9), Y7
+	VROUNDPS     $0x09, Y7, Y8
+	VSUBPS       Y8, Y7, Y7
+	VSUBPS       Y7, Y0, Y8
+	VFMADD231PS  (R13), Y8, Y4
+	VFMADD231PS  32(R13), Y8, Y5
+	VFMADD231PS  64(R13), Y8, Y6
+	VFMADD231PS  (R13)(DX*1), Y7, Y4
+	VFMADD231PS  32(R13)(DX*1), Y7, Y5
+	VFMADD231PS  64(R13)(DX*1), Y7, Y6
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table13
+
+tableDone14:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone16
+
+table15:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y1
+	VADDPS      32(R13), Y2, Y2
+	VADDPS      64(R13), Y3, Y3
+	VCVTTSS2SIQ 4(R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y4, Y4
+	VADDPS      32(R13), Y5, Y5
+	VADDPS      64(R13), Y6, Y6
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table15
+
+tableDone16:
+	VMOVUPS Y1, (SI)
+	VMOVUPS Y2, 32(SI)
+	VMOVUPS Y3, 64(SI)
+	VMOVUPS Y4, (SI)(DX*1)
+	VMOVUPS Y5, 32(SI)(DX*1)
+	VMOVUPS Y6, 64(SI)(DX*1)
+	LEAQ    (SI)(DX*2), SI
+	ADDQ    $+8, DI
+	SUBQ    $0x00000002, R8
+	CMPQ    R8, $0x00000002
+	JGE     row11
+
+rowDone12:
+	ADDQ $+96, AX
+	ADDQ $+96, CX
+	SUBQ $0x00000018, BX
+	CMPQ BX, $0x00000018
+	JGE  width9
+
+widthDone10:
+	CMPQ BX, $0x00000010
+	JL   widthDone18
+
+width17:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000002
+	JL   rowDone20
+
+row19:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   DI, R9
+	MOVQ   starts_base+72(FP), R10
+	MOVQ   curves+96(FP), R11
+	CMPQ   R11, $0x00000001
+	JL     tableDone22
+
+table21:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y5
+	VROUNDPS     $0x09, Y5, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y0, Y6
+	VFMADD231PS  (R13), Y6, Y1
+	VFMADD231PS  32(R13), Y6, Y2
+	VFMADD231PS  (R13)(DX*1), Y5, Y1
+	VFMADD231PS  32(R13)(DX*1), Y5, Y2
+	VCVTTSS2SIQ  4(R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS 4(R9), Y5
+	VROUNDPS     $0x09, Y5, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y0, Y6
+	VFMADD231PS  (R13), Y6, Y3
+	VFMADD231PS  32(R13), Y6, Y4
+	VFMADD231PS  (R13)(DX*1), Y5, Y3
+	VFMADD231PS  32(R13)(DX*1), Y5, Y4
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table21
+
+tableDone22:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone24
+
+table23:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y1
+	VADDPS      32(R13), Y2, Y2
+	VCVTTSS2SIQ 4(R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y3, Y3
+	VADDPS      32(R13), Y4, Y4
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table23
+
+tableDone24:
+	VMOVUPS Y1, (SI)
+	VMOVUPS Y2, 32(SI)
+	VMOVUPS Y3, (SI)(DX*1)
+	VMOVUPS Y4, 32(SI)(DX*1)
+	LEAQ    (SI)(DX*2), SI
+	ADDQ    $+8, DI
+	SUBQ    $0x00000002, R8
+	CMPQ    R8, $0x00000002
+	JGE     row19
+
+rowDone20:
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  width17
+
+widthDone18:
+	CMPQ BX, $0x00000008
+	JL   widthDone26
+
+width25:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000002
+	JL   rowDone28
+
+row27:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   DI, R9
+	MOVQ   starts_base+72(FP), R10
+	MOVQ   curves+96(FP), R11
+	CMPQ   R11, $0x00000001
+	JL     tableDone30
+
+table29:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSUBPS       Y3, Y0, Y4
+	VFMADD231PS  (R13), Y4, Y1
+	VFMADD231PS  (R13)(DX*1), Y3, Y1
+	VCVTTSS2SIQ  4(R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS 4(R9), Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSUBPS       Y3, Y0, Y4
+	VFMADD231PS  (R13), Y4, Y2
+	VFMADD231PS  (R13)(DX*1), Y3, Y2
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table29
+
+tableDone30:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone32
+
+table31:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y1
+	VCVTTSS2SIQ 4(R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y2, Y2
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table31
+
+tableDone32:
+	VMOVUPS Y1, (SI)
+	VMOVUPS Y2, (SI)(DX*1)
+	LEAQ    (SI)(DX*2), SI
+	ADDQ    $+8, DI
+	SUBQ    $0x00000002, R8
+	CMPQ    R8, $0x00000002
+	JGE     row27
+
+rowDone28:
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	SUBQ $0x00000008, BX
+	CMPQ BX, $0x00000008
+	JGE  width25
+
+widthDone26:
+	VZEROUPPER
+	RET
+
+DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $32
+
+// func scatterAVX2(table []float32, records []float32, positions []float32, starts []int32, curves int, width int, rows int)
+// Requires: AVX, FMA3
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-120
+	MOVQ    table_base+0(FP), AX
+	MOVQ    records_base+24(FP), CX
+	MOVQ    width+104(FP), DX
+	IMUL3Q  $0x00000004, DX, DX
+	VMOVUPS x3f800000<>+0(SB), Y0
+	MOVQ    width+104(FP), BX
+	CMPQ    BX, $0x00000020
+	JL      widthDone2
+
+width1:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone4
+
+row3:
+	VMOVUPS (SI), Y1
+	VMOVUPS 32(SI), Y2
+	VMOVUPS 64(SI), Y3
+	VMOVUPS 96(SI), Y4
+	MOVQ    DI, R9
+	MOVQ    starts_base+72(FP), R10
+	MOVQ    curves+96(FP), R11
+	CMPQ    R11, $0x00000001
+	JL      tableDone6
+
+table5:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y5
+	VROUNDPS     $0x09, Y5, Y6
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y0, Y6
+	VMOVUPS      (R13), Y7
+	VMOVUPS      32(R13), Y8
+	VMOVUPS      64(R13), Y9
+	VMOVUPS      96(R13), Y10
+	VFMADD231PS  Y1, Y6, Y7
+	VFMADD231PS  Y2, Y6, Y8
+	VFMADD231PS  Y3, Y6, Y9
+	VFMADD231PS  Y4, Y6, Y10
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      Y10, 96(R13)
+	VMOVUPS      (R13)(DX*1), Y6
+	VMOVUPS      32(R13)(DX*1), Y7
+	VMOVUPS      64(R13)(DX*1), Y8
+	VMOVUPS      96(R13)(DX*1), Y9
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y2, Y5, Y7
+	VFMADD231PS  Y3, Y5, Y8
+	VFMADD231PS  Y4, Y5, Y9
+	VMOVUPS      Y6, (R13)(DX*1)
+	VMOVUPS      Y7, 32(R13)(DX*1)
+	VMOVUPS      Y8, 64(R13)(DX*1)
+	VMOVUPS      Y9, 96(R13)(DX*1)
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table5
+
+tableDone6:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone8
+
+table7:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y5
+	VADDPS      32(R13), Y2, Y6
+	VADDPS      64(R13), Y3, Y7
+	VADDPS      96(R13), Y4, Y8
+	VMOVUPS     Y5, (R13)
+	VMOVUPS     Y6, 32(R13)
+	VMOVUPS     Y7, 64(R13)
+	VMOVUPS     Y8, 96(R13)
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table7
+
+tableDone8:
+	LEAQ (SI)(DX*1), SI
+	ADDQ $+4, DI
+	SUBQ $0x00000001, R8
+	CMPQ R8, $0x00000001
+	JGE  row3
+
+rowDone4:
+	ADDQ $+128, AX
+	ADDQ $+128, CX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  width1
+
+widthDone2:
+	CMPQ BX, $0x00000018
+	JL   widthDone10
+
+width9:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone12
+
+row11:
+	VMOVUPS (SI), Y1
+	VMOVUPS 32(SI), Y2
+	VMOVUPS 64(SI), Y3
+	MOVQ    DI, R9
+	MOVQ    starts_base+72(FP), R10
+	MOVQ    curves+96(FP), R11
+	CMPQ    R11, $0x00000001
+	JL      tableDone14
+
+table13:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y4
+	VROUNDPS     $0x09, Y4, Y5
+	VSUBPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y0, Y5
+	VMOVUPS      (R13), Y6
+	VMOVUPS      32(R13), Y7
+	VMOVUPS      64(R13), Y8
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y2, Y5, Y7
+	VFMADD231PS  Y3, Y5, Y8
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      (R13)(DX*1), Y5
+	VMOVUPS      32(R13)(DX*1), Y6
+	VMOVUPS      64(R13)(DX*1), Y7
+	VFMADD231PS  Y1, Y4, Y5
+	VFMADD231PS  Y2, Y4, Y6
+	VFMADD231PS  Y3, Y4, Y7
+	VMOVUPS      Y5, (R13)(DX*1)
+	VMOVUPS      Y6, 32(R13)(DX*1)
+	VMOVUPS      Y7, 64(R13)(DX*1)
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table13
+
+tableDone14:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone16
+
+table15:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y4
+	VADDPS      32(R13), Y2, Y5
+	VADDPS      64(R13), Y3, Y6
+	VMOVUPS     Y4, (R13)
+	VMOVUPS     Y5, 32(R13)
+	VMOVUPS     Y6, 64(R13)
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table15
+
+tableDone16:
+	LEAQ (SI)(DX*1), SI
+	ADDQ $+4, DI
+	SUBQ $0x00000001, R8
+	CMPQ R8, $0x00000001
+	JGE  row11
+
+rowDone12:
+	ADDQ $+96, AX
+	ADDQ $+96, CX
+	SUBQ $0x00000018, BX
+	CMPQ BX, $0x00000018
+	JGE  width9
+
+widthDone10:
+	CMPQ BX, $0x00000010
+	JL   widthDone18
+
+width17:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone20
+
+row19:
+	VMOVUPS (SI), Y1
+	VMOVUPS 32(SI), Y2
+	MOVQ    DI, R9
+	MOVQ    starts_base+72(FP), R10
+	MOVQ    curves+96(FP), R11
+	CMPQ    R11, $0x00000001
+	JL      tableDone22
+
+table21:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
+	VSUBPS       Y3, Y0, Y4
+	VMOVUPS      (R13), Y5
+	VMOVUPS      32(R13), Y6
+	VFMADD231PS  Y1, Y4, Y5
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      (R13)(DX*1), Y4
+	VMOVUPS      32(R13)(DX*1), Y5
+	VFMADD231PS  Y1, Y3, Y4
+	VFMADD231PS  Y2, Y3, Y5
+	VMOVUPS      Y4, (R13)(DX*1)
+	VMOVUPS      Y5, 32(R13)(DX*1)
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table21
+
+tableDone22:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone24
+
+table23:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y3
+	VADDPS      32(R13), Y2, Y4
+	VMOVUPS     Y3, (R13)
+	VMOVUPS     Y4, 32(R13)
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table23
+
+tableDone24:
+	LEAQ (SI)(DX*1), SI
+	ADDQ $+4, DI
+	SUBQ $0x00000001, R8
+	CMPQ R8, $0x00000001
+	JGE  row19
+
+rowDone20:
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  width17
+
+widthDone18:
+	CMPQ BX, $0x00000008
+	JL   widthDone26
+
+width25:
+	MOVQ CX, SI
+	MOVQ positions_base+48(FP), DI
+	MOVQ rows+112(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone28
+
+row27:
+	VMOVUPS (SI), Y1
+	MOVQ    DI, R9
+	MOVQ    starts_base+72(FP), R10
+	MOVQ    curves+96(FP), R11
+	CMPQ    R11, $0x00000001
+	JL      tableDone30
+
+table29:
+	MOVLQSX      (R10), R12
+	LEAQ         (AX)(R12*4), R12
+	VCVTTSS2SIQ  (R9), R13
+	IMULQ        DX, R13
+	ADDQ         R12, R13
+	VBROADCASTSS (R9), Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VSUBPS       Y3, Y2, Y2
+	VSUBPS       Y2, Y0, Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      (R13)(DX*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, (R13)(DX*1)
+	ADDQ         $+4, R10
+	ADDQ         $+768, R9
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          table29
+
+tableDone30:
+	MOVQ curves+96(FP), R11
+	MOVQ starts_len+80(FP), R11
+	SUBQ curves+96(FP), R11
+	CMPQ R11, $0x00000001
+	JL   tableDone32
+
+table31:
+	MOVLQSX     (R10), R12
+	LEAQ        (AX)(R12*4), R12
+	VCVTTSS2SIQ (R9), R13
+	IMULQ       DX, R13
+	ADDQ        R12, R13
+	VADDPS      (R13), Y1, Y2
+	VMOVUPS     Y2, (R13)
+	ADDQ        $+4, R10
+	ADDQ        $+768, R9
+	SUBQ        $0x00000001, R11
+	CMPQ        R11, $0x00000001
+	JGE         table31
+
+tableDone32:
+	LEAQ (SI)(DX*1), SI
+	ADDQ $+4, DI
+	SUBQ $0x00000001, R8
+	CMPQ R8, $0x00000001
+	JGE  row27
+
+rowDone28:
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	SUBQ $0x00000008, BX
+	CMPQ BX, $0x00000008
+	JGE  width25
+
+widthDone26:
+	VZEROUPPER
+	RET
+
+// func addTransposedAVX2(out []float32, in []float32, outStride int, inStride int, lines int, length int)
+// Requires: AVX
+TEXT ·addTransposedAVX2(SB), NOSPLIT, $0-80
+	MOVQ   out_base+0(FP), AX
+	MOVQ   in_base+24(FP), CX
+	MOVQ   outStride+48(FP), DX
+	IMUL3Q $0x00000004, DX, BX
+	IMUL3Q $0x0000000c, DX, DX
+	MOVQ   inStride+56(FP), SI
+	IMUL3Q $0x00000004, SI, DI
+	IMUL3Q $0x0000000c, SI, SI
+	MOVQ   lines+64(FP), R8
+	CMPQ   R8, $0x00000008
+	JL     linesDone2
+
+lines1:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	LEAQ (CX)(DI*4), CX
+	MOVQ CX, R11
+	MOVQ length+72(FP), R12
+	CMPQ R12, $0x00000004
+	JL   lengthDone4
+
+length3:
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(SI*1), Y3
+	VINSERTF128    $0x01, (R11)(SI*1), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKLPS      Y3, Y2, Y5
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKHPS      Y3, Y2, Y1
+	VUNPCKLPD      Y5, Y4, Y2
+	VUNPCKLPD      Y1, Y0, Y3
+	VUNPCKHPD      Y5, Y4, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VADDPS         (R9), Y2, Y1
+	VMOVUPS        Y1, (R9)
+	VADDPS         (R9)(BX*1), Y4, Y1
+	VMOVUPS        Y1, (R9)(BX*1)
+	VADDPS         (R9)(BX*2), Y3, Y1
+	VMOVUPS        Y1, (R9)(BX*2)
+	VADDPS         (R9)(DX*1), Y0, Y0
+	VMOVUPS        Y0, (R9)(DX*1)
+	ADDQ           $+16, R10
+	ADDQ           $+16, R11
+	LEAQ           (R9)(BX*4), R9
+	SUBQ           $0x00000004, R12
+	CMPQ           R12, $0x00000004
+	JGE            length3
+
+lengthDone4:
+	LEAQ (CX)(DI*4), CX
+	ADDQ $+32, AX
+	SUBQ $0x00000008, R8
+	CMPQ R8, $0x00000008
+	JGE  lines1
+
+linesDone2:
+	VZEROUPPER
+	RET
+
 // func tanhAVX2(values []float32, slope []float32, units int, rows int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-64
@@ -2954,12 +4216,6 @@ DATA x3f317215<>+8(SB)/8, $0x3f3172153f317215
 DATA x3f317215<>+16(SB)/8, $0x3f3172153f317215
 DATA x3f317215<>+24(SB)/8, $0x3f3172153f317215
 GLOBL x3f317215<>(SB), RODATA|NOPTR, $32
-
-DATA x3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA x3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL x3f800000<>(SB), RODATA|NOPTR, $32
 
 DATA xc0000000<>+0(SB)/8, $0xc0000000c0000000
 DATA xc0000000<>+8(SB)/8, $0xc0000000c0000000

@@ -31,6 +31,8 @@ type routines struct {
 	outer    func(sums, delta, in []float32, inputs, units, rows int)
 	fold     func(gradient, sums []float32)
 
+	tables tableRoutines
+
 	tanh func(values, slope []float32, units, rows int)
 	silu func(values, slope []float32, units, rows int)
 	drop func(values, slope []float32, units, rows int, mask *dropMask)

@@ -24,8 +24,21 @@ func (l Layer) End() int { return l.Biases + l.Out }
 
 // Net describes a network to the kernel.
 type Net struct {
+	// Inputs counts a tile's input columns. The first layer multiplies the first of them, and the
+	// last are positions in the Embeddings, one for each.
+	Inputs     int
 	Layers     []Layer
 	Activation Activation
+	// Embeddings has the curves first. Their parameters follow those of the Layers.
+	Embeddings []Embedding
+}
+
+// Dim returns the number of parameters.
+func (n Net) Dim() int {
+	if last := len(n.Embeddings) - 1; last >= 0 {
+		return n.Embeddings[last].End
+	}
+	return n.Layers[len(n.Layers)-1].End()
 }
 
 // dropMask draws dropout masks from one multiplicative congruential generator for each row of a

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 )
 
-// A Pass holds the buffers that carry one tile through a network. For each tile call Forward,
+// A Pass holds the buffers that carry one tile through a network. Load the weights; then for each tile call Forward,
 // read Outputs and, for a gradient, replace them by their derivatives and call Backward.
 // Each goroutine needs its own Pass.
 type Pass struct {
@@ -20,10 +20,13 @@ type Pass struct {
 	slopes [][]float32 // derivative of each hidden layer's activation; nil for ReLU
 	sums   []float32   // partial sums of the gradient, made by the first Backward
 
-	weights, tile []float32 // of the last Forward
-	rows          int       // of the last Forward, padded
-	next          []float32 // the part of the next tile that is still to be prefetched
-	nextStep      int
+	tables *tables // nil without embeddings
+
+	weights  []float32
+	tile     []float32 // of the last Forward
+	rows     int       // of the last Forward, padded
+	next     []float32 // the part of the next tile that is still to be prefetched
+	nextStep int
 }
 
 // NewPass returns a Pass for net, without dropout.
@@ -32,12 +35,15 @@ func NewPass(net Net) *Pass {
 	last := len(net.Layers) - 1
 	p.slopes = make([][]float32, last)
 	for l, layer := range net.Layers[:last] {
-		p.values = append(p.values, Aligned(layer.Out*TileRows))
+		p.values = append(p.values, Aligned(Padded(layer.Out)*TileRows))
 		if net.Activation != ReLU {
 			p.slopes[l] = Aligned(layer.Out * TileRows)
 		}
 	}
-	p.values = append(p.values, Aligned(max(net.Layers[last].Out, 2)*TileRows))
+	p.values = append(p.values, Aligned(Padded(net.Layers[last].Out)*TileRows))
+	if len(net.Embeddings) > 0 {
+		p.tables = newTables(net, p.set.tables)
+	}
 	return p
 }
 
@@ -68,16 +74,27 @@ func (p *Pass) prefetch() {
 	}
 }
 
+// Load sets the weights, which must not change until the next Load.
+func (p *Pass) Load(weights []float32) {
+	p.weights = weights
+	if p.tables != nil {
+		p.tables.load(weights)
+	}
+}
+
 // Forward runs the first rows rows of tile, 1 to TileRows of them, through the network.
 // A row's outputs do not depend on its place or on the other rows.
-func (p *Pass) Forward(weights, tile []float32, rows int) {
+func (p *Pass) Forward(tile []float32, rows int) {
 	rows = len(p.Outputs()[:Padded(rows):TileRows])
-	p.weights, p.tile, p.rows = weights, tile, rows
+	p.tile, p.rows = tile, rows
 	in := tile[:p.net.Layers[0].In*TileRows]
 	for l, layer := range p.net.Layers {
 		out, hidden := p.values[l], l < len(p.slopes)
-		p.set.forward(out, in, weights[layer.Weights:layer.End()], layer.In, layer.Out, rows,
-			hidden && p.net.Activation == ReLU)
+		rectify, embed := hidden && p.net.Activation == ReLU, l == 0 && p.tables != nil
+		p.set.forward(out, in, p.weights[layer.Weights:layer.End()], layer.In, layer.Out, rows, rectify && !embed)
+		if embed {
+			p.tables.add(out, tile, rows, rectify)
+		}
 		if hidden {
 			p.activate(out, p.slopes[l], layer.Out)
 		}
@@ -100,18 +117,20 @@ func (p *Pass) activate(values, slope []float32, units int) {
 }
 
 // Outputs returns the last layer's columns of TileRows values. There are at least two.
-func (p *Pass) Outputs() []float32 { return p.values[len(p.slopes)] }
+func (p *Pass) Outputs() []float32 {
+	return p.values[len(p.slopes)][:max(p.net.Layers[len(p.slopes)].Out, 2)*TileRows]
+}
 
 // Rows returns the rows of the last Forward, padded.
 func (p *Pass) Rows() int { return p.rows }
 
 // Targets returns the columns of the last Forward's tile that follow the inputs.
-func (p *Pass) Targets() []float32 { return p.tile[p.net.Layers[0].In*TileRows:] }
+func (p *Pass) Targets() []float32 { return p.tile[p.net.Inputs*TileRows:] }
 
 // Backward takes Outputs as the derivatives of a sum over rows, and adds that sum's gradient to the running total.
 func (p *Pass) Backward() {
 	if p.sums == nil {
-		p.sums = Aligned(p.GradientSize() * p.set.sumLanes)
+		p.sums = Aligned(p.denseSize() * p.set.sumLanes)
 	}
 	for l := len(p.slopes); l >= 0; l-- {
 		layer, delta, in := &p.net.Layers[l], p.values[l], p.tile
@@ -126,16 +145,22 @@ func (p *Pass) Backward() {
 				layer.In, layer.Out, p.rows)
 		}
 	}
+	if p.tables != nil {
+		p.tables.backward(p.values[0], p.tile, p.rows)
+	}
 }
 
-// GradientSize returns the number of parameters, padded.
-func (p *Pass) GradientSize() int { return Padded(p.net.Layers[len(p.slopes)].End()) }
+// denseSize returns the number of parameters in the layers, padded.
+func (p *Pass) denseSize() int { return Padded(p.net.Layers[len(p.slopes)].End()) }
 
 // TakeGradient moves the running total of one or more calls of Backward into gradient,
-// which has GradientSize values, and starts a new total.
+// which has a value for each parameter, padded, and starts a new total.
 func (p *Pass) TakeGradient(gradient []float32) {
-	n := p.GradientSize()
+	n := p.denseSize()
 	p.set.fold(gradient[:n], p.sums[:n*p.set.sumLanes])
+	if p.tables != nil {
+		p.tables.takeGradient(gradient)
+	}
 	if !p.drops || p.net.Activation != ReLU {
 		return
 	}
@@ -144,9 +169,13 @@ func (p *Pass) TakeGradient(gradient []float32) {
 	for l := len(p.slopes) - 1; l >= 0; l-- {
 		scale *= p.mask.scale
 		layer := p.net.Layers[l]
-		part := gradient[layer.Weights:layer.End()]
-		for i := range part {
-			part[i] *= scale
-		}
+		multiply(gradient[layer.Weights:layer.End()], scale)
+	}
+	multiply(gradient[p.net.Layers[len(p.slopes)].End():p.net.Dim()], scale) // the embeddings feed the first layer
+}
+
+func multiply(values []float32, factor float32) {
+	for i := range values {
+		values[i] *= factor
 	}
 }

@@ -5,7 +5,8 @@ func vectorRoutines() []*routines {
 	return []*routines{{
 		name: "neon", sumLanes: 4,
 		forward: forwardNEON, backward: backwardNEON, outer: outerNEON, fold: foldNEON,
-		tanh: tanhNEON, silu: siluNEON, drop: dropNEON,
+		tables: twinTables,
+		tanh:   tanhNEON, silu: siluNEON, drop: dropNEON,
 		gaussian: gaussianNEON, student: studentNEON,
 		logSoftmax: logSoftmaxNEON, categorical: categoricalNEON,
 		exp: expNEON, dot: dotNEON, adam: adamNEON, gather: gatherNEON,

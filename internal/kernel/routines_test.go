@@ -98,6 +98,28 @@ var trials = map[string]func(c *trial){
 		c.set.fold(c.vector(Padded(size)), padded)
 		c.set.fold(c.vector(Padded(size)), padded) // zeros, if the first cleared the sums
 	},
+	"expand and contract": func(c *trial) {
+		entries, rank, width := c.inputs, 1+c.rng.IntN(5), Lanes*(1+c.units/2)
+		codes, loadings := c.vector(entries*rank), c.vector(rank*width)
+		c.set.tables.expand(c.vector(entries*width), codes, loadings, entries, rank, width)
+		c.set.tables.contract(c.vector(entries*rank), c.vector(rank*width), c.vector(entries*width), codes, loadings, entries, rank, width)
+	},
+	"lookup and scatter": func(c *trial) {
+		const entries = 20
+		tables, width := 1+c.inputs/4, Lanes*(1+c.units/2)
+		curves, starts := c.rng.IntN(tables+1), make([]int32, tables)
+		for t := range starts {
+			starts[t] = int32(t * entries * width)
+		}
+		positions := mapped(c.tile(tables), func(float32) float32 { return float32(c.rng.IntN(8*(entries-1))) / 8 })
+		c.set.tables.lookup(c.vector(c.rows*width), c.vector(tables*entries*width), positions, starts, curves, width, c.rows)
+		c.set.tables.scatter(c.vector(tables*entries*width), c.vector(c.rows*width), positions, starts, curves, width, c.rows)
+	},
+	"add transposed": func(c *trial) {
+		width := Padded(c.units)
+		c.set.tables.addTransposed(c.tile(width), c.vector(c.rows*width), TileRows, width, c.rows, width)
+		c.set.tables.addTransposed(c.vector(c.rows*width), c.tile(width), width, TileRows, width, c.rows)
+	},
 	"tanh": func(c *trial) { c.set.tanh(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
 	"silu": func(c *trial) { c.set.silu(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
 	"drop": func(c *trial) {

@@ -6,7 +6,8 @@ import "math"
 var twin = routines{
 	name: "go", sumLanes: 1,
 	forward: forwardTwin, backward: backwardTwin, outer: outerTwin, fold: foldTwin,
-	tanh: tanhTwin, silu: siluTwin, drop: dropTwin,
+	tables: twinTables,
+	tanh:   tanhTwin, silu: siluTwin, drop: dropTwin,
 	gaussian: gaussianTwin, student: studentTwin,
 	logSoftmax: logSoftmaxTwin, categorical: categoricalTwin,
 	exp: expTwin, dot: dotTwin, adam: adamTwin, gather: gatherTwin,

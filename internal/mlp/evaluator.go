@@ -26,11 +26,11 @@ func NewEvaluator(spec Spec) *Evaluator {
 // Heads sets out[head*data.Len()+row] to the likelihood's heads.
 func (e *Evaluator) Heads(weights []float32, data *Data, out []float32) {
 	mustMatch("inputs", data.layout.Inputs, e.layout.Inputs)
-	weights = checked(weights, e.dim)
 	defer kernel.FlushDenormals().Restore()
+	e.pass.Load(checked(weights, e.dim))
 	for first := 0; first < data.rows; first += kernel.TileRows {
 		tile, rows := data.tile(first)
-		e.pass.Forward(weights, tile, rows)
+		e.pass.Forward(tile, rows)
 		heads := e.pass.Heads()
 		for head := range e.heads {
 			copy(out[head*data.rows+first:][:rows], heads[head*kernel.TileRows:])
@@ -42,13 +42,13 @@ func (e *Evaluator) Heads(weights []float32, data *Data, out []float32) {
 // It returns their mean under the rows' weights.
 func (e *Evaluator) LogDensities(weights []float32, data *Data, out []float32) (weightedMean float64) {
 	data.mustFit(e.layout)
-	weights = checked(weights, e.dim)
 	defer kernel.FlushDenormals().Restore()
+	e.pass.Load(checked(weights, e.dim))
 	var sum float64
 	constant := float32(e.constant)
 	for first := 0; first < data.rows; first += kernel.TileRows {
 		tile, rows := data.tile(first)
-		e.pass.Forward(weights, tile, rows)
+		e.pass.Forward(tile, rows)
 		logp, weighted := e.pass.Score()
 		sum += weighted
 		if out != nil {

@@ -18,10 +18,10 @@ const (
 // Posterior is the log posterior density of a network's parameters, up to the evidence.
 // One goroutine at a time may use it.
 type Posterior struct {
-	spec      Spec
-	data      *Data
-	precision float64 // of the prior
-	constant  float64 // normalising constants of the likelihood and the prior
+	spec     Spec
+	data     *Data
+	prior    prior
+	constant float64 // normalising constants of the likelihood and the prior
 
 	threads     func() int
 	mostThreads int
@@ -49,12 +49,12 @@ func NewPosterior(spec Spec, data *Data, threads int) *Posterior {
 // NewGrowingPosterior is NewPosterior with a number of threads that is asked before each evaluation, and may rise.
 func NewGrowingPosterior(spec Spec, data *Data, threads func() int) *Posterior {
 	data.mustFit(spec.layout())
-	dim, variance := spec.Dim(), spec.PriorSD*spec.PriorSD
+	dim, prior := spec.Dim(), spec.prior()
 	p := &Posterior{
 		spec: spec, data: data,
-		precision: 1 / variance,
-		constant:  data.totalWeight*spec.Family().Constant() - float64(dim)*math.Log(2*math.Pi*variance)/2,
-		threads:   threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
+		prior:    prior,
+		constant: data.totalWeight*spec.Family().Constant() + prior.constant(),
+		threads:  threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
 		weights: kernel.Aligned(dim),
 	}
 	p.startTeam(1)
@@ -92,10 +92,8 @@ func (p *Posterior) Close() {
 // to first order. A nil gradient skips the backward pass, and with it this small correction.
 func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 	mustMatch("parameters", len(position), len(p.weights))
-	var squares float64
 	for i, x := range position {
 		p.weights[i] = float32(x)
-		squares += x * x
 	}
 	if !allFinite(p.weights) {
 		for i := range gradient {
@@ -107,9 +105,8 @@ func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 	var rounding float64
 	for i, g := range gradient {
 		rounding += g * (position[i] - float64(p.weights[i]))
-		gradient[i] = g - p.precision*position[i]
 	}
-	return value + rounding - p.precision*squares/2 + p.constant
+	return value + rounding + p.prior.logDensity(position, gradient) + p.constant
 }
 
 // logLikelihood runs the blocks in waves, and adds their results in index order.
@@ -140,6 +137,7 @@ func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 func (p *Posterior) runBlock(member, index int) {
 	defer kernel.FlushDenormals().Restore()
 	pass, start := p.passes[member], (p.firstBlock+index)*blockRows
+	pass.Load(p.weights)
 	var sum float64
 	for first := start; first < min(start+blockRows, p.data.rows); first += kernel.TileRows {
 		if first+kernel.TileRows < p.data.rows {
@@ -147,7 +145,7 @@ func (p *Posterior) runBlock(member, index int) {
 			pass.Expect(next)
 		}
 		tile, rows := p.data.tile(first)
-		pass.Forward(p.weights, tile, rows)
+		pass.Forward(tile, rows)
 		_, weighted := pass.Score()
 		sum += weighted
 		if p.backward {

@@ -61,7 +61,8 @@ func (p *Predictor) Heads(x, out []float32) {
 func (p *Predictor) runGroup(w *predictorWorkspace, group [][]float32, rows int, out []float32) {
 	size := p.heads * rows
 	for i, weights := range group {
-		w.pass.Forward(weights, w.tile, rows)
+		w.pass.Load(weights)
+		w.pass.Forward(w.tile, rows)
 		heads := w.pass.Heads()
 		for head := range p.heads {
 			copy(w.staged[i*size+head*rows:][:rows], heads[head*kernel.TileRows:])

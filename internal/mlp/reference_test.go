@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/kernel"
@@ -16,17 +18,18 @@ import (
 
 // reference is the network in float64, one row at a time. It shares no arithmetic with the kernel.
 type reference struct {
-	spec    Spec
-	layers  []Layer
-	weights []float64
-	values  [][]float64 // the input, then each layer's output
-	slopes  [][]float64
+	spec       Spec
+	layers     []Layer
+	embeddings []Embedding
+	weights    []float64
+	values     [][]float64 // the input, then each layer's output
+	slopes     [][]float64
 	// margin is the least distance seen from a kink, where float32 may take the other side.
 	margin float64
 }
 
 func newReference(spec Spec, weights []float64) *reference {
-	r := &reference{spec: spec, layers: spec.Layers(), weights: weights, margin: math.Inf(1)}
+	r := &reference{spec: spec, layers: spec.Layers(), embeddings: spec.Embeddings(), weights: weights, margin: math.Inf(1)}
 	r.values = append(r.values, make([]float64, spec.Inputs))
 	for _, layer := range r.layers {
 		r.values = append(r.values, make([]float64, layer.Out))
@@ -51,6 +54,26 @@ func (r *reference) activate(z float64) (value, slope float64) {
 	}
 }
 
+// embedded lists the products of two parameters that the embeddings add to a unit of the first layer.
+// A category is one-hot, and a curve is a sum of ramps that rise away from its middle knot.
+func (r *reference) embedded(unit int, term func(code, loading int, share float64)) {
+	for i, e := range r.embeddings {
+		position := r.values[0][r.spec.Inputs-len(r.embeddings)+i]
+		for k := range (e.Loadings - e.Codes) / e.Rank {
+			share := max(1-math.Abs(position-float64(k)), 0)
+			if e.Curve {
+				if share = min(max(position-float64(k), 0), 1); k < e.Entries/2 {
+					share = 1 - share
+				}
+				share *= 2 / math.Sqrt(float64(e.Entries-1))
+			}
+			for j := range e.Rank {
+				term(e.Codes+k*e.Rank+j, e.Loadings+j*r.layers[0].Out+unit, share/math.Sqrt(float64(e.Rank)))
+			}
+		}
+	}
+}
+
 // heads returns the mean and scale, or the log probabilities, of one row of x.
 func (r *reference) heads(x []float32, row int) []float64 {
 	for i := range r.values[0] {
@@ -58,7 +81,10 @@ func (r *reference) heads(x []float32, row int) []float64 {
 	}
 	for l, layer := range r.layers {
 		for u := range layer.Out {
-			z := r.weights[layer.Biases+u] + floats.Dot(r.weights[layer.Weights+u*layer.In:][:layer.In], r.values[l])
+			z := r.weights[layer.Biases+u] + floats.Dot(r.weights[layer.Weights+u*layer.In:][:layer.In], r.values[l][:layer.In])
+			if l == 0 {
+				r.embedded(u, func(code, loading int, share float64) { z += share * r.weights[code] * r.weights[loading] })
+			}
 			if l < len(r.spec.Hidden) {
 				z, r.slopes[l][u] = r.activate(z)
 			}
@@ -110,7 +136,13 @@ func (r *reference) addRow(rows Rows, row int, gradient []float64) float64 {
 		for u, d := range delta {
 			at := layer.Weights + u*layer.In
 			gradient[layer.Biases+u] += weight * d
-			floats.AddScaled(gradient[at:at+layer.In], weight*d, r.values[l])
+			floats.AddScaled(gradient[at:at+layer.In], weight*d, r.values[l][:layer.In])
+			if l == 0 {
+				r.embedded(u, func(code, loading int, share float64) {
+					gradient[code] += weight * d * share * r.weights[loading]
+					gradient[loading] += weight * d * share * r.weights[code]
+				})
+			}
 			floats.AddScaled(below, d, r.weights[at:at+layer.In])
 		}
 		if l > 0 {
@@ -126,12 +158,29 @@ func (r *reference) logDensity(rows Rows, gradient []float64) (sum float64) {
 	for row := range rows.Y {
 		sum += r.addRow(rows, row, gradient)
 	}
-	prior := distuv.Normal{Sigma: r.spec.PriorSD}
-	for i, w := range r.weights {
-		sum += prior.LogProb(w)
-		if gradient != nil {
-			gradient[i] += prior.ScoreInput(w)
+	for _, g := range r.spec.prior() {
+		sum += r.addGroup(g, gradient)
+	}
+	return sum
+}
+
+// addGroup takes a learned group as gonum's multivariate t, with 2a degrees of freedom and a squared scale of b/a.
+func (r *reference) addGroup(g group, gradient []float64) (sum float64) {
+	own := make([]float64, g.count)
+	for i := range own {
+		own[i] = r.weights[g.first+i*g.stride]
+	}
+	variance := g.variance
+	if variance > 0 {
+		for _, w := range own {
+			sum += distuv.Normal{Sigma: math.Sqrt(variance)}.LogProb(w)
 		}
+	} else {
+		t, _ := distmv.NewStudentsT(make([]float64, g.count), mat.NewDiagDense(g.count, slices.Repeat([]float64{g.b / g.a}, g.count)), 2*g.a, nil)
+		sum, variance = t.LogProb(own), (2*g.b+floats.Dot(own, own))/(2*g.a+float64(g.count))
+	}
+	for i := 0; gradient != nil && i < g.count; i++ {
+		gradient[g.first+i*g.stride] -= own[i] / variance
 	}
 	return sum
 }
@@ -162,6 +211,13 @@ func newProblem(spec Spec, n int, rng *rand.Rand) problem {
 		p.rows.X[i] = float32(rng.NormFloat64())
 	}
 	for row := range p.rows.Y {
+		for i, entries := range slices.Concat(spec.Curves, spec.Levels) {
+			position := float32(rng.IntN(entries))
+			if i < len(spec.Curves) && rng.IntN(2) == 0 {
+				position = float32(entries-1) * rng.Float32()
+			}
+			p.rows.X[row*spec.Inputs+spec.denseInputs()+i] = position
+		}
 		y := math.Sin(2*float64(p.rows.X[row*spec.Inputs])) + 0.2*rng.NormFloat64()
 		if spec.Likelihood == Categorical {
 			y = float64(rng.IntN(spec.Classes))
@@ -172,7 +228,31 @@ func newProblem(spec Spec, n int, rng *rand.Rand) problem {
 	for _, layer := range spec.Layers() {
 		fillNormal(p.weights[layer.Weights:layer.End()], 0.8/math.Sqrt(float64(layer.In+1)), rng)
 	}
+	for _, e := range spec.Embeddings() {
+		fillNormal(p.weights[e.Codes:e.End], 0.5, rng)
+	}
 	return p
+}
+
+var testScales = Scales{
+	Input: InverseGamma{0.5, 0.05}, Curve: InverseGamma{0.7, 0.1},
+	Hidden: InverseGamma{2, 2}, Location: InverseGamma{1, 0.2}, Shape: InverseGamma{1.5, 0.1},
+}
+
+// withLookups adds embeddings and the learned prior, and keeps the groups small enough for the reference.
+func withLookups(spec Spec, rng *rand.Rand) Spec {
+	spec.Scales, spec.CurveRank, spec.LevelRank, spec.Classes = &testScales, rng.IntN(4), 1+rng.IntN(4), min(spec.Classes, 9)
+	for l := range spec.Hidden {
+		spec.Hidden[l] = min(spec.Hidden[l], []int{43, 5, 11}[l])
+	}
+	for range rng.IntN(4) {
+		spec.Curves = append(spec.Curves, 2+rng.IntN(9))
+	}
+	for range rng.IntN(3) {
+		spec.Levels = append(spec.Levels, 2+rng.IntN(12))
+	}
+	spec.Inputs += len(spec.Curves) + len(spec.Levels)
+	return spec
 }
 
 // randomProblem covers every option, with sizes on and off the vector, tile and block sizes.
@@ -194,6 +274,9 @@ func randomProblem(index, maxRows int) problem {
 	}
 	if spec.Likelihood == StudentT {
 		spec.DF = 2 + math.Exp(8*rng.Float64()-2)
+	}
+	if index%4 == 1 {
+		spec = withLookups(spec, rng)
 	}
 	p := newProblem(spec, 1+rng.IntN(maxRows), rng)
 	if rng.IntN(2) == 0 {

@@ -1,4 +1,4 @@
-// Package mlp is the network: its shape and prior, and the ways to run it on rows
+// Package mlp is the network: its shape, embeddings and prior, and the ways to run it on rows
 // (Posterior for samplers, Trainer for AdamW, Evaluator for validation, Predictor for many draws).
 package mlp
 
@@ -52,8 +52,10 @@ type Spec struct {
 	Activation Activation `json:"activation"`
 	Likelihood Likelihood `json:"likelihood"`
 	likelihood.Settings
-	// PriorSD is the standard deviation of the normal prior on every parameter.
+	Lookups
+	// PriorSD is the standard deviation of the normal prior on every parameter or, with Scales, on the biases.
 	PriorSD float64 `json:"prior_sd"`
+	Scales  *Scales `json:"scales,omitempty"`
 }
 
 // Layer locates one layer's weights ([Out][In], row by row) and biases in the flat vector.
@@ -66,6 +68,9 @@ func (s Spec) Validate() error {
 	}
 	if !within(s.PriorSD, minScale, maxScale) {
 		return fault.Input("the prior's standard deviation is %g: use %g to %g", s.PriorSD, minScale, maxScale)
+	}
+	if s.Scales != nil && !s.Scales.valid() {
+		return fault.Input("the prior's scales must lie between %g and %g", minScale, maxScale)
 	}
 	if err := likelihood.Validate(s.Likelihood, s.Settings); err != nil {
 		return err
@@ -85,6 +90,9 @@ func (s Spec) validateSize() error {
 			return fault.Input("hidden layer %d has %d units: use 1 to %d", l+1, width, maxWidth)
 		}
 	}
+	if err := s.validateLookups(); err != nil {
+		return err
+	}
 	if dim := s.Dim(); dim > maxDim {
 		return fault.Input("the network has %d parameters, and the limit is %d: use narrower layers or fewer inputs", dim, maxDim)
 	}
@@ -103,10 +111,10 @@ func (s Spec) Outputs() int { return len(s.Family().Outputs()) }
 // Heads returns the number of values predicted for a row.
 func (s Spec) Heads() int { return s.Family().Heads() }
 
-// Layers returns the layers from input to output. They fill the flat vector without gaps.
+// Layers returns the layers from input to output. They start the flat vector, without gaps.
 func (s Spec) Layers() []Layer {
 	layers := make([]Layer, len(s.Hidden)+1)
-	in, offset, widths := s.Inputs, 0, append(slices.Clone(s.Hidden), s.Outputs())
+	in, offset, widths := s.denseInputs(), 0, append(slices.Clone(s.Hidden), s.Outputs())
 	for l := range layers {
 		out := widths[l]
 		layers[l] = Layer{In: in, Out: out, Weights: offset, Biases: offset + in*out}
@@ -116,13 +124,20 @@ func (s Spec) Layers() []Layer {
 }
 
 // Dim returns the number of parameters.
-func (s Spec) Dim() int { return s.Layers()[len(s.Hidden)].End() }
+func (s Spec) Dim() int { return s.net().Dim() }
 
 // FLOPs returns the operations in the matrix products of one gradient: 2·rows·(3W − W₁),
 // with W the number of weights and W₁ the first layer's, which pass no gradient back.
+// A category counts as one input, and a curve as two.
 func (s Spec) FLOPs(rows int) float64 {
 	layers := s.Layers()
 	products := -layers[0].In * layers[0].Out
+	for _, e := range s.Embeddings() {
+		products += 2 * layers[0].Out
+		if e.Curve {
+			products += 2 * layers[0].Out
+		}
+	}
 	for _, layer := range layers {
 		products += 3 * layer.In * layer.Out
 	}
@@ -131,12 +146,15 @@ func (s Spec) FLOPs(rows int) float64 {
 
 // InitWeights returns a start for training. Hidden weights have variance 1/fan-in and small random
 // biases spread the units' kinks. The last layer is small, so the first predictions are near
-// those of outputs of zero, which each likelihood makes a sensible start.
+// those of outputs of zero, which each likelihood makes a sensible start. Curves start nearly straight.
 func (s Spec) InitWeights(rng *rand.Rand) []float64 {
-	const biasSD, outputGain = 0.1, 0.1
+	const biasSD, outputGain, codeSD, levelGain, curveGain = 0.1, 0.1, 0.3, 0.5, 0.1
 	weights := make([]float64, s.Dim())
 	for l, layer := range s.Layers() {
 		sd := 1 / math.Sqrt(float64(layer.In))
+		if l == 0 {
+			sd = 1 / math.Sqrt(float64(s.columns()))
+		}
 		if l < len(s.Hidden) {
 			fillNormal(weights[layer.Biases:layer.End()], biasSD, rng)
 		} else {
@@ -144,13 +162,14 @@ func (s Spec) InitWeights(rng *rand.Rand) []float64 {
 		}
 		fillNormal(weights[layer.Weights:layer.Biases], sd, rng)
 	}
-	return weights
-}
-
-// PriorDraw returns a draw from the prior.
-func (s Spec) PriorDraw(rng *rand.Rand) []float64 {
-	weights := make([]float64, s.Dim())
-	fillNormal(weights, s.PriorSD, rng)
+	for _, e := range s.Embeddings() {
+		gain := levelGain
+		if e.Curve {
+			gain = curveGain
+		}
+		fillNormal(weights[e.Codes:e.Loadings], codeSD, rng)
+		fillNormal(weights[e.Loadings:e.End], gain/math.Sqrt(float64(s.columns())), rng)
+	}
 	return weights
 }
 
@@ -162,7 +181,7 @@ func fillNormal(values []float64, sd float64, rng *rand.Rand) {
 
 // net translates s for the kernel.
 func (s Spec) net() kernel.Net {
-	return kernel.Net{Layers: s.Layers(), Activation: activations[s.Activation]}
+	return kernel.Net{Inputs: s.Inputs, Layers: s.Layers(), Activation: activations[s.Activation], Embeddings: s.Embeddings()}
 }
 
 func (s Spec) layout() kernel.Layout {

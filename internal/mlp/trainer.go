@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -13,7 +14,7 @@ import (
 // Adam's constants (Kingma and Ba 2015).
 const (
 	beta1       = 0.9
-	beta2       = 0.999
+	usualBeta2  = 0.999
 	adamEpsilon = 1e-8
 )
 
@@ -29,6 +30,10 @@ type Step struct {
 	RateFrom, RateTo float64
 	// WeightDecay shrinks every parameter by this times the learning rate in each update.
 	WeightDecay float64
+	// Beta2 is the memory of Adam's second moment. With 0 it is the usual 0.999.
+	Beta2 float64
+	// PriorShare is the power of the prior in the loss. Its precisions are fixed at the start of the epoch.
+	PriorShare float64
 	// Dropout, below 1, is the probability that a hidden unit is dropped for a row.
 	Dropout float64
 	// Clip, if positive, limits the norm of the gradient.
@@ -42,6 +47,7 @@ type Trainer struct {
 	dim        int
 	constant   float64
 	meanWeight float64
+	prior      prior
 	pass       *pass
 	gatherer   *kernel.Gatherer
 	order      []int32
@@ -49,8 +55,8 @@ type Trainer struct {
 	update     kernel.AdamStep
 
 	// These vectors are padded with zeros for the kernel.
-	weights, mean, square, gradient []float32
-	steps                           int64
+	weights, mean, square, gradient, precisions []float32
+	steps                                       int64
 }
 
 // NewTrainer returns a Trainer that starts from a copy of start.
@@ -64,6 +70,7 @@ func NewTrainer(spec Spec, data *Data, start []float64) *Trainer {
 		order:   make([]int32, data.rows),
 		weights: kernel.Aligned(size), mean: kernel.Aligned(size),
 		square: kernel.Aligned(size), gradient: kernel.Aligned(size),
+		prior: spec.prior(), precisions: make([]float32, size),
 	}
 	for i, x := range start {
 		t.weights[i] = float32(x)
@@ -82,6 +89,7 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 	shuffle(t.order, &t.source)
 	t.pass.SetDropout(step.Dropout, &t.source)
 
+	t.prior.writePrecisions(t.precisions, t.weights)
 	rows := len(t.order)
 	batches := ceilDiv(rows, max(1, min(step.Batch, rows)))
 	var sum, weight float64
@@ -90,6 +98,9 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 		// The batch's expected weight, unlike its actual weight, keeps the gradient unbiased.
 		batchWeight := float64(len(batch)) * t.meanWeight
 		logLikelihood := t.batchGradient(batch)
+		if step.PriorShare > 0 {
+			t.addPrior(float32(step.PriorShare * float64(len(batch)) / float64(rows)))
+		}
 		norm := math.Sqrt(kernel.Dot(t.gradient, t.gradient)) / batchWeight
 		if !isFinite(logLikelihood) || !isFinite(norm) {
 			continue
@@ -99,7 +110,7 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 			scale *= step.Clip / norm
 		}
 		rate := step.RateFrom + (step.RateTo-step.RateFrom)*float64(b)/float64(batches)
-		t.descend(scale, rate, step.WeightDecay)
+		t.descend(scale, rate, step.WeightDecay, cmp.Or(step.Beta2, usualBeta2))
 		sum += logLikelihood
 		weight += batchWeight
 	}
@@ -108,8 +119,9 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 
 // batchGradient returns the rows' weighted log likelihood, and leaves its gradient in t.gradient.
 func (t *Trainer) batchGradient(batch []int32) (sum float64) {
+	t.pass.Load(t.weights)
 	for rows := range slices.Chunk(batch, kernel.TileRows) {
-		t.pass.Forward(t.weights, t.gatherer.Tile(rows), len(rows))
+		t.pass.Forward(t.gatherer.Tile(rows), len(rows))
 		_, weighted := t.pass.Score()
 		sum += weighted
 		t.pass.Backward()
@@ -118,13 +130,21 @@ func (t *Trainer) batchGradient(batch []int32) (sum float64) {
 	return sum
 }
 
+// addPrior adds a share of the log prior's gradient to t.gradient.
+func (t *Trainer) addPrior(share float32) {
+	gradient, precisions := t.gradient[:len(t.weights)], t.precisions[:len(t.weights)]
+	for i, w := range t.weights {
+		gradient[i] -= share * precisions[i] * w
+	}
+}
+
 // descend makes one AdamW update, taking scale times t.gradient as the gradient of the loss.
-func (t *Trainer) descend(scale, rate, decay float64) {
+func (t *Trainer) descend(scale, rate, decay, beta2 float64) {
 	t.steps++
 	meanBias := 1 - power(beta1, t.steps)
 	rootBias := math.Sqrt(1 - power(beta2, t.steps))
 	t.update = kernel.AdamStep{
-		Scale: float32(scale), MeanRate: 1 - beta1, SquareRate: 1 - beta2, Shrink: float32(1 - rate*decay),
+		Scale: float32(scale), MeanRate: 1 - beta1, SquareRate: float32(1 - beta2), Shrink: float32(1 - rate*decay),
 		Rate: float32(rate * rootBias / meanBias), Epsilon: float32(adamEpsilon * rootBias),
 	}
 	t.update.Apply(t.weights, t.mean, t.square, t.gradient)

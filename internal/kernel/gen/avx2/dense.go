@@ -134,12 +134,7 @@ func backward() {
 		out: out, weights: weights, in: "delta", columns: "inputs", depth: "units",
 		weight:         func(first operand.Mem, c, step int) operand.Mem { return row.at(first, step).Offset(c * floatBytes) },
 		advanceByDepth: row.advance,
-		start: func(g group, _ int) (sums value) {
-			for range g {
-				sums = append(sums, zero()...)
-			}
-			return sums
-		},
+		start:          func(g group, _ int) value { return g.zeros() },
 		finish: func(g group, sums []value, at reg.Register) {
 			asm.CMPQ(length("slope"), operand.U8(0))
 			either(func() {

@@ -47,6 +47,13 @@ func zero() value {
 	return value{r}
 }
 
+func (g group) zeros() (v value) {
+	for range g {
+		v = append(v, zero()...)
+	}
+	return v
+}
+
 // from returns the group's consecutive vectors in memory.
 func (g group) from(m operand.Mem) value {
 	v := make(value, g)
