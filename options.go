@@ -50,11 +50,14 @@ type Options struct {
 	// Likelihood is "gaussian" or "student-t", for regression.
 	Likelihood string
 	// Noise fixes the scale of the noise, in the units of the target after any Transform.
-	Noise   float64
+	Noise float64
+	// Prior is "learned", which learns a scale for each column and layer, or "normal", which gives every weight PriorSD.
+	Prior   string
 	PriorSD float64
 	// Standardize set to false gives the network the features and the target as they are.
 	Standardize *bool
-	// Inputs is "standard"; "shaped", which also shortens long tails; or "ramped", which adds ramps to that.
+	// Inputs is "standard"; "shaped", which also shortens long tails; "ramped", which adds ramps to that;
+	// or "curved", which instead bounds each number and learns a curve for it.
 	Inputs string
 	// Transform is "log" or "log1p".
 	Transform string
@@ -68,6 +71,7 @@ type Options struct {
 	// Schedule is "annealed", or "constant" for the paper's learning rates and early stopping.
 	Schedule string
 	// BestEpoch is "lppd", or for a regression "rmse": the validation score that picks each network's weights, and the best trial.
+	// With "last", a network keeps its final weights.
 	BestEpoch string
 	// Init is "warm", or "prior" to start the chains without training.
 	Init string
@@ -117,7 +121,7 @@ func (o Options) job() run.Job {
 			},
 		},
 		NetworkOptions: plan.NetworkOptions{
-			Hidden: o.Hidden, Activation: o.Activation, Likelihood: o.Likelihood, Noise: o.Noise, PriorSD: o.PriorSD,
+			Hidden: o.Hidden, Activation: o.Activation, Likelihood: o.Likelihood, Noise: o.Noise, Prior: o.Prior, PriorSD: o.PriorSD,
 			Standardize: o.Standardize, Inputs: o.Inputs, Transform: o.Transform,
 		},
 		TrainingOptions: plan.TrainingOptions{

@@ -56,7 +56,7 @@ func network(features int, hidden ...int) mlp.Spec {
 
 // defaultNetwork is the one that fit chooses for a large table.
 func defaultNetwork(features int) mlp.Spec {
-	spec := network(features, plan.Hidden(bikeRows)...)
+	spec := network(features, plan.Portfolio()[0].Hidden(bikeRows)...)
 	spec.Activation = mlp.SiLU
 	return spec
 }
@@ -138,7 +138,7 @@ func gradients(title string, specs ...mlp.Spec) {
 
 func width() {
 	var specs []mlp.Spec
-	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}, plan.Hidden(bikeRows)} {
+	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}, plan.Portfolio()[0].Hidden(bikeRows)} {
 		specs = append(specs, network(bikeFeatures, hidden...))
 	}
 	gradients("Cost against width", specs...)

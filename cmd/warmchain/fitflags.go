@@ -44,9 +44,10 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu")
 	addChoice(cmd, &o.Likelihood, "likelihood", "(default gaussian)", "gaussian", "student-t")
 	flags.Var(parsed(&o.Noise, positive(parseFloat)), "noise", "fix the noise at this `sd`, in the target's units")
-	flags.Var(parsed(&o.PriorSD, positive(parseFloat)), "prior-sd", "the `sd` of the prior on every weight")
+	addChoice(cmd, &o.Prior, "prior", "(default learned: a scale for each column and layer)", "learned", "normal")
+	flags.Var(parsed(&o.PriorSD, positive(parseFloat)), "prior-sd", "the `sd` of a normal prior on every weight")
 	flags.VarPF(optional(&o.Standardize, strconv.ParseBool), "standardize", "", "scale the features and the target; =false leaves them as they are").NoOptDefVal = "true"
-	addChoice(cmd, &o.Inputs, "inputs", "(default by depth; shaped shortens tails, ramped also adds steps)", "standard", "shaped", "ramped")
+	addChoice(cmd, &o.Inputs, "inputs", "(default curved; shaped shortens tails, ramped adds steps, curved learns a curve)", "standard", "shaped", "ramped", "curved")
 	addChoice(cmd, &o.Transform, "transform", "of the target", "log", "log1p")
 
 	count := positive(strconv.Atoi)
@@ -55,7 +56,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.Var(parsed(&o.Chains, count), "chains", "`number` of networks to sample from")
 	flags.Var(parsed(&o.Epochs, count), "epochs", "the largest `number` of epochs for a network")
 	addChoice(cmd, &o.Schedule, "schedule", "learning rate (default annealed)", "annealed", "constant")
-	addChoice(cmd, &o.BestEpoch, "best-epoch", "the validation score that picks a network's weights (default lppd)", "lppd", "rmse")
+	addChoice(cmd, &o.BestEpoch, "best-epoch", "the validation score that picks a network's weights, or the last (default by the prior)", "lppd", "rmse", "last")
 	addChoice(cmd, &o.Init, "init", "(default warm)", "warm", "prior")
 
 	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", plan.Samplers()...)

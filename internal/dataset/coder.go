@@ -23,7 +23,7 @@ func (s *Schema) coders() []*coder {
 		if column.width() == 0 {
 			continue
 		}
-		c := &coder{Column: column, position: i, start: start, end: start + column.width(), levels: newLevels(column.Levels, column.Rare)}
+		c := &coder{Column: column, position: i, start: start, end: start + column.width(), levels: newLevels(column.Levels, column.Rare, column.Numbered)}
 		for _, name := range column.Calendar {
 			t, _ := termNamed(name)
 			c.terms = append(c.terms, t)
@@ -43,10 +43,10 @@ func (c *coder) encode(value float64, features []float64) {
 	switch c.Kind {
 	case kindCategory:
 		clear(out)
-		if value != unseenLevel {
+		if common := len(c.Levels); value != unseenLevel && int(value) < common {
 			out[int(value)] = 1
 		} else if len(c.Rare) > 0 {
-			out[len(c.Levels)] = 1
+			out[common] = 1 + max(value-float64(common), 0)
 		}
 	case kindDate:
 		out[0] = c.bounded(value) / day
@@ -105,8 +105,9 @@ const unseenLevel = -1
 // levels finds a label's level: by its spelling or, failing that, by what it means if only one level means that.
 type levels struct{ bySpelling, byMeaning map[string]int }
 
-// newLevels numbers the common labels in order, and gives all the rare ones the next number.
-func newLevels(common, rare []string) levels {
+// newLevels numbers the common labels in order, and gives all the rare ones the next number,
+// or else each its own after that.
+func newLevels(common, rare []string, numbered bool) levels {
 	l := levels{map[string]int{}, map[string]int{}}
 	add := func(text string, level int) {
 		l.bySpelling[text] = level
@@ -119,8 +120,12 @@ func newLevels(common, rare []string) levels {
 	for i, text := range common {
 		add(text, i)
 	}
+	level := len(common)
 	for _, text := range rare {
-		add(text, len(common))
+		if numbered {
+			level++
+		}
+		add(text, level)
 	}
 	return l
 }

@@ -110,7 +110,7 @@ func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Pa
 	}
 	target := input{store: b.target}
 	if d.Schema.Task == Classification {
-		target.levels = newLevels(d.Schema.Classes, nil).ofLabels(b.target.labels)
+		target.levels = newLevels(d.Schema.Classes, nil, false).ofLabels(b.target.labels)
 		if err := d.dropUnseenClasses(p, b, target, name); err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 type Feature struct {
 	Name      string `json:"name"`
 	Column    string `json:"column"`
-	Indicator bool   `json:"indicator"` // always 0 or 1
+	Indicator bool   `json:"indicator"` // 0 or 1, unless it numbers rare levels
 	Encoding  string `json:"encoding"`  // how to compute it, in one sentence
 }
 
@@ -33,6 +33,27 @@ func (s *Schema) Features() []Feature {
 		}
 	}
 	return features
+}
+
+// Category locates a column of labels among the features: one for each of Levels, from First on,
+// and then, if Rare is positive, one that runs from 0 to Rare.
+type Category struct{ First, Levels, Rare int }
+
+// Categories lists the columns of labels in order.
+func (s *Schema) Categories() []Category {
+	var categories []Category
+	first := 0
+	for _, c := range s.Columns {
+		if c.Kind == kindCategory {
+			category := Category{first, len(c.Levels), min(len(c.Rare), 1)}
+			if c.Numbered {
+				category.Rare += len(c.Rare)
+			}
+			categories = append(categories, category)
+		}
+		first += c.width()
+	}
+	return categories
 }
 
 func (c Column) features() []Feature {
@@ -59,7 +80,9 @@ func (c Column) features() []Feature {
 	for _, level := range c.Levels {
 		add("="+level, true, fmt.Sprintf("1 if %s is %q, else 0%s", name, level, gap))
 	}
-	if len(c.Rare) > 0 {
+	if c.Numbered {
+		add(":other", true, "0 if "+name+" has a value with a feature of its own; 2, 3, … for the rare levels in the schema's order; else 1.")
+	} else if len(c.Rare) > 0 {
 		add(":other", true, "1 if "+name+" has a value with no feature of its own, else 0.")
 	}
 	for _, calendar := range c.Calendar {
@@ -141,7 +164,9 @@ func (s *Schema) details(c Column) []string {
 		return []string{c.spell(c.Min) + " to " + c.spell(c.Max)}
 	case kindCategory:
 		details := []string{count(len(c.Levels), "level") + ": " + list(c.Levels, shown)}
-		if len(c.Rare) > 0 {
+		if c.Numbered {
+			details = append(details, count(len(c.Rare), "rarer level"))
+		} else if len(c.Rare) > 0 {
 			details = append(details, count(len(c.Rare), "rare level")+" pooled")
 		}
 		return details

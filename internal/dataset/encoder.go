@@ -61,7 +61,7 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 		}
 	}
 	if s.Task == Classification {
-		e.classes = new(newLevels(s.Classes, nil))
+		e.classes = new(newLevels(s.Classes, nil, false))
 	}
 	e.measured = make([]*Column, e.width)
 	for _, in := range slices.Concat(e.inputs, []*field{e.target}) {

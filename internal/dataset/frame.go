@@ -18,6 +18,7 @@ type Frame struct {
 	roles       roles
 	task        Task
 	guessedTask bool
+	numberRare  bool
 }
 
 // Rows counts the usable rows, apart from those of a test file.
@@ -33,7 +34,7 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 	if err != nil {
 		return nil, err
 	}
-	f := &Frame{data: newBody(names.heading, len(names.names)), roles: roles, task: options.Task}
+	f := &Frame{data: newBody(names.heading, len(names.names)), roles: roles, task: options.Task, numberRare: options.NumberRare}
 	if roles.categorical[roles.target] {
 		f.task = cmp.Or(f.task, Classification)
 	}

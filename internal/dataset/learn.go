@@ -38,7 +38,7 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		case f.roles.ignored[i]:
 			column.Kind = kindIgnored
 		case s.kind == kindCategory:
-			column = d.learnCategory(s, rows)
+			column = d.learnCategory(s, rows, f.numberRare)
 		default:
 			column = d.learnMeasure(s, rows, i == f.roles.time, f.data.lines.len)
 		}
@@ -116,7 +116,7 @@ const (
 	whyConstant = "it is the same in every training row"
 )
 
-func (d *Dataset) learnCategory(s *store, rows []int32) Column {
+func (d *Dataset) learnCategory(s *store, rows []int32, numberRare bool) Column {
 	counts, present := map[string]int{}, 0
 	for _, row := range rows {
 		if code := s.at(row); !math.IsNaN(code) {
@@ -133,6 +133,10 @@ func (d *Dataset) learnCategory(s *store, rows []int32) Column {
 	if present >= minTrainRows && 10*len(labels) > 9*present {
 		d.warn("column %s looks like an id or free text, with %d different values in %d training rows: leave it out with --ignore",
 			cell.Quote(s.name), len(labels), present)
+		numberRare = false
+	}
+	if numberRare {
+		common = max(common, 1)
 	}
 	switch {
 	case present == 0:
@@ -145,7 +149,7 @@ func (d *Dataset) learnCategory(s *store, rows []int32) Column {
 	commonest := labels[0]
 	column := Column{Name: s.name, Kind: kindCategory, Levels: labels[:common:common], HasGaps: present < len(rows)}
 	if common < len(labels) {
-		column.Rare = labels[common:]
+		column.Rare, column.Numbered = labels[common:], numberRare
 	}
 	sortLabels(column.Levels)
 	sortLabels(column.Rare)

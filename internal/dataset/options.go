@@ -51,6 +51,8 @@ type Options struct {
 	DateOrder   string   `json:"date_order,omitempty"`
 	// KeepLabels are words such as NA that are labels, and not gaps, in a column of labels.
 	KeepLabels []string `json:"keep_labels,omitempty"`
+	// NumberRare tells a category's rare levels apart, for a model that can pool them itself.
+	NumberRare bool `json:"number_rare,omitempty"`
 }
 
 func (o Options) check() error {

@@ -47,6 +47,7 @@ type Column struct {
 	Binary    bool     `json:"binary,omitempty"`     // only 0 and 1
 	Levels    []string `json:"levels,omitempty"`     // each has a feature
 	Rare      []string `json:"rare,omitempty"`       // these share one
+	Numbered  bool     `json:"numbered,omitempty"`   // which counts them from 2, and is 1 only for an unseen level
 	Calendar  []string `json:"calendar,omitempty"`   // the features that follow the trend
 	DateOrder string   `json:"date_order,omitempty"` // dmy or mdy
 	Remark    string   `json:"remark,omitempty"`     // for people
@@ -132,7 +133,7 @@ func (c Column) problem() string {
 		return ""
 	case kindCategory:
 		if !(c.Fill >= 0 && c.Fill < float64(len(c.Levels))) || c.Fill != math.Trunc(c.Fill) ||
-			repeats(slices.Concat(c.Levels, c.Rare)) || len(c.Calendar) > 0 {
+			repeats(slices.Concat(c.Levels, c.Rare)) || len(c.Calendar) > 0 || c.Numbered && len(c.Rare) == 0 {
 			return "has impossible levels"
 		}
 		return ""

@@ -95,8 +95,8 @@ func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, dra
 func (t *tree) writePosterior() {
 	const group = "posterior"
 	t.drawGroup(group, object{"activation": t.spec.Activation, "likelihood": t.spec.Likelihood})
-	from := axis{"input", t.spec.Inputs}
-	writeVector(t.zarrStore, group, from.name, from.name, t.inputNames())
+	from := axis{"input", t.spec.Layers()[0].In}
+	writeVector(t.zarrStore, group, from.name, from.name, t.inputNames()[:from.size])
 	for i, layer := range t.spec.Layers() {
 		name := fmt.Sprintf("hidden%d", i+1)
 		to := axis{name + "_unit", layer.Out}
@@ -108,9 +108,30 @@ func (t *tree) writePosterior() {
 		}
 		t.writeWeights(path.Join(group, name+"_weight"), layer.Weights, layer.Biases, to, from)
 		t.writeWeights(path.Join(group, name+"_bias"), layer.Biases, layer.End(), to)
+		if i == 0 {
+			t.writeEmbeddings(group, to)
+		}
 		from = to
 	}
 	t.writePredictions(group)
+}
+
+// writeEmbeddings numbers them, since a column's name could be any text, and lists their columns in a coordinate.
+func (t *tree) writeEmbeddings(group string, units axis) {
+	embeddings, features := t.spec.Embeddings(), t.manifest.Schema.Features()
+	var sources []string
+	for i, e := range embeddings {
+		name, feature := fmt.Sprintf("embedding%d", i+1), features[t.problem.Inputs[t.spec.Inputs-len(embeddings)+i].Feature]
+		codes, rank := axis{name + "_entry", (e.Loadings - e.Codes) / e.Rank}, axis{name + "_rank", e.Rank}
+		t.writeWeights(path.Join(group, name+"_code"), e.Codes, e.Loadings, codes, rank)
+		t.writeWeights(path.Join(group, name+"_loading"), e.Loadings, e.End, rank, units)
+		if sources = append(sources, feature.Column); e.Curve {
+			sources[i] = feature.Name
+		}
+	}
+	if len(sources) > 0 {
+		writeVector(t.zarrStore, group, "embedding", "embedding", sources)
+	}
 }
 
 func (t *tree) writeWeights(name string, first, end int, axes ...axis) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -29,7 +30,7 @@ func ONNX(w io.Writer, m *model.Model) error {
 		return err
 	}
 	g := &ensembleGraph{model: m}
-	outputs := g.networks(g.scale(g.input("features", len(m.Schema.Features())), m.Inputs))
+	outputs := g.networks(g.input("features", len(m.Schema.Features())))
 	g.outcome(outputs)
 	_, err = w.Write(g.file(m.Info.Version, metadata))
 	return err
@@ -41,7 +42,7 @@ type ensembleGraph struct {
 	model *model.Model
 }
 
-// scale mirrors scaling.Inputs.Apply.
+// scale mirrors scaling.Inputs.Apply for ordinary inputs.
 func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
 	each := func(field func(scaling.Input) float64) string {
 		values := make([]float64, len(inputs))
@@ -66,6 +67,10 @@ func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
 		bent = g.op("Sub", bent, each(func(in scaling.Input) float64 { return in.Shift }))
 		z = g.op("Where", g.op("Greater", knee, g.scalar(0)), bent, z)
 	}
+	if slices.ContainsFunc(inputs, func(in scaling.Input) bool { return in.Bound > 0 }) {
+		relative := g.op("Div", z, each(func(in scaling.Input) float64 { return cmp.Or(in.Bound, math.MaxFloat64) }))
+		z = g.op("Div", z, g.op("Sqrt", g.op("Add", g.square(relative), g.scalar(1))))
+	}
 	return g.opWith("Cast", "to", onnxFloat, z)
 }
 
@@ -78,8 +83,9 @@ func (g *ensembleGraph) asinh(x string) string {
 func (g *ensembleGraph) square(x string) string { return g.op("Mul", x, x) }
 
 // networks returns the last layer's values in float64.
-func (g *ensembleGraph) networks(values string) string {
+func (g *ensembleGraph) networks(features string) string {
 	spec, draws := g.model.Spec, g.model.Draws
+	values := g.scale(features, g.model.Inputs[:spec.Layers()[0].In])
 	for l, layer := range spec.Layers() {
 		weights := make([]float32, 0, len(draws)*layer.In*layer.Out)
 		var biases []float32
@@ -93,6 +99,9 @@ func (g *ensembleGraph) networks(values string) string {
 		}
 		values = g.op("MatMul", values, g.floats(weights, len(draws), layer.In, layer.Out))
 		values = g.op("Add", values, g.floats(biases, len(draws), 1, layer.Out))
+		if l == 0 {
+			values = g.addEmbeddings(values, features)
+		}
 		if l < len(spec.Hidden) {
 			values = g.activate(values)
 		}

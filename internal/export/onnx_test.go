@@ -22,6 +22,7 @@ import (
 	"github.com/warmchain/warmchain/internal/model/modeltest"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/scaling"
 )
 
@@ -60,10 +61,26 @@ func onnxModels() map[string]*model.Model {
 		"classes":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.Categorical, Settings: likelihood.Settings{Classes: 3}}, predictive.Target{SD: 1}),
 		"limits":     build(mlp.Spec{Hidden: hidden}, plain),
 	}
+	models["embedded"] = embeddedModel()
 	for i, draw := range models["limits"].Draws { // the scale's head passes its floor and its cap
 		draw[len(draw)-1] = float32(i%2*60 - 30)
 	}
 	return models
+}
+
+// embeddedModel has a bounded number, a curve, and a category whose last feature numbers its rare levels.
+func embeddedModel() *model.Model {
+	schema := modeltest.Regression().Schema
+	site := &schema.Columns[3]
+	site.Levels, site.Rare, site.Numbered = site.Levels[:1], []string{"a", "b", "c"}, true
+	m := modeltest.New(schema, mlp.Spec{Hidden: []int{7, 5}, Activation: mlp.SiLU, Likelihood: mlp.Gaussian}, 4)
+	m.Inputs[0].Centre, m.Inputs[2].Bound = epochSeconds, 1.5
+	m.Inputs = append(m.Inputs[:3], scaling.Input{Feature: 2, Knots: []float64{1, 2, 4, 8.5}}, scaling.Input{Feature: 3, Levels: 1, Rare: 4})
+	m.Spec.Lookups = mlp.Lookups{Curves: []int{4}, Levels: []int{6}, CurveRank: 2, LevelRank: 3}
+	for i := range m.Draws {
+		m.Draws[i] = record.Convert[float32](m.Spec.PriorDraw(random.New(1, "embedded", i)))
+	}
+	return m
 }
 
 // expectedOutputs is what predict gives, under the graph's names.
@@ -129,7 +146,7 @@ func TestONNXRuntimeMatchesPredict(t *testing.T) {
 	features := [][]float64{{epochSeconds, 0, -60, 1, 0}}
 	for range 50 {
 		site := float64(rng.IntN(2))
-		features = append(features, []float64{epochSeconds + 10*rng.Float64(), 0, 10 * rng.Float64(), site, 1 - site})
+		features = append(features, []float64{epochSeconds + 10*rng.Float64(), 0, 10 * rng.Float64(), site, (1 - site) * float64(rng.IntN(5))})
 	}
 	models := onnxModels()
 	runs := runONNX(t, models, features)

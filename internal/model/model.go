@@ -67,6 +67,10 @@ func (m *Model) validateHeader() error {
 	if m.Spec.Inputs != m.Inputs.Width() {
 		return fmt.Errorf("the network takes %d inputs, but the scaling gives %d", m.Spec.Inputs, m.Inputs.Width())
 	}
+	// The kernel does not check positions, so the two must agree on every size.
+	if curves, levels := m.Inputs.Lookups(); !slices.Equal(curves, m.Spec.Curves) || !slices.Equal(levels, m.Spec.Levels) {
+		return errors.New("the network's embeddings are not those of its inputs")
+	}
 	if classes := m.Mixture().Classes; classes != len(m.Schema.Classes) {
 		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
 	}

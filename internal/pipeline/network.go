@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"math"
 
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/random"
@@ -25,19 +26,23 @@ func (p *Pipeline) candidateDone(candidate int) (bool, error) {
 
 func (p *Pipeline) runTrial(ctx context.Context, trial int, _ executor.Threads) error {
 	settings := p.Manifest.Settings
-	problem, err := p.TrialProblem(trial)
-	if err != nil {
-		return err
-	}
-	hyper := settings.Search.Draw(random.New(settings.Seed, "search", trial))
-	return p.train(ctx, StageSearch, record.TrialKind, trial, problem, hyper)
+	rival := settings.RivalOf(trial)
+	hyper := settings.Rival(rival).Search.Draw(random.New(settings.Seed, "search", trial))
+	// A trial that only stands for its rival is judged at its best.
+	hyper.KeepLast = hyper.KeepLast && settings.Rivals == nil
+	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil}
+	return p.train(ctx, record.TrialKind, task, rival, hyper)
 }
 
 func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.Threads) error {
 	if candidate < p.Manifest.Settings.Recycled() {
 		return nil
 	}
-	hyper, err := p.bestHyper()
+	winner, err := p.Winner()
+	if err != nil {
+		return err
+	}
+	hyper, err := p.bestHyper(winner)
 	if err != nil {
 		return err
 	}
@@ -45,50 +50,52 @@ func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.T
 	if err != nil {
 		return err
 	}
-	return p.train(ctx, StageCandidates, record.CandidateKind, candidate, problem, hyper)
+	return p.train(ctx, record.CandidateKind, &trainingTask{stage: StageCandidates, task: candidate, problem: problem}, winner, hyper)
 }
 
-// bestHyper is the outcome of the search: line 1 of Algorithms 1 and 2.
-func (p *Pipeline) bestHyper() (train.Hyper, error) {
+// bestHyper is the outcome of the search among one rival's trials: line 1 of Algorithms 1 and 2.
+func (p *Pipeline) bestHyper(rival int) (train.Hyper, error) {
 	settings := p.Manifest.Settings
-	hyper, best := settings.Search.Middle(), 0.0
+	space := settings.Rival(rival).Search
+	hyper, best := space.Middle(), math.Inf(-1)
 	for trial := range settings.Counts.Trials {
 		network, err := p.Trial(trial)
 		if err != nil {
 			return hyper, err
 		}
-		if trial == 0 || network.Score() > best {
+		if network.Rival == rival && network.Score() > best {
 			hyper, best = network.Hyper, network.Score()
 		}
 	}
+	hyper.KeepLast = space.KeepLast
 	return hyper, nil
 }
 
-func (p *Pipeline) train(ctx context.Context, stage, kind string, task int, problem *record.Problem, hyper train.Hyper) error {
-	settings, name := p.Manifest.Settings, record.TaskName(kind, task)
-	network, err := record.Find[record.Network](p.Run, record.CheckpointName(name))
-	if err != nil {
+func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, rival int, hyper train.Hyper) (err error) {
+	settings, name := p.Manifest.Settings, record.TaskName(kind, t.task)
+	if t.network, err = record.Find[record.Network](p.Run, record.CheckpointName(name)); err != nil {
 		return err
 	}
-	if network == nil {
-		seed := random.Key(settings.Seed, kind, task)
-		network = &record.Network{State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
+	if t.network == nil {
+		seed := random.Key(settings.Seed, kind, t.task)
+		t.network = &record.Network{Rival: rival, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
 	}
-	watch := p.startStopwatch(&network.Timing)
-	defer watch.stop()
-	session, err := train.NewSession(problem.Network, problem.PackedTraining(), problem.PackedScoring(), &network.State)
-	if err != nil {
+	t.watch = p.startStopwatch(&t.network.Timing)
+	defer t.watch.stop()
+	if t.session, err = train.NewSession(t.problem.Network, t.problem.PackedTraining(), t.problem.PackedScoring(), &t.network.State); err != nil {
 		return err
 	}
-	return p.drive(ctx, name, &trainingTask{stage, task, network, session, watch})
+	return p.drive(ctx, name, t)
 }
 
 type trainingTask struct {
-	stage   string
-	task    int
-	network *record.Network
-	session *train.Session
-	watch   *stopwatch
+	stage      string
+	task       int
+	problem    *record.Problem
+	scoresRows bool
+	network    *record.Network
+	session    *train.Session
+	watch      *stopwatch
 }
 
 func (t *trainingTask) finished() bool { return t.network.Finished() }
@@ -105,6 +112,9 @@ func (t *trainingTask) advance() Advance {
 }
 
 func (t *trainingTask) record() (rundir.Record, error) {
+	if t.scoresRows && t.finished() {
+		t.network.RowScores, t.network.RowWeights = t.problem.RivalScores(t.network.Best)
+	}
 	t.watch.lap()
 	t.session.Sync()
 	return t.network, nil

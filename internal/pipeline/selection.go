@@ -30,8 +30,11 @@ func (p *Pipeline) selectionDone(int) (bool, error) {
 }
 
 func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
-	settings := p.Manifest.Settings
-	selection := &record.Selection{Candidates: []int{}, Length: settings.Counts.Length}
+	winner, err := p.Winner()
+	if err != nil {
+		return err
+	}
+	selection := &record.Selection{Rival: winner, Candidates: []int{}, Length: p.Manifest.Settings.Rival(winner).Length}
 	watch := p.startStopwatch(&selection.Timing)
 	defer watch.stop()
 	if err := choose(selection); err != nil {

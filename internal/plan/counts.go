@@ -31,6 +31,21 @@ func (o Options) countsByEffort(settings Settings, rows RowCounts) Counts {
 	return Fill(settings, Resources{Seconds: cmp.Or(o.Effort, 1) * Allowance(sampled), Costs: costs})
 }
 
+// fillRivalLengths gives each rival's chains the work of the first's, as far as the given counts allow.
+func (s *Settings) fillRivalLengths(given Length, rows RowCounts) {
+	costs := func(rival Rival) Costs {
+		return NominalCosts(rival.Network, s.Sampling.Sampler, rows.sampled(s.SampleOnValidation))
+	}
+	open := s.Counts
+	open.Length = given
+	for i, rival := range s.Rivals {
+		if s.Rivals[i].Length = s.Counts.Length; i > 0 {
+			seconds := float64(s.Counts.Chains*s.Counts.Steps()) * costs(s.Rivals[0]).Step
+			s.Rivals[i].Length = FillLength(s.Sampling.Sampler, open, Resources{Seconds: seconds, Costs: costs(rival)})
+		}
+	}
+}
+
 // The shape of a default run. docs/accuracy.md has the ablations behind it.
 const (
 	warmStartShare            = 0.3 // of the time
@@ -97,11 +112,14 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 	if counts.Candidates == Open {
 		counts.Candidates = have.slots(counts.Chains + counts.Chains/4)
 	}
+	if counts.Trials == Open && settings.Rivals != nil {
+		counts.Trials = trialsPerRival * len(settings.tried())
+	}
 	if counts.Trials == Open {
 		counts.Trials = min(have.wholeWaves(mostTrials), counts.Candidates)
 	}
 	if counts.Epochs == Open {
-		counts.Epochs = clamp(seconds/have.epochOfAll(settings, counts), 1, mostEpochs)
+		counts.Epochs = clamp(seconds/have.epochOfAll(settings, counts), 1, cmp.Or(settings.Search.MostEpochs, mostEpochs))
 	}
 	return counts
 }

@@ -15,11 +15,13 @@ import (
 
 // NetworkOptions say what model to fit, and how the table is scaled for it.
 type NetworkOptions struct {
-	Hidden                 []int
-	Activation, Likelihood string
-	Noise, PriorSD         float64
-	Standardize            *bool
-	Inputs, Transform      string
+	Hidden                   []int
+	Activation, Likelihood   string
+	Noise, PriorSD           float64
+	Standardize              *bool
+	Inputs, Transform, Prior string
+	// Portfolio stands in for the shipped one, for the benchmark that makes it.
+	Portfolio []Configuration
 }
 
 // Design is a network, with the scalings that lead from a table's features to its inputs and from its target to its own.
@@ -30,9 +32,8 @@ type Design struct {
 }
 
 const (
-	inputsStandard = "standard"
-	inputsShaped   = "shaped"
-	inputsRamped   = "ramped"
+	priorLearned = "learned"
+	priorNormal  = "normal"
 	// studentDF gives heavy tails and still a variance.
 	studentDF = 4
 )
@@ -41,7 +42,9 @@ func (o Options) checkNetwork() error {
 	return errors.Join(
 		fault.OneOf("--activation", o.Activation, "relu", "tanh", "silu"),
 		fault.OneOf("--likelihood", o.Likelihood, "gaussian", "student-t"),
-		fault.OneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped),
+		fault.OneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped, inputsCurved),
+		fault.OneOf("--prior", o.Prior, priorLearned, priorNormal),
+		fault.Unless(o.Prior != priorLearned || o.PriorSD == 0, "--prior-sd sets the scale that --prior learned would learn: give one"),
 		fault.OneOf("--transform", o.Transform, "log", "log1p"),
 		fault.InRange("--noise", o.Noise, math.MaxFloat64),
 		fault.InRange("--prior-sd", o.PriorSD, math.MaxFloat64),
@@ -51,42 +54,49 @@ func (o Options) checkNetwork() error {
 }
 
 func (o *Options) defaultNetwork(rows RowCounts) {
+	o.Prior = o.prior()
 	if o.paper() {
 		if o.Hidden == nil {
 			o.Hidden = []int{16, 16}
 		}
 		o.Activation = cmp.Or(o.Activation, string(mlp.ReLU))
-		o.Inputs = cmp.Or(o.Inputs, inputsStandard)
 	}
-	if o.Hidden == nil {
-		o.Hidden = Hidden(rows.Train)
+	if o.Hidden == nil && !o.learned() {
+		o.Hidden = normalPriorHidden(rows.Train)
 	}
-	if len(o.Hidden) == 0 || !valueOr(o.Standardize, true) {
-		// A model that is asked to be linear or unscaled stays so, and so can be checked by hand.
-		o.Inputs = cmp.Or(o.Inputs, inputsStandard)
+	if o.Portfolio == nil {
+		o.Portfolio = Portfolio()
 	}
-	if needsRamps(o.Hidden) {
-		o.Inputs = cmp.Or(o.Inputs, inputsRamped)
+	if o.Runs != nil || !o.learned() {
+		o.Portfolio = o.Portfolio[:1]
 	}
-	o.Inputs = cmp.Or(o.Inputs, inputsShaped)
+	o.Inputs = cmp.Or(o.Inputs, o.usualInputs())
 	o.Activation = cmp.Or(o.Activation, string(mlp.SiLU))
 	o.Likelihood = cmp.Or(o.Likelihood, string(mlp.Gaussian))
 	o.PriorSD = cmp.Or(o.PriorSD, 1)
 }
 
+// prior is the paper's wherever another option speaks of that one, or asks for a model that can be checked by hand.
+func (o Options) prior() string {
+	if o.Prior == "" && (o.paper() || o.linear() || o.PriorSD > 0) {
+		return priorNormal
+	}
+	return cmp.Or(o.Prior, priorLearned)
+}
+
+func (o Options) learned() bool { return o.prior() == priorLearned }
+
+func (o Options) linear() bool { return o.Hidden != nil && len(o.Hidden) == 0 }
+
 // largeTable is the number of training rows from which a wider network pays.
 const largeTable = 4000
 
-// Hidden is the default network for a number of training rows.
-func Hidden(rows int) []int {
+func normalPriorHidden(rows int) []int {
 	if rows < largeTable {
 		return []int{16, 16, 16, 16}
 	}
 	return []int{24, 24, 24, 24}
 }
-
-// needsRamps reports whether a network is too shallow to build sharp steps itself. A deeper one overfits with them.
-func needsRamps(hidden []int) bool { return len(hidden) <= 2 }
 
 // design is the one that filled options describe. Its scalings are learned from the training rows.
 func (o Options) design(data *dataset.Dataset) (Design, error) {
@@ -94,34 +104,11 @@ func (o Options) design(data *dataset.Dataset) (Design, error) {
 	if err != nil {
 		return Design{}, err
 	}
-	inputs := o.StandardInputs(data)
-	if o.Inputs != inputsStandard {
-		inputs = scaling.Shaped(inputs, data.Train, o.shaping(data, target))
-	}
+	inputs := o.inputs(data, target)
 	network := o.network(data, inputs.Width(), target)
+	network.Curves, network.Levels = inputs.Lookups()
+	network = o.configured(network, o.Portfolio[0], CountRows(data))
 	return Design{network, inputs, target}, network.Validate()
-}
-
-// StandardInputs scale the features and leave their shapes, as the linear baseline takes them.
-func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
-	features := len(data.Schema.Features())
-	if !valueOr(o.Standardize, true) {
-		return scaling.Identity(features)
-	}
-	return scaling.Standard(data.Train, features)
-}
-
-func (o Options) shaping(data *dataset.Dataset, target predictive.Target) scaling.Shaping {
-	var shaping scaling.Shaping
-	for _, feature := range data.Schema.Features() {
-		shaping.Indicator = append(shaping.Indicator, feature.Indicator)
-	}
-	if o.Inputs == inputsRamped && data.Schema.Task == dataset.Regression {
-		for _, y := range data.Train.Y {
-			shaping.Target = append(shaping.Target, target.Standardize(y))
-		}
-	}
-	return shaping
 }
 
 func (o Options) network(data *dataset.Dataset, inputs int, target predictive.Target) mlp.Spec {

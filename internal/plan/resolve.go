@@ -58,6 +58,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		return Plan{}, err
 	}
 	p := Plan{Settings: o.settings(design.Network, rows), Design: design, Warnings: o.warningsAbout(data)}
+	given := p.Settings.Counts.Length
 	switch {
 	case o.Runs != nil:
 		p.Settings.Counts = options.studyCounts(design.Network, rows)
@@ -69,6 +70,12 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		p.Settings.Counts = Fill(p.Settings, have)
 	default:
 		p.Settings.Counts = o.countsByEffort(p.Settings, rows)
+	}
+	p.Settings.fillRivalLengths(given, rows)
+	for _, rival := range p.Settings.Rivals {
+		if err := cmp.Or(rival.Network.Validate(), p.Settings.CheckSize(rival.Network)); err != nil {
+			return Plan{}, err
+		}
 	}
 	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts(), p.Settings.Sampling.check(design.Network.Dim()))
 }

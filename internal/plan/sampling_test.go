@@ -8,7 +8,7 @@ import (
 )
 
 func TestMCLMCTakesLongStepsOnlyForANetworkWithEnoughRows(t *testing.T) {
-	network, linear := mlp.Spec{Inputs: 4, Hidden: Hidden(100)}, mlp.Spec{Inputs: 400}
+	network, linear := mlp.Spec{Inputs: 4, Hidden: normalPriorHidden(100)}, mlp.Spec{Inputs: 400}
 	variance := func(spec mlp.Spec, rows int, asked float64) float64 {
 		return NewSampling(mcmc.MCLMC, spec, rows, mcmc.PreconditionDefault, asked).EnergyVariance
 	}

@@ -25,6 +25,9 @@ type Settings struct {
 	Network mlp.Spec `json:"network"`
 	Counts  Counts   `json:"counts"`
 
+	// Rivals, if there are any, are the models that the search decides between. The first has Network and Search.
+	Rivals []Rival `json:"rivals,omitempty"`
+
 	// ColdStart starts each chain from a draw of the prior, with no training.
 	ColdStart bool        `json:"cold_start"`
 	Search    train.Space `json:"search"`
@@ -107,6 +110,9 @@ func (s Settings) Describe(spec mlp.Spec) string {
 	start := fmt.Sprintf("%d trials, %d candidates", s.Counts.Trials, s.Counts.Candidates)
 	if s.ColdStart {
 		start = "a cold start"
+	}
+	if s.Rivals != nil {
+		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", len(s.Rivals), network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 	}
 	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 }

@@ -36,6 +36,12 @@ func (o Options) checkTable() error {
 	)
 }
 
+// ColumnOptions say what each column is for, and how the model wants it.
+func (o Options) ColumnOptions() dataset.Options {
+	o.Columns.NumberRare = o.learned()
+	return o.Columns
+}
+
 // Split says how to share out the rows.
 func (o Options) Split() dataset.Split {
 	return dataset.Split{TestSize: valueOr(o.TestSize, heldOutShare), ValidationSize: valueOr(o.ValidationSize, heldOutShare), Seed: o.Seed}

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/train"
+	"github.com/warmchain/warmchain/internal/mlp"
 )
 
 // TrainingOptions say how the networks that start the chains are found.
@@ -20,6 +20,7 @@ const (
 	scheduleConstant = "constant"
 	byLPPD           = "lppd"
 	byRMSE           = "rmse"
+	byLast           = "last"
 	initWarm         = "warm"
 	initPrior        = "prior"
 )
@@ -27,7 +28,7 @@ const (
 func (o Options) checkTraining() error {
 	return errors.Join(
 		fault.OneOf("--schedule", o.Schedule, scheduleAnnealed, scheduleConstant),
-		fault.OneOf("--best-epoch", o.BestEpoch, byLPPD, byRMSE),
+		fault.OneOf("--best-epoch", o.BestEpoch, byLPPD, byRMSE, byLast),
 		fault.OneOf("--init", o.Init, initWarm, initPrior),
 		fault.InRange("--trials", valueOr(o.Trials, 0), mostTasks),
 		fault.InRange("--candidates", o.Candidates, mostTasks),
@@ -54,10 +55,18 @@ func (o Options) setTraining(s *Settings, rows RowCounts) {
 	s.Counts.Trials, s.Counts.Epochs = valueOr(o.Trials, Open), cmp.Or(o.Epochs, Open)
 	s.Counts.Candidates, s.Counts.Chains = cmp.Or(o.Candidates, Open), cmp.Or(o.Chains, Open)
 	s.ColdStart = o.Init == initPrior
-	s.Recycle = !o.paper() && !s.Study // a study's runs are independent
-	s.Search = train.AnnealedSpace(rows.Train)
-	if o.Schedule == scheduleConstant {
-		s.Search = train.PaperSpace()
+	s.Search = o.space(o.Portfolio[0], rows)
+	// The search needs trials to tell its rivals apart. A chain drawn from the prior has none.
+	if rivals := o.rivals([]mlp.Spec{s.Network}, rows); len(rivals) > 1 && !s.ColdStart && s.Counts.Trials != 0 {
+		s.Rivals = rivals
 	}
-	s.Search.ByRMSE = o.BestEpoch == byRMSE
+	s.Recycle = !o.paper() && !s.Study && s.Rivals == nil // a study's runs are independent
+}
+
+// usualBestEpoch lets a network with the learned prior train to its end: a chain sheds an overfit far sooner than it finds a fit.
+func (o Options) usualBestEpoch() string {
+	if o.learned() && o.Schedule != scheduleConstant {
+		return byLast
+	}
+	return byLPPD
 }

@@ -14,14 +14,20 @@ const (
 // Network is a trial of the search or a candidate, trained or in training.
 type Network struct {
 	train.State
-	Timing Timing `json:"timing"`
+	// Rival is the index of the model that it is a network of.
+	Rival int `json:"rival,omitempty"`
+	// RowScores and RowWeights are those of the check rows, in a finished trial of a run that has rivals.
+	RowScores, RowWeights []float32 `json:"-"`
+	Timing                Timing    `json:"timing"`
 	// Trail holds the best weights so far, by epoch.
 	Trail Trail `json:"trail"`
 }
 
 // Arrays implements rundir.Record.
 func (n *Network) Arrays() frame.Arrays {
-	return frame.Arrays{"weights": &n.Best, "optimizer": &n.Optimizer, "trail": &n.Trail.Weights}
+	return frame.Arrays{
+		"weights": &n.Best, "optimizer": &n.Optimizer, "trail": &n.Trail.Weights, "row_scores": &n.RowScores, "row_weights": &n.RowWeights,
+	}
 }
 
 // Fraction is the share of its epochs that the network has had.

@@ -34,11 +34,22 @@ func NewProblem(design plan.Design, rows *Rows, baseline Baseline, sampleOnValid
 }
 
 // TrialProblem is what one trial of the search trains.
-func (r *Run) TrialProblem(_ int) (*Problem, error) { return r.planned, nil }
+func (r *Run) TrialProblem(trial int) *Problem { return r.problems[r.Manifest.Settings.RivalOf(trial)] }
 
 // Problem is that of the candidates, the chains and the model. Whatever comes after the search
 // takes its network, scalings and rows from here. It can be asked for at any stage.
-func (r *Run) Problem() (*Problem, error) { return r.planned, nil }
+func (r *Run) Problem() (*Problem, error) {
+	winner, err := r.Winner()
+	return r.problems[winner], err
+}
+
+// RivalScores returns a network's score of each check row, on a scale that all rivals share, and the rows' weights.
+func (p *Problem) RivalScores(network []float32) (scores, weights []float32) {
+	rows := p.Rows.Check()
+	scores = make([]float32, rows.Len())
+	mlp.NewEvaluator(p.Network).LogDensities(network, rows.Pack(), scores)
+	return scores, Convert[float32](rows.Weight)
+}
 
 // Sampled rows are those that the posterior is conditioned on.
 func (p *Problem) Sampled() Part { return p.Rows.Sampled(p.sampleOnValidation) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/rundir"
@@ -18,8 +19,9 @@ type Run struct {
 	// OnWarning may be called from several goroutines at once.
 	OnWarning func(string)
 
-	planned *Problem
-	warned  sync.Map
+	problems []*Problem // one for each rival
+	winner   atomic.Pointer[int]
+	warned   sync.Map
 }
 
 // Create starts a run in a new folder, which stays locked until Close.
@@ -53,7 +55,7 @@ func Open(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := run.Dir.Load(rowsName, run.planned.Rows); err != nil {
+	if err := run.Dir.Load(rowsName, run.problems[0].Rows); err != nil {
 		return nil, fmt.Errorf("the run's rows cannot be read, so it must be fitted again: %w", err)
 	}
 	return run, nil
@@ -71,10 +73,14 @@ func OpenWithoutRows(path string) (*Run, error) {
 
 func newRun(dir *rundir.Dir, manifest *Manifest, rows *Rows) *Run {
 	design := plan.Design{Network: manifest.Settings.Network, Inputs: manifest.Inputs, Target: manifest.Target}
-	return &Run{
-		Dir: dir, Manifest: manifest, OnWarning: func(string) {},
-		planned: NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation),
+	first := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*Problem{first}}
+	for i := 1; i < len(manifest.Settings.Rivals); i++ {
+		rival := *first
+		rival.Network = manifest.Settings.Rivals[i].Network
+		run.problems = append(run.problems, &rival)
 	}
+	return run
 }
 
 // Close releases the folder's lock, if this run holds it.

@@ -76,7 +76,7 @@ func (j *Job) readFrame(ctx context.Context) (*dataset.Frame, error) {
 		}
 		defer func() { _ = test.Close() }()
 	}
-	frame, err := dataset.Read(ctx, data, test, j.Columns)
+	frame, err := dataset.Read(ctx, data, test, j.ColumnOptions())
 	if err == nil {
 		j.note("%s: %d rows; %s", j.Data, frame.Rows(), data.Dialect())
 	}

@@ -10,7 +10,10 @@ import (
 //
 //	z = clamp((x − Centre)/Scale, Low, High)
 //
-// and then, if Knee is positive, Knee·asinh(z/Knee) − Shift, which is linear near 0 and logarithmic in the tails.
+// and then, if Knee is positive, Knee·asinh(z/Knee) − Shift, which is linear near 0 and logarithmic in the tails;
+// and then, if Bound is positive, z/√(1 + (z/Bound)²).
+//
+// With Knots or Levels it is instead a position in an embedding. Those inputs come last, the curves first.
 type Input struct {
 	Feature int     `json:"feature"`
 	Centre  float64 `json:"centre"`
@@ -19,6 +22,13 @@ type Input struct {
 	High    float64 `json:"high"`
 	Knee    float64 `json:"knee,omitempty"`
 	Shift   float64 `json:"shift,omitempty"`
+	Bound   float64 `json:"bound,omitempty"`
+
+	// Knots rise. They are the values of x at which a curve can bend.
+	Knots []float64 `json:"knots,omitempty"`
+	// Levels counts a category's 0/1 features, from Feature on. If Rare is positive, the next feature runs from 0 to Rare.
+	Levels int `json:"levels,omitempty"`
+	Rare   int `json:"rare,omitempty"`
 }
 
 // Inputs lists the inputs of a network in order. Several may come from one feature.
@@ -31,14 +41,24 @@ func (inputs Inputs) Width() int { return len(inputs) }
 // epoch seconds loses its variation in float32.
 func (inputs Inputs) Apply(features []float64, out []float32) {
 	for i := range inputs {
-		out[i] = float32(inputs[i].value(features[inputs[i].Feature]))
+		switch in := &inputs[i]; {
+		case in.Levels > 0:
+			out[i] = float32(in.level(features))
+		case in.Knots != nil:
+			out[i] = float32(in.alongCurve(features[in.Feature]))
+		default:
+			out[i] = float32(in.value(features[in.Feature]))
+		}
 	}
 }
 
 func (in *Input) value(x float64) float64 {
 	z := min(max((x-in.Centre)/in.Scale, in.Low), in.High)
 	if in.Knee > 0 {
-		return in.Knee*math.Asinh(z/in.Knee) - in.Shift
+		z = in.Knee*math.Asinh(z/in.Knee) - in.Shift
+	}
+	if in.Bound > 0 {
+		z /= math.Sqrt(1 + z*z/(in.Bound*in.Bound))
 	}
 	return z
 }
@@ -46,13 +66,31 @@ func (in *Input) value(x float64) float64 {
 // Validate checks inputs that were read from a file against the number of features.
 func (inputs Inputs) Validate(features int) error {
 	for i, in := range inputs {
-		bounded := in.Low <= in.High && max(-in.Low, in.High)+math.Abs(in.Shift) <= math.MaxFloat32
-		if in.Feature < 0 || in.Feature >= features || !(in.Scale > 0) || !bounded || !(in.Knee == 0 || in.Knee >= minKnee) {
+		if in.Feature < 0 || in.Feature >= features || !in.valid(features) || i > 0 && in.place() < inputs[i-1].place() {
 			return fmt.Errorf("the scaling of input %d is not valid", i)
 		}
 	}
 	return nil
 }
 
-// minKnee keeps z/Knee finite.
+// place orders the kinds of input: ordinary, curve, category.
+func (in *Input) place() int { return 2*min(in.Levels, 1) + min(len(in.Knots), 1) }
+
+func (in *Input) valid(features int) bool {
+	switch {
+	case in.Levels != 0:
+		return in.Knots == nil && in.Levels > 0 && in.Rare >= 0 && in.Levels <= features-in.Feature-min(in.Rare, 1)
+	case in.Knots != nil:
+		for k := 1; k < len(in.Knots); k++ {
+			if step := in.Knots[k] - in.Knots[k-1]; !(step > 0 && step <= math.MaxFloat64) {
+				return false
+			}
+		}
+		return len(in.Knots) > 1
+	}
+	bounded := in.Low <= in.High && max(-in.Low, in.High)+math.Abs(in.Shift) <= math.MaxFloat32
+	return in.Scale > 0 && bounded && (in.Knee == 0 || in.Knee >= minKnee) && (in.Bound == 0 || in.Bound >= minKnee)
+}
+
+// minKnee keeps z/Knee and z/Bound finite.
 const minKnee = 1e-6

@@ -68,11 +68,7 @@ func rampsOver(feature int, column []float64, bins int) Inputs {
 	sorted := slices.Sorted(slices.Values(column))
 	knots := slices.Compact(slices.Clone(sorted))
 	if len(knots) > bins+1 {
-		knots = knots[:0]
-		for bin := range bins + 1 {
-			knots = append(knots, sorted[bin*(len(sorted)-1)/bins])
-		}
-		knots = slices.Compact(knots)
+		knots = quantiles(sorted, bins)
 	}
 	var ramps Inputs
 	for i := 1; i < len(knots); i++ {

@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -54,7 +55,7 @@ func TestShapedDrawsInOnlyALongTail(t *testing.T) {
 	rows := generate(2000, func(u, z float64) []float64 { return []float64{u, math.Exp(2 * z)} })
 	standard := Standard(rows, 2)
 	shaped := Shaped(standard, rows, Shaping{Indicator: []bool{false, false}})
-	if shaped[0] != standard[0] {
+	if !reflect.DeepEqual(shaped[0], standard[0]) {
 		t.Errorf("a uniform feature became %+v", shaped[0])
 	}
 	before, after := rows.input(standard, 1), rows.input(shaped, 1)

@@ -32,22 +32,7 @@ type Shaping struct {
 // Shaped improves on standard for a small network: it draws in long tails, and adds ramps where
 // the target changes sharply along one feature.
 func Shaped(standard Inputs, rows Rows, shaping Shaping) Inputs {
-	inputs := slices.Clone(standard)
-	n := min(rows.Len(), mostShapingRows)
-	columns, row := make([][]float64, len(inputs)), make([]float64, len(inputs))
-	var target []float64
-	for i := range n {
-		picked := i * rows.Len() / n
-		rows.Features(picked, row)
-		for feature, x := range row {
-			if !shaping.Indicator[feature] {
-				columns[feature] = append(columns[feature], x)
-			}
-		}
-		if shaping.Target != nil {
-			target = append(target, shaping.Target[picked])
-		}
-	}
+	inputs, columns := slices.Clone(standard), sampleColumns(rows, shaping.Indicator)
 	for feature := range inputs {
 		if shaping.Indicator[feature] {
 			inputs[feature].Scale = max(inputs[feature].Scale, smallestIndicatorSD)
@@ -55,10 +40,36 @@ func Shaped(standard Inputs, rows Rows, shaping Shaping) Inputs {
 			inputs[feature] = withShortTails(inputs[feature], columns[feature])
 		}
 	}
-	if target == nil {
+	if shaping.Target == nil {
 		return inputs
 	}
+	var target []float64
+	for _, row := range sampleRows(rows) {
+		target = append(target, shaping.Target[row])
+	}
 	return append(inputs, chooseRamps(inputs, columns, target)...)
+}
+
+func sampleRows(rows Rows) []int {
+	picked := make([]int, min(rows.Len(), mostShapingRows))
+	for i := range picked {
+		picked[i] = i * rows.Len() / len(picked)
+	}
+	return picked
+}
+
+// sampleColumns has nil for each indicator.
+func sampleColumns(rows Rows, indicator []bool) [][]float64 {
+	columns, features := make([][]float64, len(indicator)), make([]float64, len(indicator))
+	for _, row := range sampleRows(rows) {
+		rows.Features(row, features)
+		for feature, x := range features {
+			if !indicator[feature] {
+				columns[feature] = append(columns[feature], x)
+			}
+		}
+	}
+	return columns
 }
 
 // withShortTails gives a skewed feature a logarithmic scale, and draws in both tails of one that has far values.
@@ -81,7 +92,7 @@ func withShortTails(standard Input, column []float64) Input {
 	if max(-best.value(lowest), best.value(highest)) > longTail {
 		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
 		// For a normal, these quantiles are one standard deviation either side of the mean.
-		if spread := quantile(0.841)/2 - quantile(0.159)/2; spread > 0 && (best == standard || spread < standard.Scale/sharpestLog) {
+		if spread := quantile(0.841)/2 - quantile(0.159)/2; spread > 0 && (best.Knee == 0 || spread < standard.Scale/sharpestLog) {
 			return standard.bent(quantile(0.5), spread, column)
 		}
 	}

@@ -82,6 +82,8 @@ func (s *Session) Epoch() {
 		RateFrom:    state.rateAt(state.Epoch),
 		RateTo:      state.rateAt(state.Epoch + 1),
 		WeightDecay: state.Hyper.WeightDecay,
+		Beta2:       state.Hyper.Beta2,
+		PriorShare:  state.Hyper.PriorShare,
 		Dropout:     state.Hyper.Dropout,
 		Clip:        gradientClip,
 		Key:         random.Key(state.Seed, "epoch", state.Epoch),
@@ -98,7 +100,7 @@ func (s *Session) keepIfBest() {
 	if now.Hyper.ByRMSE {
 		now.BestRMSE = s.evaluator.RMSE(s.Weights(), s.validation)
 	}
-	if now.BestLPPD > worstLPPD && now.Score() > s.state.Score() {
+	if now.BestLPPD > worstLPPD && (now.Hyper.KeepLast || now.Score() > s.state.Score()) {
 		*s.state = now
 		copy(now.Best, s.Weights())
 	}

@@ -20,6 +20,11 @@ type Hyper struct {
 	Annealed bool `json:"annealed"`
 	// ByRMSE judges a regression's epochs by validation RMSE. The LPPD peaks earlier, since the scale overfits before the mean.
 	ByRMSE bool `json:"by_rmse,omitempty"`
+	// KeepLast keeps the last weights that have a finite validation score, and not the best.
+	KeepLast bool `json:"keep_last,omitempty"`
+	// These are as in mlp.Step.
+	Beta2      float64 `json:"beta2,omitempty"`
+	PriorShare float64 `json:"prior_share,omitempty"`
 }
 
 // Range is a closed interval.
@@ -34,13 +39,18 @@ func (r Range) logUniform(u float64) float64 { return r.Low * math.Pow(r.High/r.
 
 // Space is the region of a random search. Rate, Batch and WeightDecay are log-uniform.
 type Space struct {
-	Rate        Range `json:"learning_rate"`
-	Batch       Range `json:"batch"`
-	WeightDecay Range `json:"weight_decay"`
-	Dropout     Range `json:"dropout"`
-	Patience    Range `json:"patience"`
-	Annealed    bool  `json:"annealed"`
-	ByRMSE      bool  `json:"by_rmse,omitempty"`
+	Rate        Range   `json:"learning_rate"`
+	Batch       Range   `json:"batch"`
+	WeightDecay Range   `json:"weight_decay"`
+	Dropout     Range   `json:"dropout"`
+	Patience    Range   `json:"patience"`
+	Annealed    bool    `json:"annealed"`
+	ByRMSE      bool    `json:"by_rmse,omitempty"`
+	KeepLast    bool    `json:"keep_last,omitempty"`
+	Beta2       float64 `json:"beta2,omitempty"`
+	PriorShare  float64 `json:"prior_share,omitempty"`
+	// MostEpochs, if positive, is all that this way of training can use.
+	MostEpochs int `json:"most_epochs,omitempty"`
 }
 
 // PaperSpace completes Appendix A.3, which names the hyperparameters but not their ranges.
@@ -54,7 +64,7 @@ func PaperSpace() Space {
 	}
 }
 
-// AnnealedSpace is the default. Its batch grows with the root of the rows, so that a small table
+// AnnealedSpace is for the normal prior. Its batch grows with the root of the rows, so that a small table
 // still gets many steps in an epoch. Its weight decay falls with them, as a prior's pull on the mean loss does.
 func AnnealedSpace(rows int) Space {
 	batch := min(max(2.5*math.Sqrt(float64(rows)), 32), 1024)
@@ -65,6 +75,16 @@ func AnnealedSpace(rows int) Space {
 		WeightDecay: Range{3e-3 * decay, 1e-1 * decay},
 		Annealed:    true,
 	}
+}
+
+// BriefSpace is for the learned prior. Adam's short memory (Holzmüller, Grinsztajn and Steinwart 2024)
+// settles a network in a few thousand updates, which leaves the time to the chains.
+func BriefSpace(rows int, rate float64) Space {
+	const spread, fewestUpdates, fewestEpochs = 1.25, 1200, 120
+	space := AnnealedSpace(rows)
+	space.Rate, space.WeightDecay, space.Beta2 = Range{rate / spread, rate * spread}, Range{0.02, 0.02}, 0.95
+	space.MostEpochs = max(fewestEpochs, int(fewestUpdates*min(space.Batch.Low/float64(rows), 1)))
+	return space
 }
 
 // Draw picks one trial of the search.
@@ -82,5 +102,8 @@ func (s Space) at(position func() float64) Hyper {
 		Patience:    int(math.Round(s.Patience.uniform(position()))),
 		Annealed:    s.Annealed,
 		ByRMSE:      s.ByRMSE,
+		KeepLast:    s.KeepLast,
+		Beta2:       s.Beta2,
+		PriorShare:  s.PriorShare,
 	}
 }

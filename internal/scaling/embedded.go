@@ -1,0 +1,102 @@
+package scaling
+
+import (
+	"slices"
+)
+
+const (
+	// curveSegments is the most straight pieces in a curve.
+	curveSegments = 16
+	// mostCurves bounds the cost of a very wide table, whose further numbers stay straight.
+	mostCurves = 256
+	// smoothBound, in standard deviations, is where a number levels off (Holzmüller, Grinsztajn and Steinwart 2024).
+	smoothBound = 3
+)
+
+// Curved bounds each number smoothly, so that a far value cannot carry a prediction with it, and gives it a
+// curve with knots at its quantiles. A curve can make the steps and bends that a small network cannot.
+func Curved(shaped Inputs, rows Rows, indicator []bool) Inputs {
+	inputs, columns := slices.Clone(shaped), sampleColumns(rows, indicator)
+	for i, in := range shaped {
+		if indicator[in.Feature] {
+			continue
+		}
+		inputs[i].Bound = smoothBound
+		if knots := knotsOf(columns[in.Feature]); len(knots) > 2 && len(inputs)-len(shaped) < mostCurves {
+			inputs = append(inputs, Input{Feature: in.Feature, Knots: knots})
+		}
+	}
+	return inputs
+}
+
+// knotsOf takes finer quantiles where one value fills much of the column, so that the rest still get their knots.
+func knotsOf(column []float64) []float64 {
+	sorted := slices.Sorted(slices.Values(column))
+	knots := quantiles(sorted, curveSegments)
+	if distinct := slices.Compact(slices.Clone(sorted)); len(distinct) <= curveSegments+1 {
+		return distinct
+	}
+	for parts := 2 * curveSegments; 2*len(knots) <= curveSegments && parts < 2*len(sorted); parts *= 2 {
+		knots = quantiles(sorted, parts)
+	}
+	return knots
+}
+
+// quantiles are the different values among those that cut sorted into equal parts.
+func quantiles(sorted []float64, parts int) (values []float64) {
+	for part := range parts + 1 {
+		values = append(values, sorted[part*(len(sorted)-1)/parts])
+	}
+	return slices.Compact(values)
+}
+
+// WithCategories replaces the inputs from each category's levels by that category's one input.
+// The feature of its rare levels stays, for what they have in common.
+func WithCategories(inputs, categories Inputs) Inputs {
+	kept := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool {
+		return slices.ContainsFunc(categories, func(c Input) bool { return in.Feature >= c.Feature && in.Feature < c.Feature+c.Levels })
+	})
+	if len(kept) == 0 {
+		kept = slices.Clone(inputs[:1]) // the first layer needs one ordinary input
+	}
+	return append(kept, categories...)
+}
+
+// Entries is the size of the embedding that the input is a position in, or 0 for an ordinary input.
+func (in *Input) Entries() int {
+	if in.Levels > 0 {
+		return 1 + in.Levels + in.Rare
+	}
+	return len(in.Knots)
+}
+
+// Lookups returns the entries of each curve and of each category.
+func (inputs Inputs) Lookups() (curves, levels []int) {
+	for _, in := range inputs {
+		if in.Levels > 0 {
+			levels = append(levels, in.Entries())
+		} else if in.Knots != nil {
+			curves = append(curves, in.Entries())
+		}
+	}
+	return curves, levels
+}
+
+// alongCurve counts the knots below x, with a fraction between two. It is flat beyond the ends.
+func (in *Input) alongCurve(x float64) float64 {
+	above, _ := slices.BinarySearch(in.Knots, x)
+	if above == 0 || above == len(in.Knots) {
+		return float64(max(above-1, 0))
+	}
+	low, high := in.Knots[above-1], in.Knots[above]
+	return float64(above-1) + (x-low)/(high-low)
+}
+
+// level counts from 1, and is 0 for none.
+func (in *Input) level(features []float64) float64 {
+	own := features[in.Feature:]
+	if in.Rare > 0 && own[in.Levels] >= 1 {
+		return float64(in.Levels + int(min(own[in.Levels], float64(in.Rare))))
+	}
+	return float64(1 + slices.Index(own[:in.Levels], 1))
+}
