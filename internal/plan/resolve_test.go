@@ -6,11 +6,12 @@ import (
 	"github.com/warmchain/warmchain/internal/mlp"
 )
 
-func TestOnlyAShallowNetworkGetsRampsByDefault(t *testing.T) {
+func TestTheDefaultInputsFollowThePriorAndTheDepth(t *testing.T) {
 	for want, options := range map[string]Options{
 		inputsStandard: {NetworkOptions: NetworkOptions{Hidden: []int{}}},
-		inputsRamped:   {NetworkOptions: NetworkOptions{Hidden: []int{16, 16}}},
-		inputsShaped:   {},
+		inputsRamped:   {NetworkOptions: NetworkOptions{Prior: priorNormal, Hidden: []int{16, 16}}},
+		inputsShaped:   {NetworkOptions: NetworkOptions{PriorSD: 2}},
+		inputsCurved:   {},
 	} {
 		if got := options.withDefaults(RowCounts{Train: 10_000}).Inputs; got != want {
 			t.Errorf("hidden layers %v get %s inputs, want %s", options.Hidden, got, want)
