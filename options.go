@@ -112,6 +112,9 @@ func (o Options) job() run.Job {
 	if o.Data != "" || o.DataReader != nil {
 		job.OpenData = func() (*table.Reader, error) { return openTable(o.Data, o.DataReader, o.Read) }
 	}
+	if job.Tables = absolute(o.Test); o.DataReader == nil {
+		job.Tables = absolute(o.Data, o.Test)
+	}
 	job.Options = plan.Options{
 		TableOptions: plan.TableOptions{
 			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,

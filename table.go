@@ -3,6 +3,7 @@ package warmchain
 import (
 	"cmp"
 	"io"
+	"path/filepath"
 
 	"github.com/warmchain/warmchain/internal/model/predict"
 	"github.com/warmchain/warmchain/internal/table"
@@ -48,3 +49,13 @@ func (t Table) tell(notes []string) {
 
 // ReadOptions override the guesses about how a table is written. The zero value guesses everything.
 type ReadOptions = table.Options
+
+// absolute keeps those of paths that name a file, in a form that outlasts a change of working folder.
+func absolute(paths ...string) (files []string) {
+	for _, path := range paths {
+		if file, err := filepath.Abs(path); err == nil && path != "" && path != "-" {
+			files = append(files, file)
+		}
+	}
+	return files
+}

@@ -1,15 +1,9 @@
 package main
 
 import (
-	"io"
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
-	"github.com/warmchain/warmchain/internal/atomicfile"
-	"github.com/warmchain/warmchain/internal/explore"
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain"
 )
 
 func newExploreCommand() *cobra.Command {
@@ -23,16 +17,7 @@ on five 2-D densities and a small network, over a range of step sizes.`,
 		Example: "  warmchain explore --out samplers.html",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if out == "" {
-				return fault.Input("name the page to write, as in --out samplers.html")
-			}
-			if info, err := os.Stat(out); err == nil && !info.Mode().IsRegular() {
-				return fault.Input("--out %s is not a plain file: give a name such as samplers.html", out)
-			}
-			if info, err := os.Stat(filepath.Dir(out)); err != nil || !info.IsDir() {
-				return fault.Input("--out %s: there is no folder %s; create it first", out, filepath.Dir(out))
-			}
-			err := atomicfile.Write(out, func(w io.Writer) error { return explore.Write(cmd.Context(), w, seed) })
+			err := warmchain.Explore(cmd.Context(), warmchain.Destination{Out: out}, seed)
 			if err == nil {
 				notify(cmd, "Wrote %s. Open it in a browser.", out)
 			}

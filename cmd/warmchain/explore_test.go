@@ -10,7 +10,7 @@ import (
 func TestExploreWritesOnePage(t *testing.T) {
 	folder := t.TempDir()
 	refuse(t, []string{"explore"}, "--out")
-	refuse(t, []string{"explore", "--out", folder}, "not a plain file")
+	refuse(t, []string{"explore", "--out", folder}, "is a folder")
 	refuse(t, []string{"explore", "--out", filepath.Join(folder, "absent", "page.html")}, "no folder", "absent")
 
 	path := filepath.Join(folder, "page.html")

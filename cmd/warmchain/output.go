@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/warmchain/warmchain"
 )
 
 // printJSON writes the one object that --json promises.
@@ -38,4 +40,23 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// printNotice labels each of the library's notices, for a command that shows no progress.
+func printNotice(cmd *cobra.Command) func(warmchain.Notice) {
+	return func(notice warmchain.Notice) {
+		if notice.Warning {
+			notify(cmd, "warning: %s", notice.Text)
+		} else {
+			notify(cmd, "note: %s", notice.Text)
+		}
+	}
+}
+
+// destination is what --out names, where - is standard output.
+func destination(cmd *cobra.Command, out string) warmchain.Destination {
+	if out == "-" {
+		return warmchain.Destination{Writer: cmd.OutOrStdout()}
+	}
+	return warmchain.Destination{Out: out}
 }

@@ -3,20 +3,15 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/atomicfile"
-	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/rundir"
+	"github.com/warmchain/warmchain/internal/output"
 )
 
 type predictFlags struct {
@@ -64,8 +59,12 @@ func (f *predictFlags) run(cmd *cobra.Command, modelPath, dataPath string) (err 
 	signal.Ignore(syscall.SIGPIPE)
 	if f.out == "" || f.out == "-" {
 		err = write(cmd.OutOrStdout())
-	} else if err = refuseToReplace(cmd, f.out, modelPath, dataPath); err == nil {
-		err = writePredictions(f.out, write)
+	} else {
+		sources := output.Sources{Paths: []string{modelPath, dataPath}}
+		if dataPath == "-" {
+			sources = output.Sources{Paths: []string{modelPath}, Stream: cmd.InOrStdin()}
+		}
+		err = sources.Write(f.out, write)
 	}
 	if isClosedPipe(err) {
 		return nil
@@ -76,54 +75,4 @@ func (f *predictFlags) run(cmd *cobra.Command, modelPath, dataPath string) (err 
 func isClosedPipe(err error) bool {
 	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // as Windows numbers them
 	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
-}
-
-// refuseToReplace keeps --out off the command's own inputs, by whatever name or link.
-func refuseToReplace(cmd *cobra.Command, out, modelPath, dataPath string) error {
-	var inputs []os.FileInfo
-	for _, path := range []string{dataPath, modelPath, filepath.Join(modelPath, rundir.ModelName)} {
-		if info, err := os.Stat(path); err == nil {
-			inputs = append(inputs, info)
-		}
-	}
-	if stdin, ok := cmd.InOrStdin().(*os.File); ok && dataPath == "-" {
-		if info, err := stdin.Stat(); err == nil {
-			inputs = append(inputs, info)
-		}
-	}
-	target, err := os.Stat(out)
-	if err == nil && target.Mode().IsRegular() && slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(target, input) }) {
-		return fault.Input("--out %s would replace the table or the model that it is made from: name another file", out)
-	}
-	return nil
-}
-
-// writePredictions replaces a plain file whole or not at all, through any link and keeping its
-// permissions. A device or a named pipe is written as it is.
-func writePredictions(path string, write func(io.Writer) error) error {
-	existing, err := os.Stat(path)
-	switch {
-	case err != nil:
-		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-			return fault.Input("--out %s: there is no folder %s: create it first", path, filepath.Dir(path))
-		}
-		return atomicfile.Write(path, write)
-	case existing.IsDir():
-		return fault.Input("--out %s is a folder: name a file", path)
-	case existing.Mode().IsRegular():
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		return atomicfile.Write(path, func(w io.Writer) error {
-			if file, ok := w.(*os.File); ok {
-				_ = file.Chmod(existing.Mode().Perm()) // some file systems have no permissions
-			}
-			return write(w)
-		})
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(file), file.Close())
 }

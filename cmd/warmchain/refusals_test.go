@@ -65,3 +65,42 @@ func TestTheLibraryNamesAFieldForEveryFlagOfFit(t *testing.T) {
 	}
 	refuse(t, job.args(t.TempDir(), "--val-size", "500"), "--val-size")
 }
+
+func TestNoOutputReplacesARunOrATable(t *testing.T) {
+	job, other := newSmallJob(t), tableFile(t, "a,b\n1,2\n")
+	home := filepath.Dir(job.data)
+	t.Chdir(home)
+	job.data = "rows.csv"
+	succeed(t, job.args("run")...)
+	check(t, os.CopyFS("second", os.DirFS("run")))
+	check(t, os.Link("rows.csv", "hard.csv"))
+	check(t, os.Link("run/manifest.wc", "hard.wc"))
+	outs := []string{
+		"rows.csv", "hard.csv", "hard.wc", "run", "run/manifest.wc", "run/tasks/new.wc", "run/tasks/../model.wcm",
+		"run/study-results", "second/model.wcm",
+	}
+	if os.Symlink("rows.csv", "soft.csv") == nil && os.Symlink("run/tasks", "inside") == nil {
+		outs = append(outs, "soft.csv", "inside/new", "inside/../warmchain.lock")
+	}
+	before := contentsOf(t, home)
+	// From another folder, the table's name as it was typed leads nowhere.
+	t.Chdir(t.TempDir())
+	from := filepath.Join("..", filepath.Base(home)) + string(filepath.Separator)
+	job.data = from + "rows.csv"
+	for _, out := range outs {
+		for _, command := range [][]string{
+			{"predict", from + "run", other}, {"report", from + "run"},
+			{"export", from + "run", "--format", "zarr"}, {"export", from + "run/model.wcm", "--format", "onnx"},
+			append([]string{"cv", job.data, "--force"}, job.flags...),
+		} {
+			if command[0] != "cv" || out != "hard.wc" {
+				refuse(t, append(command, "--out", from+out), "--out "+from+out)
+			}
+		}
+	}
+	refuse(t, job.args(from+"run/tasks/inner"), "keeps for itself")
+	refuse(t, []string{"explore", "--out", from + "run/manifest.wc"}, "keeps for itself")
+	if !maps.Equal(contentsOf(t, home), before) {
+		t.Error("a refused command changed a file")
+	}
+}

@@ -15,10 +15,11 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/table"
 )
 
 const runRows, runDraws, runUnits = 50, 10, 3
@@ -38,16 +39,19 @@ func weightedRun(t *testing.T) *record.Run {
 		a, b := rng.NormFloat64(), rng.NormFloat64()
 		text += fmt.Sprintf("%.3f,%.3f,%d,%.4f\n", a, b, 1+row%3, math.Exp(3+a-b/2+0.2*rng.NormFloat64()))
 	}
-	options := warmchain.Options{
-		Data: "rows", DataReader: strings.NewReader(text), Target: "y", Weight: "w", Out: filepath.Join(t.TempDir(), "run"),
-		TestSize: new(0.0), ValidationSize: new(0.0), Transform: "log", Inputs: "standard", Hidden: []int{runUnits}, Activation: "relu",
-		Trials: new(0), Candidates: 3, Chains: 3, Epochs: 50, Sampler: "nuts", Warmup: new(40), Draws: runDraws, Thin: 1,
+	job := run.Job{Out: filepath.Join(t.TempDir(), "run")}
+	job.OpenData = func() (*table.Reader, error) {
+		return table.NewReader("rows", strings.NewReader(text), table.Options{})
 	}
-	_, err := warmchain.Fit(t.Context(), options)
+	job.Columns.Target, job.Columns.Weight, job.TestSize, job.ValidationSize = "y", "w", new(0.0), new(0.0)
+	job.Transform, job.Inputs, job.Hidden, job.Activation = "log", "standard", []int{runUnits}, "relu"
+	job.Trials, job.Candidates, job.Chains, job.Epochs = new(0), 3, 3, 50
+	job.Sampler, job.Warmup, job.Draws, job.Thin = "nuts", new(40), runDraws, 1
+	_, err := run.Create(t.Context(), job)
 	noError(t, err)
-	run, err := record.Open(options.Out)
+	saved, err := record.Open(job.Out)
 	noError(t, err)
-	return run
+	return saved
 }
 
 func exported(t *testing.T, run *record.Run, mostValues int) (folder, notes string) {

@@ -20,6 +20,8 @@ type Manifest struct {
 	Settings plan.Settings     `json:"settings"`
 	Warnings []string          `json:"warnings"`
 	Baseline Baseline          `json:"baseline"`
+	// Tables are the absolute paths of the training and test tables, so that no output replaces them.
+	Tables []string `json:"tables,omitempty"`
 	// Prepared is the time spent on reading and planning.
 	Prepared Span `json:"prepared"`
 }

@@ -15,10 +15,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/browsertest"
 	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/run"
+	tables "github.com/warmchain/warmchain/internal/table"
 )
 
 const (
@@ -54,16 +55,20 @@ func asNumber(y float64) string { return fmt.Sprintf("%.3f", y) }
 
 func asClass(y float64) string { return []string{"low", script, "high"}[min(max(int(y-105)/14, 0), 2)] }
 
-func smallOptions(t *testing.T, target func(float64) string) warmchain.Options {
-	return warmchain.Options{
-		Data: script + ".csv", DataReader: madeTable(target), Target: "<b>y</b>", Out: filepath.Join(t.TempDir(), "run"),
-		Hidden: []int{8}, Trials: new(2), Candidates: 6, Chains: 3, Epochs: 60, Warmup: new(200), Draws: 60, Thin: 4,
+func smallOptions(t *testing.T, target func(float64) string) run.Job {
+	job := run.Job{Out: filepath.Join(t.TempDir(), "run")}
+	job.Data, job.Columns.Target = script+".csv", "<b>y</b>"
+	job.OpenData = func() (*tables.Reader, error) {
+		return tables.NewReader(script+".csv", madeTable(target), tables.Options{})
 	}
+	job.Hidden, job.Trials, job.Candidates, job.Chains, job.Epochs = []int{8}, new(2), 6, 3, 60
+	job.Warmup, job.Draws, job.Thin = new(200), 60, 4
+	return job
 }
 
-func fitted(t *testing.T, options warmchain.Options) *record.Run {
+func fitted(t *testing.T, options run.Job) *record.Run {
 	t.Helper()
-	if _, err := warmchain.Fit(t.Context(), options); err != nil {
+	if _, err := run.Create(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	return must(record.Open(options.Out))
@@ -72,8 +77,8 @@ func fitted(t *testing.T, options warmchain.Options) *record.Run {
 func studied(t *testing.T) *record.Run {
 	options := smallOptions(t, asNumber)
 	options.Candidates, options.Chains, options.Warmup, options.Draws = 0, 0, new(60), 20
-	must(warmchain.Study(t.Context(), options, 8))
-	return must(record.Open(options.Out))
+	options.Runs = new(8)
+	return fitted(t, options)
 }
 
 // rendered also checks what holds of every page.
@@ -198,16 +203,16 @@ func TestAnytimeCurvePassesThroughTheScores(t *testing.T) {
 }
 
 func TestRunsWithPartsMissing(t *testing.T) {
-	withoutCandidates := func(o *warmchain.Options) { o.Init, o.Trials, o.Candidates, o.Epochs = "prior", nil, 0, 0 }
+	withoutCandidates := func(o *run.Job) { o.Init, o.Trials, o.Candidates, o.Epochs = "prior", nil, 0, 0 }
 	for name, c := range map[string]struct {
-		change func(*warmchain.Options)
+		change func(*run.Job)
 		phrase string
 	}{
-		"no test rows":  {func(o *warmchain.Options) { o.TestSize = new(0.0) }, "There are no test rows"},
-		"no other rows": {func(o *warmchain.Options) { o.TestSize, o.ValidationSize = new(0.0), new(0.0) }, "training rows (which the chains have seen)"},
-		"one test row":  {func(o *warmchain.Options) { o.TestSize = new(1.0) }, "On 1 test row,"},
+		"no test rows":  {func(o *run.Job) { o.TestSize = new(0.0) }, "There are no test rows"},
+		"no other rows": {func(o *run.Job) { o.TestSize, o.ValidationSize = new(0.0), new(0.0) }, "training rows (which the chains have seen)"},
+		"one test row":  {func(o *run.Job) { o.TestSize = new(1.0) }, "On 1 test row,"},
 		"cold start":    {withoutCandidates, "started from a draw of the prior"},
-		"one draw":      {func(o *warmchain.Options) { o.Candidates, o.Chains, o.Draws, o.Hidden = 1, 1, 1, []int{} }, "no hidden layer"},
+		"one draw":      {func(o *run.Job) { o.Candidates, o.Chains, o.Draws, o.Hidden = 1, 1, 1, []int{} }, "no hidden layer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			options := smallOptions(t, asNumber)
@@ -288,7 +293,8 @@ func TestManyColumnsClassesAndChainsStaySmall(t *testing.T) {
 		fmt.Fprintf(text, "class %d", row%classes)
 	}
 	options := smallOptions(t, asNumber)
-	options.DataReader, options.Target, options.Hidden = text, "y", []int{}
+	options.OpenData = func() (*tables.Reader, error) { return tables.NewReader("wide", text, tables.Options{}) }
+	options.Columns.Target, options.Hidden = "y", []int{}
 	options.Candidates, options.Chains, options.Epochs, options.Warmup, options.Draws, options.Thin = 110, 105, 2, new(2), 4, 1
 	html := rendered(t, fitted(t, options))
 	for _, phrase := range []string{"11 strongest of 150 columns", "all others", "first 100 of 105 chains"} {

@@ -10,10 +10,10 @@ import (
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/output"
 	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/record"
-	"github.com/warmchain/warmchain/internal/rundir"
 	"github.com/warmchain/warmchain/internal/table"
 )
 
@@ -23,8 +23,10 @@ type Job struct {
 	// OpenData opens the table, and is nil if none was named. Read is for the test table.
 	OpenData func() (*table.Reader, error)
 	Read     table.Options
-	Out      string
-	Force    bool
+	// Tables are the paths of the tables that are read from files.
+	Tables []string
+	Out    string
+	Force  bool
 	// Version is the program's, for the manifest.
 	Version string
 	Execution
@@ -36,7 +38,7 @@ func Create(ctx context.Context, job Job) (*Outcome, error) {
 	if err := errors.Join(job.check(), fault.Unless(job.Out != "", "name the run folder with --out")); err != nil {
 		return nil, err
 	}
-	if err := rundir.CheckFree(job.Out, job.Force); err != nil {
+	if err := job.sources().CheckNewRun(job.Out, job.Force); err != nil {
 		return nil, err
 	}
 	frame, err := job.readFrame(ctx)
@@ -58,6 +60,8 @@ func Create(ctx context.Context, job Job) (*Outcome, error) {
 	return job.start(ctx, ready)
 }
 
+func (j *Job) sources() output.Sources { return output.Sources{Paths: j.Tables} }
+
 func (j *Job) check() error {
 	return errors.Join(fault.Unless(j.OpenData != nil, "name the table to fit"), j.Check(), CheckThreads(j.Threads), j.checkExecutor())
 }
@@ -78,7 +82,7 @@ func (j *Job) readFrame(ctx context.Context) (*dataset.Frame, error) {
 	}
 	frame, err := dataset.Read(ctx, data, test, j.ColumnOptions())
 	if err == nil {
-		j.note("%s: %d rows; %s", j.Data, frame.Rows(), data.Dialect())
+		j.Note("%s: %d rows; %s", j.Data, frame.Rows(), data.Dialect())
 	}
 	return frame, err
 }
@@ -108,7 +112,7 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 	ready.manifest = &record.Manifest{
 		Version: j.Version, Kernel: kernel.Name(), Source: j.Data, Schema: data.Schema,
 		Inputs: planned.Design.Inputs, Target: planned.Design.Target, Settings: planned.Settings,
-		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started),
+		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started), Tables: j.Tables,
 	}
 	return ready, nil
 }
@@ -152,17 +156,17 @@ func (j *Job) describe(data *dataset.Dataset, manifest *record.Manifest) {
 		width = max(width, min(len(column.Name), 24))
 	}
 	for _, column := range columns {
-		j.note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
+		j.Note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
 	}
 	for _, note := range data.Notes {
-		j.note("%s", note)
+		j.Note("%s", note)
 	}
 	for _, warning := range manifest.Warnings {
 		j.warn(warning)
 	}
-	j.note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
-	j.note("%s", manifest.Settings.Describe(manifest.Settings.Network))
+	j.Note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
+	j.Note("%s", manifest.Settings.Describe(manifest.Settings.Network))
 	if counts := manifest.Settings.Counts; manifest.Settings.Study {
-		j.note("each run: up to %d epochs, %d warm-up steps, and %d draws %d steps apart", counts.Epochs, counts.Warmup, counts.Draws, counts.Thin)
+		j.Note("each run: up to %d epochs, %d warm-up steps, and %d draws %d steps apart", counts.Epochs, counts.Warmup, counts.Draws, counts.Thin)
 	}
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/rundir"
 )
 
 // CrossValidate fits once for each of the job's Folds. The runs are kept only if it has an Out.
@@ -22,6 +21,11 @@ func CrossValidate(ctx context.Context, job Job) ([]*Outcome, error) {
 	started, folds := time.Now(), *job.Folds
 	if err := job.check(); err != nil {
 		return nil, err
+	}
+	if job.Out != "" {
+		if err := job.sources().Check(job.Out); err != nil {
+			return nil, err
+		}
 	}
 	frame, err := job.readFrame(ctx)
 	if err != nil {
@@ -68,7 +72,7 @@ func (j *Job) checkFolds(frame *dataset.Frame, folds int) error {
 		if _, err := frame.Fold(fold, folds, j.Split()); err != nil {
 			return err
 		}
-		if err := rundir.CheckFree(j.foldFolder(fold), j.Force); err != nil {
+		if err := j.sources().CheckNewRun(j.foldFolder(fold), j.Force); err != nil {
 			return err
 		}
 	}
@@ -88,7 +92,7 @@ func (j *Job) fitFold(ctx context.Context, frame *dataset.Frame, fold, folds int
 	if fold == 0 {
 		j.describe(data, ready.manifest)
 	}
-	j.note("fold %d of %d", fold+1, folds)
+	j.Note("fold %d of %d", fold+1, folds)
 	return j.start(ctx, ready)
 }
 

@@ -35,7 +35,7 @@ func stagesOf(tasks *pipeline.Pipeline) []executor.Stage {
 }
 
 // finish does whatever a run has left to do, on Slurm if there is a request.
-func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request *executor.Request) (*Outcome, error) {
+func (e Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request *executor.Request) (*Outcome, error) {
 	met, err := e.execute(ctx, tasks, stagesOf(tasks), request)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, reques
 		}
 		outcome.Study = new(results.Summary)
 		outcome.Study.Warnings = completed(results.Warnings)
-		e.note("The tables and figures are in %s", tasks.Dir.Path(rundir.StudyName))
+		e.Note("The tables and figures are in %s", tasks.Dir.Path(rundir.StudyName))
 		return outcome, nil
 	}
 	if outcome.Summary, err = tasks.Summary(); outcome.Summary == nil {
@@ -70,8 +70,8 @@ func (e *Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, reques
 }
 
 // execute runs the pending tasks, and returns the warnings that they gave.
-func (e *Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request *executor.Request) ([]string, error) {
-	watcher := &watcher{execution: e}
+func (e Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request *executor.Request) ([]string, error) {
+	watcher := &watcher{execution: &e}
 	run.OnWarning, run.OnAdvance = watcher.warn, watcher.advance
 	var err error
 	if _, watcher.fractions, err = progressOf(run); err != nil {

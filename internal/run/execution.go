@@ -43,22 +43,23 @@ func CheckThreads(threads int) error {
 }
 
 // threads follows a container's CPU quota, as GOMAXPROCS does.
-func (e *Execution) threads() int { return cmp.Or(e.Threads, runtime.GOMAXPROCS(0)) }
+func (e Execution) threads() int { return cmp.Or(e.Threads, runtime.GOMAXPROCS(0)) }
 
-func (e *Execution) note(format string, args ...any) {
+// Note tells the user something that is no warning.
+func (e Execution) Note(format string, args ...any) {
 	if e.Notify != nil {
 		e.Notify(Notice{Text: fmt.Sprintf(format, args...)})
 	}
 }
 
-func (e *Execution) warn(text string) {
+func (e Execution) warn(text string) {
 	if e.Notify != nil {
 		e.Notify(Notice{Warning: true, Text: text})
 	}
 }
 
-// Open opens a run without locking it, and passes on its warnings.
-func (e *Execution) Open(folder string) (*record.Run, error) {
+// open takes no lock, and passes on the run's warnings.
+func (e Execution) open(folder string) (*record.Run, error) {
 	run, err := record.Open(folder)
 	if err == nil {
 		run.OnWarning = e.warn

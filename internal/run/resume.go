@@ -16,7 +16,7 @@ func Resume(ctx context.Context, folder string, draws int, execution Execution) 
 	if err := errors.Join(CheckThreads(execution.Threads), plan.CheckDraws(draws)); err != nil {
 		return nil, err
 	}
-	run, err := execution.Open(folder)
+	run, err := execution.open(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Task(ctx context.Context, folder, stage string, task int, execution Executi
 	if err := CheckThreads(execution.Threads); err != nil {
 		return err
 	}
-	run, err := execution.Open(folder)
+	run, err := execution.open(folder)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func Task(ctx context.Context, folder, stage string, task int, execution Executi
 	if err != nil {
 		return err
 	}
-	execution.note("%s, task %d: %.1f%% is saved", stage, task, 100*fraction)
+	execution.Note("%s, task %d: %.1f%% is saved", stage, task, 100*fraction)
 	if fraction == 1 {
 		return nil
 	}

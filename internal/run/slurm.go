@@ -30,21 +30,21 @@ func (j *Job) checkExecutor() error {
 		j.checkSlurm())
 }
 
-func (e *Execution) checkLocal() error {
+func (e Execution) checkLocal() error {
 	return errors.Join(
 		fault.OneOf("--executor", e.Executor, executorLocal, executorSlurm),
 		fault.Unless(e.Slurm == SlurmOptions{Program: e.Slurm.Program}, "--partition, --account, --time-limit and --memory need --executor slurm"))
 }
 
 // slurmRequest settles where a run's tasks go. It is nil if they stay here.
-func (e *Execution) slurmRequest(run *record.Run) (*executor.Request, error) {
+func (e Execution) slurmRequest(run *record.Run) (*executor.Request, error) {
 	last, err := run.SlurmRequest()
 	if err != nil {
 		return nil, err
 	}
 	if followsLast := e.Executor == "" && last != nil && executor.FindSlurm() == nil; e.Executor != executorSlurm && !followsLast {
 		if e.Executor == "" && last != nil {
-			e.note("the run was on Slurm, which is not installed here, so it goes on locally")
+			e.Note("the run was on Slurm, which is not installed here, so it goes on locally")
 		}
 		return nil, e.checkLocal()
 	}
@@ -56,12 +56,12 @@ func (e *Execution) slurmRequest(run *record.Run) (*executor.Request, error) {
 	}, e.checkSlurm()
 }
 
-func (e *Execution) checkSlurm() error {
+func (e Execution) checkSlurm() error {
 	_, err := e.findProgram()
 	return cmp.Or(executor.FindSlurm(), err)
 }
 
-func (e *Execution) findProgram() (string, error) {
+func (e Execution) findProgram() (string, error) {
 	program, err := exec.LookPath(cmp.Or(e.Slurm.Program, "warmchain"))
 	if err != nil {
 		return "", fault.Input("Slurm's jobs need the warmchain command: %w", err)
@@ -70,7 +70,7 @@ func (e *Execution) findProgram() (string, error) {
 }
 
 // place finds whatever would refuse to run the tasks, and changes nothing. The request is nil if they stay here.
-func (e *Execution) place(ctx context.Context, run *record.Run) (*executor.Request, error) {
+func (e Execution) place(ctx context.Context, run *record.Run) (*executor.Request, error) {
 	request, err := e.slurmRequest(run)
 	if err == nil && request == nil {
 		err = run.Queue().CheckIdle(context.WithoutCancel(ctx))
@@ -78,7 +78,7 @@ func (e *Execution) place(ctx context.Context, run *record.Run) (*executor.Reque
 	return request, err
 }
 
-func (e *Execution) runOnSlurm(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request executor.Request, watcher *watcher) error {
+func (e Execution) runOnSlurm(ctx context.Context, run *pipeline.Pipeline, stages []executor.Stage, request executor.Request, watcher *watcher) error {
 	program, err := e.findProgram()
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (e *Execution) runOnSlurm(ctx context.Context, run *pipeline.Pipeline, stag
 		return err
 	}
 	slurm := executor.Slurm{
-		Queue: record.QueueOf(folder), Request: request, Note: e.note,
+		Queue: record.QueueOf(folder), Request: request, Note: e.Note,
 		Worker: []string{program, "worker", "--threads", strconv.Itoa(request.Threads), folder},
 		Poll:   func() (float64, error) { return watcher.poll(run, stages) },
 	}

@@ -2,12 +2,9 @@ package run
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -31,7 +28,7 @@ type QueuedTasks struct {
 func ReadStatus(ctx context.Context, folder string) (*Status, error) {
 	status := &Status{State: "finished", SecondsLeft: new(0.0), Warnings: []string{}}
 	listener := Execution{Notify: func(notice Notice) { status.Warnings = append(status.Warnings, notice.Text) }}
-	run, err := listener.Open(folder)
+	run, err := listener.open(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -94,20 +91,4 @@ func progressOf(tasks *pipeline.Pipeline) (stages []Progress, fractions map[stri
 		stages = append(stages, newProgress(stage.Name, fractions[stage.Name]))
 	}
 	return stages, fractions, nil
-}
-
-// Diagnose judges what a run has saved, finished or not.
-func Diagnose(ctx context.Context, folder string, execution Execution) (*diag.Report, error) {
-	if err := CheckThreads(execution.Threads); err != nil {
-		return nil, err
-	}
-	run, err := execution.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	pooled, err := posterior.Of(ctx, run, execution.threads())
-	if err != nil {
-		return nil, fmt.Errorf("diagnosing %s: %w", folder, err)
-	}
-	return &pooled.Diagnosis, nil
 }

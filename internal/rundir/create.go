@@ -21,11 +21,10 @@ func CheckFree(path string, replace bool) error {
 		return fault.Input("%s cannot be a run folder (%w): choose another --out", path, err)
 	}
 	hasManifest := exists(filepath.Join(path, manifestName))
-	ours := exists(filepath.Join(path, lockName)) || hasManifest && exists(filepath.Join(path, tasksName))
 	switch {
 	case len(entries) == 0:
 		return nil
-	case !ours:
+	case !IsRun(path):
 		return fault.Input("%s holds other files and is not a run, so it is never replaced: choose another --out", path)
 	case !replace && (hasManifest || exists(filepath.Join(path, ModelName))):
 		return fault.Input("%s already holds a run: continue it with resume, replace it with --force, or choose another --out", path)
@@ -67,3 +66,11 @@ func (d *Dir) clear() error {
 	}
 	return os.Mkdir(d.Path(tasksName), 0o777)
 }
+
+// IsRun reports whether a folder holds a run, however little of it is saved.
+func IsRun(path string) bool {
+	return exists(filepath.Join(path, lockName)) || exists(filepath.Join(path, manifestName)) && exists(filepath.Join(path, tasksName))
+}
+
+// Entries are the names at the top of a run folder that belong to the run.
+func Entries() []string { return []string{ModelName, StudyName, manifestName, tasksName, lockName} }
