@@ -156,18 +156,27 @@ func (f *parquetFolder) placeColumns() error {
 	if f.names == nil {
 		f.names, f.fields = names, make([]string, len(names))
 	}
-	for _, name := range slices.Concat(names, f.names) {
-		if !slices.Contains(names, name) || !slices.Contains(f.names, name) {
-			return fmt.Errorf("%s and %s are not parts of one table, as only one has a column %s: name one file, or give both the same columns",
-				f.first, f.part, cell.Quote(name))
-		}
+	unmatched := map[string][]int{}
+	for place, name := range f.names {
+		unmatched[name] = append(unmatched[name], place)
 	}
 	f.places = f.places[:0]
 	for i, name := range names {
-		f.places = append(f.places, slices.Index(f.names, name))
-		f.fields[f.places[i]] = values[i]
+		places := unmatched[name]
+		if len(places) == 0 {
+			return f.mismatch(name)
+		}
+		f.places, f.fields[places[0]], unmatched[name] = append(f.places, places[0]), values[i], places[1:]
+	}
+	if at := slices.IndexFunc(f.names, func(name string) bool { return len(unmatched[name]) > 0 }); at >= 0 {
+		return f.mismatch(f.names[at])
 	}
 	return nil
+}
+
+func (f *parquetFolder) mismatch(column string) error {
+	return fmt.Errorf("%s and %s are not parts of one table, as only one has a column %s: name one file, or give both the same columns",
+		f.first, f.part, cell.Quote(column))
 }
 
 // partition reads a folder's name in Hive's form, key=value.
