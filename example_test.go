@@ -59,3 +59,28 @@ func Example() {
 	// better than a line: true
 	// at x = 2: about 4, and 90% sure of 3 to 5
 }
+
+// Fit and predict without touching the disk.
+func ExampleFitModel() {
+	// A pump draws 2 kW for each bar, and 5 kW more if it is old.
+	rng := rand.New(rand.NewPCG(1, 2))
+	pumps := warmchain.NewFrame("pressure", "age", "power")
+	for i := range 300 {
+		pressure, age := 10*rng.Float64(), []string{"new", "old"}[i%2]
+		if err := pumps.AddRow(pressure, age, 2*pressure+5*float64(i%2)+0.3*rng.NormFloat64()); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	ctx := context.Background()
+	model, _, err := warmchain.FitModel(ctx, warmchain.Options{Frame: pumps, Target: "power", Effort: 0.1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	predictions, err := model.Predict(ctx, []warmchain.Row{{"pressure": 4, "age": "old"}}, warmchain.PredictOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("about %.0f kW\n", predictions[0].Mean)
+	// Output: about 13 kW
+}

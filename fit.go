@@ -19,6 +19,22 @@ func Fit(ctx context.Context, options Options) (*Result, error) {
 	return newResult(outcome), nil
 }
 
+// FitModel is [Fit] that returns the model, and needs no folder. Without options.Out it writes
+// nothing to disk, and a fit that is cancelled is lost. Its draws are the same either way.
+func FitModel(ctx context.Context, options Options) (*Model, *Result, error) {
+	job := options.job()
+	job.InMemory = options.Out == ""
+	outcome, err := run.Create(ctx, job)
+	if err != nil {
+		return nil, nil, public(err, options)
+	}
+	fitted, err := outcome.Model()
+	if err != nil {
+		return nil, nil, err
+	}
+	return newModel(fitted, job.Tables), newResult(outcome), nil
+}
+
 // ResumeOptions say how to continue a run.
 type ResumeOptions struct {
 	// Draws, if set, extends every chain to that many.

@@ -2,21 +2,42 @@ package warmchain
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"runtime"
 
+	"github.com/warmchain/warmchain/internal/export"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/output"
 	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/serve"
 )
 
-// Model is a fitted model, as [Open] returns it. It is safe for concurrent use.
+// Model is a fitted model, from [FitModel] or [Open]. It is safe for concurrent use.
 type Model struct {
-	engine *predict.Engine
+	engine  *predict.Engine
+	fitted  *model.Model
+	sources output.Sources
 }
 
-func newModel(m *model.Model) *Model { return &Model{predict.New(m)} }
+func newModel(m *model.Model, sources []string) *Model {
+	return &Model{predict.New(m), m, output.Sources{Paths: sources}}
+}
+
+// Save writes the model file, which [Open] reads. The path is checked and replaced as [Destination].Out is.
+func (m *Model) Save(path string) error {
+	return m.Export(export.FormatModel, Destination{Out: path})
+}
+
+// Export writes the model in the format "model" or "onnx".
+func (m *Model) Export(format string, to Destination) error {
+	encode, err := export.Encoder(format)
+	if err == nil {
+		err = to.write(m.sources, func(w io.Writer) error { return encode(w, m.fitted) })
+	}
+	return public(err, ExportOptions{Format: format, Destination: to})
+}
 
 // Description says what a model takes and predicts: its Task, Target, Classes and Columns, how it
 // was fitted, and whether it is Partial. Its JSON is what the server gives for /v1/model.
@@ -43,5 +64,5 @@ func Open(path string) (*Model, error) {
 	if err != nil {
 		return nil, public(err, path)
 	}
-	return newModel(loaded), nil
+	return newModel(loaded, absolute(path)), nil
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/run"
-	"github.com/warmchain/warmchain/internal/table"
 )
 
-// Options say what to fit and how. Data, Target and Out are required; every other field's zero
-// value asks for the default. A count that is set is run in full, even beyond a Budget.
+// Options say what to fit and how. A table, Target and, for [Fit] and [Study], Out are required;
+// every other field's zero value asks for the default. A count that is set is run in full, even beyond a Budget.
 //
 // Where zero is itself a choice, the field is a pointer: new(0) sets it.
 type Options struct {
@@ -20,6 +19,8 @@ type Options struct {
 	Data       string
 	DataReader io.Reader
 	Read       ReadOptions
+	// Frame, if set, is the table, in place of Data and DataReader.
+	Frame *Frame
 	// Out is the run folder. Force replaces a run that is already there.
 	Out   string
 	Force bool
@@ -109,10 +110,10 @@ const KeepAllDraws = -1
 // job passes the options on, as they are: package plan checks them and fills in the defaults.
 func (o Options) job() run.Job {
 	job := run.Job{Read: o.Read, Out: o.Out, Force: o.Force, Version: Version(), Execution: o.execution()}
-	if o.Data != "" || o.DataReader != nil {
-		job.OpenData = func() (*table.Reader, error) { return openTable(o.Data, o.DataReader, o.Read) }
+	if o.Data != "" || o.DataReader != nil || o.Frame != nil {
+		job.OpenData = Table{Path: o.Data, Reader: o.DataReader, Read: o.Read, Frame: o.Frame}.reader
 	}
-	if job.Tables = absolute(o.Test); o.DataReader == nil {
+	if job.Tables = absolute(o.Test); o.DataReader == nil && o.Frame == nil {
 		job.Tables = absolute(o.Data, o.Test)
 	}
 	job.Options = plan.Options{

@@ -9,6 +9,26 @@ import (
 	"github.com/warmchain/warmchain/internal/table"
 )
 
+// Frame is a table in memory, filled by column, by row or both. The zero value has no columns.
+//
+// A value is a number of any type, text, a boolean, a time.Time, a time.Duration or a pointer to
+// one of those, with nil or NaN for a gap. Columns get their kinds from their values, as a file's
+// do. A Frame copies what it is given, and may be read by several calls at once while none adds to it.
+type Frame struct{ memory table.Memory }
+
+// NewFrame has the named columns and no rows, ready for [Frame.AddRow].
+func NewFrame(columns ...string) *Frame { return &Frame{table.NewMemory(columns)} }
+
+// AddRow appends one value for each column, in order. After an error the frame is as it was.
+func (f *Frame) AddRow(values ...any) error { return f.memory.AddRow(values) }
+
+// AddColumn appends a column. values is a slice, such as a []float64, with one value for each row;
+// the first column sets the number of rows. After an error the frame is as it was.
+func (f *Frame) AddColumn(name string, values any) error { return f.memory.AddColumn(name, values) }
+
+// Len is the number of rows.
+func (f *Frame) Len() int { return f.memory.Len() }
+
 // Table names a table to read, in any form that [Fit] takes.
 type Table struct {
 	// Path is the file, or "-" for standard input. If Reader is set, the table is read from that,
@@ -16,6 +36,8 @@ type Table struct {
 	Path   string
 	Reader io.Reader
 	Read   ReadOptions
+	// Frame, if set, is the table, in place of Path and Reader.
+	Frame *Frame
 	// DateOrder is "dmy" or "mdy", for dates that could be either. By default, training's order holds.
 	DateOrder string
 	// Note, if set, is told of rows and lines that were passed over or flagged. A text that starts with
@@ -24,16 +46,18 @@ type Table struct {
 }
 
 func (t Table) open() (predict.Table, error) {
-	reader, err := openTable(t.Path, t.Reader, t.Read)
+	reader, err := t.reader()
 	return predict.Table{Reader: reader, DateOrder: t.DateOrder}, err
 }
 
-// openTable reads from reader if there is one, and otherwise from the file at path.
-func openTable(path string, reader io.Reader, options ReadOptions) (*table.Reader, error) {
-	if reader != nil {
-		return table.NewReader(sourceName(path), reader, options)
+func (t Table) reader() (*table.Reader, error) {
+	switch {
+	case t.Frame != nil:
+		return t.Frame.memory.Open(sourceName(t.Path))
+	case t.Reader != nil:
+		return table.NewReader(sourceName(t.Path), t.Reader, t.Read)
 	}
-	return table.Open(path, options)
+	return table.Open(t.Path, t.Read)
 }
 
 func sourceName(path string) string { return cmp.Or(path, "the input") }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -28,24 +26,17 @@ a few hours whose true mean and noise are known.`,
   warmchain demo --out demo-run`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			kept := options.Out != ""
-			if !kept {
-				scratch, err := os.MkdirTemp("", "warmchain-demo-")
-				if err != nil {
-					return err
-				}
-				defer func() { _ = os.RemoveAll(scratch) }()
-				options.Out = filepath.Join(scratch, "run")
-			}
 			options.DataReader = demoTable()
-			err := fitAndPrint(cmd, options, json)
-			if kept {
-				err = withResumeHint(err)
+			display := attachDisplay(cmd, &options.Execution)
+			model, result, err := warmchain.FitModel(cmd.Context(), options)
+			display.close()
+			if err != nil {
+				return withResumeHint(err)
 			}
-			if err != nil || json {
+			if err := printResult(cmd, result, json); err != nil || json {
 				return err
 			}
-			return printDemoPredictions(cmd, options.Out)
+			return printDemoPredictions(cmd, model)
 		},
 	}
 	cmd.Flags().StringVar(&options.Out, "out", "", "keep the run in this `folder`")
@@ -76,11 +67,7 @@ func demoTable() *bytes.Buffer {
 	return table
 }
 
-func printDemoPredictions(cmd *cobra.Command, run string) error {
-	model, err := warmchain.Open(run)
-	if err != nil {
-		return err
-	}
+func printDemoPredictions(cmd *cobra.Command, model *warmchain.Model) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "\nhour\tcloud\tpanel\tpredicted\ttrue\t")
 	for _, at := range []struct {

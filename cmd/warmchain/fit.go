@@ -16,7 +16,7 @@ func newFitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit DATA --target COL --out RUN",
 		Short: "Fit a model: search, candidates, selection, sampling, scores",
-		Long: `Fit trains many cheap networks, picks the few that predict best together, and starts one
+		Long: `Fit trains several cheap networks, keeps those that predict best together, and starts one
 MCMC chain from each. DATA is a table, or - for standard input.
 
 Counts that no flag sets are chosen from the size of the table, or to fill --budget.

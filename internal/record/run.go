@@ -49,6 +49,9 @@ func Create(path string, replace bool, manifest *Manifest, rows *Rows, writeFile
 	return newRun(dir, manifest, rows), nil
 }
 
+// InMemory starts a run that writes to no disk.
+func InMemory(manifest *Manifest, rows *Rows) *Run { return newRun(rundir.InMemory(), manifest, rows) }
+
 // Open opens a run, finished or not, without locking it.
 func Open(path string) (*Run, error) {
 	run, err := OpenWithoutRows(path)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/frame"
@@ -63,16 +62,26 @@ func (r *Run) Summary() (*Summary, error) {
 // setModelAside lets a model file that the summary does not vouch for be written again, unless a later release wrote it.
 func (r *Run) setModelAside() error {
 	path := r.Dir.Path(rundir.ModelName)
-	if _, err := model.Load(path); errors.Is(err, frame.ErrNewer) {
+	if _, err := r.Model(); errors.Is(err, frame.ErrNewer) {
 		return err
 	}
 	r.warnDamaged(frame.Damaged(path, errors.New("it is not the file that this run wrote")))
 	return nil
 }
 
+// Model loads the model file of a finished run.
+func (r *Run) Model() (*model.Model, error) {
+	path := r.Dir.Path(rundir.ModelName)
+	contents, err := r.Dir.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return model.Decode(path, contents)
+}
+
 // ModelChecksum is that of the model file as it is now.
 func (r *Run) ModelChecksum() (string, error) {
-	contents, err := os.ReadFile(r.Dir.Path(rundir.ModelName))
+	contents, err := r.Dir.ReadFile(r.Dir.Path(rundir.ModelName))
 	return fmt.Sprintf("%x", sha256.Sum256(contents)), err
 }
 

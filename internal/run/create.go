@@ -27,6 +27,8 @@ type Job struct {
 	Tables []string
 	Out    string
 	Force  bool
+	// InMemory stands in for an Out: nothing is written, and so nothing can be resumed.
+	InMemory bool
 	// Version is the program's, for the manifest.
 	Version string
 	Execution
@@ -35,10 +37,10 @@ type Job struct {
 // Create plans a run, writes its folder and does its work. Bad input is refused before anything is written.
 func Create(ctx context.Context, job Job) (*Outcome, error) {
 	started := time.Now()
-	if err := errors.Join(job.check(), fault.Unless(job.Out != "", "name the run folder with --out")); err != nil {
+	if err := errors.Join(job.check(), fault.Unless(job.Out != "" || job.InMemory, "name the run folder with --out")); err != nil {
 		return nil, err
 	}
-	if err := job.sources().CheckNewRun(job.Out, job.Force); err != nil {
+	if err := job.checkOut(job.Out); err != nil {
 		return nil, err
 	}
 	frame, err := job.readFrame(ctx)
@@ -61,6 +63,13 @@ func Create(ctx context.Context, job Job) (*Outcome, error) {
 }
 
 func (j *Job) sources() output.Sources { return output.Sources{Paths: j.Tables} }
+
+func (j *Job) checkOut(folder string) error {
+	if j.InMemory {
+		return nil
+	}
+	return j.sources().CheckNewRun(folder, j.Force)
+}
 
 func (j *Job) check() error {
 	return errors.Join(fault.Unless(j.OpenData != nil, "name the table to fit"), j.Check(), CheckThreads(j.Threads), j.checkExecutor())
@@ -134,6 +143,9 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem
 
 // start writes the run's folder, and does its work.
 func (j *Job) start(ctx context.Context, ready *prepared) (*Outcome, error) {
+	if j.InMemory {
+		return j.finish(ctx, ready.tasks(record.InMemory(ready.manifest, ready.problem.Rows)), nil)
+	}
 	run, err := record.Create(j.Out, j.Force, ready.manifest, ready.problem.Rows, nil)
 	if err != nil {
 		return nil, err
@@ -143,9 +155,13 @@ func (j *Job) start(ctx context.Context, ready *prepared) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	return j.finish(ctx, ready.tasks(run), request)
+}
+
+func (p *prepared) tasks(run *record.Run) *pipeline.Pipeline {
 	tasks := pipeline.New(run)
-	tasks.Budget = ready.budget
-	return j.finish(ctx, tasks, request)
+	tasks.Budget = p.budget
+	return tasks
 }
 
 // describe tells the user how the table was read, and what will be done with it.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -22,7 +21,7 @@ func CrossValidate(ctx context.Context, job Job) ([]*Outcome, error) {
 	if err := job.check(); err != nil {
 		return nil, err
 	}
-	if job.Out != "" {
+	if job.InMemory = job.Out == ""; !job.InMemory {
 		if err := job.sources().Check(job.Out); err != nil {
 			return nil, err
 		}
@@ -30,13 +29,6 @@ func CrossValidate(ctx context.Context, job Job) ([]*Outcome, error) {
 	frame, err := job.readFrame(ctx)
 	if err != nil {
 		return nil, err
-	}
-	kept := job.Out != ""
-	if !kept {
-		if job.Out, err = os.MkdirTemp("", "warmchain-cv-"); err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(job.Out) }()
 	}
 	if err := job.checkFolds(frame, folds); err != nil {
 		return nil, err
@@ -50,13 +42,12 @@ func CrossValidate(ctx context.Context, job Job) ([]*Outcome, error) {
 		}
 		outcome, err := own.fitFold(ctx, frame, fold, folds)
 		if stopped, ok := errors.AsType[*StoppedError](err); ok {
-			if err = stopped.Cause; kept {
-				return nil, &StoppedError{Folder: stopped.Folder, Cause: fmt.Errorf("fold %d: %w", fold+1, err)}
-			}
+			return nil, &StoppedError{Folder: stopped.Folder, Cause: fmt.Errorf("fold %d: %w", fold+1, stopped.Cause)}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("fold %d: %w", fold+1, err)
 		}
+		outcome.Model = nil // it would keep the whole fold in memory
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
@@ -72,7 +63,7 @@ func (j *Job) checkFolds(frame *dataset.Frame, folds int) error {
 		if _, err := frame.Fold(fold, folds, j.Split()); err != nil {
 			return err
 		}
-		if err := j.sources().CheckNewRun(j.foldFolder(fold), j.Force); err != nil {
+		if err := j.checkOut(j.foldFolder(fold)); err != nil {
 			return err
 		}
 	}

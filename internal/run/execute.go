@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
@@ -24,6 +25,8 @@ type Outcome struct {
 	// A fit has a Summary and a study a Study. Each has all the warnings.
 	Summary *record.Summary
 	Study   *study.Summary
+	// Model loads the model of a fit.
+	Model func() (*model.Model, error)
 }
 
 // stagesOf lists all the work of a fit or a study.
@@ -65,7 +68,7 @@ func (e Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request
 	if outcome.Summary, err = tasks.Summary(); outcome.Summary == nil {
 		return nil, cmp.Or(err, errors.New("the run's folder changed while it ran: resume it"))
 	}
-	outcome.Summary.Warnings = completed(outcome.Summary.Warnings)
+	outcome.Summary.Warnings, outcome.Model = completed(outcome.Summary.Warnings), tasks.Model
 	return outcome, nil
 }
 
@@ -76,6 +79,10 @@ func (e Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages [
 	var err error
 	if _, watcher.fractions, err = progressOf(run); err != nil {
 		return nil, err
+	}
+	if !run.Dir.OnDisk() {
+		err := executor.Local(ctx, stages, e.threads())
+		return watcher.warnings, err
 	}
 	switch err = run.SetSlurmRequest(request); {
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -37,9 +38,10 @@ type Dir struct {
 	// WriteFile publishes one file. Tests replace it to inject failures.
 	WriteFile func(path string, write func(io.Writer) error) error
 
-	path string
-	id   string
-	lock *flock.Flock
+	path   string
+	id     string
+	lock   *flock.Flock
+	memory *sync.Map // from path to contents; nil on disk
 }
 
 // stamped ties a record to its run and its place, so that a file from elsewhere is noticed.
@@ -108,7 +110,7 @@ func (d *Dir) Publish(path string, write func(io.Writer) error) error {
 func (d *Dir) Load(name string, record Record) error {
 	file := stamped{Record: record}
 	path := d.recordPath(name)
-	if err := format.ReadFile(path, &file, record.Arrays()); err != nil {
+	if err := d.readRecord(path, &file); err != nil {
 		return err
 	}
 	if file.Run != d.id || file.Name != name {
@@ -118,7 +120,13 @@ func (d *Dir) Load(name string, record Record) error {
 }
 
 // Discard removes a record that a later one has made useless. One that stays does no harm.
-func (d *Dir) Discard(name string) { _ = os.Remove(d.recordPath(name)) }
+func (d *Dir) Discard(name string) {
+	if d.OnDisk() {
+		_ = os.Remove(d.recordPath(name))
+	} else {
+		d.memory.Delete(d.recordPath(name))
+	}
+}
 
 func (d *Dir) recordPath(name string) string { return d.TaskPath(name + ".wc") }
 

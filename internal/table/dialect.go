@@ -35,6 +35,8 @@ type Stored struct {
 func (d Dialect) String() string {
 	var parts []string
 	switch {
+	case d.Format == formatMemory:
+		parts = append(parts, "in memory")
 	case d.Format == formatParquet:
 		parts = append(parts, "Parquet")
 	case d.Format == formatXLSX:

@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -83,9 +81,8 @@ func sameName(a, b string) bool { return strings.EqualFold(cell.Clean(a), cell.C
 
 // spell writes a value as a table's cell would hold it, for a column of measurements or, if that is nil, any other.
 func spell(value any, column *dataset.Column) (text string, ok bool) {
+	value = table.Indirect(value)
 	switch v := value.(type) {
-	case nil:
-		return "", true
 	case json.Number:
 		return unmistakable(v.String(), column), true
 	case time.Time:
@@ -99,23 +96,10 @@ func spell(value any, column *dataset.Column) (text string, ok bool) {
 			return fmt.Sprintf("PT%.9fS", v.Seconds()), true
 		}
 	}
-	switch v := reflect.ValueOf(value); {
-	case v.Kind() == reflect.String:
-		return v.String(), true
-	case v.Kind() == reflect.Bool:
-		return strconv.FormatBool(v.Bool()), true
-	case v.CanInt():
-		return strconv.FormatInt(v.Int(), 10), true
-	case v.CanUint():
-		return strconv.FormatUint(v.Uint(), 10), true
-	case v.CanFloat() && math.IsNaN(v.Float()), v.Kind() == reflect.Pointer && v.IsNil():
-		return "", true
-	case v.CanFloat():
-		return unmistakable(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()), column), true
-	case v.Kind() == reflect.Pointer && v.Elem().Kind() != reflect.Pointer && v.Elem().Kind() != reflect.Interface:
-		return spell(v.Elem().Interface(), column)
+	if text, ok = table.Spell(value); reflect.ValueOf(value).CanFloat() {
+		text = unmistakable(text, column)
 	}
-	return "", false
+	return text, ok
 }
 
 // unmistakable keeps the number 7.125 from being taken for the text "7.125", whose dot may mark thousands.
