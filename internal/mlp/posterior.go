@@ -33,6 +33,8 @@ type Posterior struct {
 	weights    []float32
 	backward   bool
 	firstBlock int
+
+	ownBlocks, allBlocks int
 }
 
 type blockResult struct {
@@ -124,6 +126,7 @@ func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 	for p.firstBlock = 0; p.firstBlock < blocks; p.firstBlock += len(p.results) {
 		wave := p.results[:min(len(p.results), blocks-p.firstBlock)]
 		p.team.run(len(wave))
+		p.allBlocks += len(wave)
 		for _, result := range wave {
 			sum += result.logLikelihood
 			for i, g := range result.gradient[:len(gradient)] {
@@ -134,7 +137,13 @@ func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 	return sum
 }
 
+// Blocks counts the blocks of rows evaluated so far: by the calling goroutine, and with its helpers.
+func (p *Posterior) Blocks() (own, all int) { return p.ownBlocks, p.allBlocks }
+
 func (p *Posterior) runBlock(member, index int) {
+	if member == 0 {
+		p.ownBlocks++
+	}
 	defer kernel.FlushDenormals().Restore()
 	pass, start := p.passes[member], (p.firstBlock+index)*blockRows
 	pass.Load(p.weights)

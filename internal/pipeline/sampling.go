@@ -40,6 +40,7 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		cut:    plan.Cut{Warmup: length.Warmup, Steps: math.MaxInt},
 	}
 	defer task.watch.stop()
+	task.watch.blocks = posterior.Blocks
 	task.warmupDeadline, task.deadline = p.deadlines(index)
 	for _, cut := range settings.Cuts {
 		if cut.Chain == index {

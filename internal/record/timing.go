@@ -33,7 +33,7 @@ func Covered(spans []Span) float64 {
 
 // Timing is what a task has cost.
 type Timing struct {
-	// CPUSeconds are those of the task's own thread.
+	// CPUSeconds are those of the task's own thread and, estimated from their share of the rows, of its helpers.
 	CPUSeconds float64 `json:"cpu_seconds"`
 	// Spans has one entry for each process that worked on the task.
 	Spans  []Span `json:"spans"`

@@ -1,43 +1,47 @@
 package report
 
-import (
-	"github.com/warmchain/warmchain/internal/pipeline"
-)
+import "github.com/warmchain/warmchain/internal/record"
 
-// spending is processor seconds, over the finished networks and all saved chains.
+// spending is processor seconds, over all the work that is saved.
 type spending struct{ search, candidates, selection, warmup, sampling float64 }
 
 func (s *subject) spending() (spent spending, err error) {
-	for _, stage := range pipeline.New(s.run).Stages() {
-		load, total, from := s.run.Trial, &spent.search, 0
-		if stage.Name == pipeline.StageCandidates {
-			load, total, from = s.run.Candidate, &spent.candidates, s.manifest.Settings.Recycled()
-		} else if stage.Name != pipeline.StageSearch {
-			continue
-		}
-		for task := from; task < stage.Tasks; task++ {
-			done, err := stage.Done(task)
-			if err != nil {
-				return spent, err
-			}
-			if !done {
-				continue
-			}
-			network, err := load(task)
-			if err != nil {
-				return spent, err
-			}
-			*total += network.Timing.CPUSeconds
-		}
+	counts := s.manifest.Settings.Counts
+	if spent.search, err = s.trainingSeconds(record.TrialKind, counts.Trials); err != nil {
+		return spent, err
+	}
+	// A recycled trial has no record as a candidate, and so counts once.
+	if spent.candidates, err = s.trainingSeconds(record.CandidateKind, counts.Candidates); err != nil {
+		return spent, err
 	}
 	if s.selection != nil {
 		spent.selection = s.selection.Timing.CPUSeconds
 	}
-	for _, chain := range s.chains {
-		spent.warmup += chain.WarmupCPUSeconds
-		spent.sampling += max(chain.Timing.CPUSeconds-chain.WarmupCPUSeconds, 0)
+	chains, err := s.run.Chains()
+	for _, chain := range chains {
+		warmup := chain.Timing.CPUSeconds
+		if chain.WarmedUp {
+			warmup = chain.WarmupCPUSeconds
+		}
+		spent.warmup, spent.sampling = spent.warmup+warmup, spent.sampling+max(chain.Timing.CPUSeconds-warmup, 0)
 	}
-	return spent, nil
+	return spent, err
+}
+
+func (s *subject) trainingSeconds(kind string, tasks int) (seconds float64, err error) {
+	for task := range tasks {
+		network, err := record.Find[record.Network](s.run, record.TaskName(kind, task))
+		if network == nil && err == nil {
+			network, err = record.Find[record.Network](s.run, record.CheckpointName(record.TaskName(kind, task)))
+		}
+		if err != nil {
+			return 0, err
+		}
+		if network != nil {
+			seconds += network.Timing.CPUSeconds
+		}
+	}
+	return seconds, nil
 }
 
 func (s *subject) timing() (section, error) {

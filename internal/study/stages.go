@@ -25,7 +25,7 @@ func Stages(tasks *pipeline.Pipeline) []executor.Stage {
 	s := study{Pipeline: tasks}
 	stages := tasks.StagesToChains(s.inOrder)
 	for i, stage := range stages {
-		// A task's clock is that of its own thread, and would miss any work that it shared out.
+		// The study compares processor times, which for work that is shared out are only estimated.
 		stages[i].Run = func(ctx context.Context, task int, _ executor.Threads) error {
 			return stage.Run(ctx, task, executor.Fixed(1))
 		}
