@@ -30,6 +30,8 @@ type Options struct {
 	Categorical []string
 	// Weight names a column that multiplies each row's log likelihood.
 	Weight string
+	// Exposure names a column, above 0, to which the mean of a count or an amount is proportional. Predicting needs it too.
+	Exposure string
 	// Task is "regression" or "classification". By default the target's values decide.
 	Task string
 	// DateOrder is "dmy" or "mdy", for dates that could be either.
@@ -48,7 +50,8 @@ type Options struct {
 	Hidden []int
 	// Activation is "relu", "tanh" or "silu".
 	Activation string
-	// Likelihood is "gaussian" or "student-t", for regression.
+	// Likelihood, for a regression, is "gaussian", "student-t", "mixture", "gamma", "hurdle", "poisson", "negative-binomial",
+	// "ordinal", or by default "auto", which tries those that the target's values allow.
 	Likelihood string
 	// Noise fixes the scale of the noise, in the units of the target after any Transform.
 	Noise float64
@@ -120,7 +123,7 @@ func (o Options) job() run.Job {
 		TableOptions: plan.TableOptions{
 			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,
 			Columns: dataset.Options{
-				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight,
+				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight, Exposure: o.Exposure,
 				Group: o.Group, Time: o.Time, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
 			},
 		},

@@ -12,12 +12,15 @@ import (
 // Result describes a finished run.
 type Result struct {
 	// Task is "regression" or "classification".
-	Task    string    `json:"task"`
-	Rows    RowCounts `json:"rows"`
-	Hidden  []int     `json:"hidden"`
-	Sampler string    `json:"sampler"`
-	Kernel  string    `json:"kernel"`
-	Seed    uint64    `json:"seed"`
+	Task   string    `json:"task"`
+	Rows   RowCounts `json:"rows"`
+	Hidden []int     `json:"hidden"`
+	// Likelihood is the one that was used. LikelihoodReason says why, if the run chose it.
+	Likelihood       string `json:"likelihood"`
+	LikelihoodReason string `json:"likelihood_reason,omitempty"`
+	Sampler          string `json:"sampler"`
+	Kernel           string `json:"kernel"`
+	Seed             uint64 `json:"seed"`
 	Counts
 	// Selected has the candidate that each chain started from.
 	Selected []int `json:"selected"`
@@ -88,8 +91,9 @@ func newResult(outcome *run.Outcome) *Result {
 	counts, diagnosis := summary.Counts, summary.Diagnosis
 	return &Result{
 		Task: string(manifest.Schema.Task), Rows: RowCounts(outcome.Rows),
-		Hidden: outcome.Network.Hidden, Sampler: string(manifest.Settings.Sampling.Sampler),
-		Kernel: manifest.Kernel, Seed: manifest.Settings.Seed,
+		Hidden: outcome.Network.Hidden, Likelihood: string(outcome.Network.Likelihood), Sampler: string(manifest.Settings.Sampling.Sampler),
+		LikelihoodReason: manifest.Settings.WhyLikelihood(outcome.Network.Likelihood),
+		Kernel:           manifest.Kernel, Seed: manifest.Settings.Seed,
 		Counts: Counts{
 			Trials: counts.Trials, Candidates: counts.Candidates, Chains: counts.Chains, Epochs: counts.Epochs,
 			Warmup: counts.Warmup, Draws: counts.Draws, Thin: counts.Thin,

@@ -214,7 +214,7 @@ func (s finishedStudy) goesWhenReplaced(t *testing.T) {
 }
 
 func TestAStudysRunsAreAsLongAsTheChainsOfAFit(t *testing.T) {
-	options := warmchain.Options{Data: studyTable(t, 1, 200), Target: "y", Out: t.TempDir(), Hidden: []int{8}, Effort: 0.02}
+	options := warmchain.Options{Data: studyTable(t, 1, 200), Target: "y", Out: t.TempDir(), Hidden: []int{8}, Effort: 0.02, Likelihood: "gaussian"}
 	fit, err := warmchain.Fit(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)

@@ -126,7 +126,7 @@ func newPool(ctx context.Context, options warmchain.Options) (*pool, error) {
 		if err != nil {
 			return err
 		}
-		validation, heldOut := problem.PackedScoring(), problem.Rows.Test().Pack()
+		validation, heldOut := problem.PackedScoring(), problem.Rows.Test().Pack(problem.Network)
 		for _, chain := range chains {
 			network, err := run.Candidate(chain.Index)
 			if err != nil {

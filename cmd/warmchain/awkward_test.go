@@ -108,9 +108,8 @@ func TestMeansStayNearTheDataOnALogScale(t *testing.T) {
 	}
 }
 
-func TestLog1pIsSuggestedAndKeepsQuantilesInRange(t *testing.T) {
+func TestLog1pKeepsQuantilesInRange(t *testing.T) {
 	table := waveTable(t, "x,y", func(p point) string { return fmt.Sprintf("%g,%.0f", p.x, 30*max(p.y, 0)) })
-	wantPhrases(t, strings.Join(fitBriefly(t, table).Warnings, "\n"), "--transform log1p")
 	got := fitBriefly(t, table, "--transform", "log1p").predicted(t, table)
 	if lowest, highest := slices.Min(finiteNumbers(t, got["q5"])), slices.Max(finiteNumbers(t, got["q50"])); lowest < -1 || highest < 20 || highest > 60 {
 		t.Errorf("lowest q5 %v and highest median %v, for a target from 0 to about 45", lowest, highest)

@@ -16,8 +16,6 @@ const (
 	// benchMaxValues bounds the generated table at 2 GB; the kernel keeps a second copy.
 	benchMaxValues  = 1 << 29
 	benchMaxThreads = 1024
-	benchDF         = 4
-	benchClasses    = 3
 )
 
 type benchFlags struct {
@@ -46,7 +44,7 @@ fused multiply-adds. Both figures are medians of alternating rounds.`,
 	flags.IntVar(&f.features, "features", 12, "inputs of the network")
 	flags.StringVar(&f.hidden, "hidden", "16,16", "widths of the hidden layers, or none")
 	flags.StringVar(&f.activation, "activation", "relu", "relu, tanh or silu")
-	flags.StringVar(&f.likelihood, "likelihood", "gaussian", "gaussian, student-t or categorical (three classes)")
+	flags.StringVar(&f.likelihood, "likelihood", "gaussian", "one of fit's, or categorical (three classes)")
 	flags.IntVar(&f.threads, "threads", 1, "threads that share one gradient")
 	flags.DurationVar(&f.duration, "duration", 1500*time.Millisecond, "time to spend measuring")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
@@ -89,12 +87,11 @@ func (f benchFlags) spec() (mlp.Spec, error) {
 		return spec, fault.Input("--threads is %d: give 1 to %d", f.threads, benchMaxThreads)
 	case f.duration <= 0:
 		return spec, fault.Input("--duration is %v: give a positive time, such as 2s", f.duration)
-	case spec.Likelihood == mlp.StudentT:
-		spec.DF = benchDF
-	case spec.Likelihood == mlp.Categorical:
-		spec.Classes = benchClasses
 	}
 	var err error
+	if spec.Settings, err = speed.Configure(spec.Likelihood); err != nil {
+		return spec, err
+	}
 	if spec.Hidden, err = parseHidden(f.hidden); err != nil {
 		return spec, fault.Input("--hidden is %q: %w", f.hidden, err)
 	}

@@ -30,6 +30,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.StringSliceVar(&o.Categorical, "categorical", nil, "`columns` to read as categories")
 	flags.StringSliceVar(&o.KeepLabels, "keep-label", nil, "`words` such as NA that are labels, not gaps")
 	flags.StringVar(&o.Weight, "weight", "", "a `column` of row weights; 2 counts as two rows")
+	flags.StringVar(&o.Exposure, "exposure", "", "a `column` to which the mean of a count or an amount is proportional")
 	addChoice(cmd, &o.Task, "task", "(default: by the target's values)", "regression", "classification")
 	addChoice(cmd, &o.DateOrder, "date-order", "for dates that could be either", "dmy", "mdy")
 	addReadFlags(cmd, &o.Read)
@@ -42,7 +43,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 
 	flags.Var(parsed(&o.Hidden, parseHidden), "hidden", "`widths` of the hidden layers, as 16,16, or none (default: by the number of rows)")
 	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu")
-	addChoice(cmd, &o.Likelihood, "likelihood", "(default gaussian)", "gaussian", "student-t")
+	addChoice(cmd, &o.Likelihood, "likelihood", "(default auto)", plan.Likelihoods()...)
 	flags.Var(parsed(&o.Noise, positive(parseFloat)), "noise", "fix the noise at this `sd`, in the target's units")
 	addChoice(cmd, &o.Prior, "prior", "(default learned: a scale for each column and layer)", "learned", "normal")
 	flags.Var(parsed(&o.PriorSD, positive(parseFloat)), "prior-sd", "the `sd` of a normal prior on every weight")

@@ -90,6 +90,9 @@ func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error 
 	seconds := result.Seconds
 	fmt.Fprintf(&text, "\n%.1f s: search %.1f, candidates %.1f, sampling %.1f (%d %s chains, %d gradients). The model keeps %d draws.\n",
 		seconds.Total, seconds.Search, seconds.Candidates, seconds.Sampling, result.Chains, result.Sampler, result.Gradients, result.ModelDraws)
+	if result.LikelihoodReason != "" {
+		fmt.Fprintf(&text, "Likelihood: %s, since %s.\n", result.Likelihood, result.LikelihoodReason)
+	}
 	fmt.Fprintf(&text, "Verdict: %s. %s\n", result.Verdict, result.Summary)
 	for _, finding := range result.Findings {
 		if !strings.Contains(result.Summary, finding) {

@@ -29,7 +29,9 @@ func (d *Dataset) warn(format string, args ...any) {
 type Part struct {
 	Y      []float64 // in the target's units, or an index into Schema.Classes
 	Weight []float64 // as given; nil if there is no weight column
-	Lines  []int32
+	// Exposure is nil if there is no such column.
+	Exposure []float64
+	Lines    []int32
 
 	source string
 	rows   []int32
@@ -119,13 +121,20 @@ func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Pa
 	for i, row := range p.rows {
 		p.Y[i], p.Lines[i] = target.at(row), int32(b.line(row))
 	}
-	if b.weight != nil {
-		p.Weight = make([]float64, len(p.rows))
-		for i, row := range p.rows {
-			p.Weight[i] = b.weight.at(row)
-		}
-	}
+	p.Weight, p.Exposure = valuesAt(b.weight, p.rows), valuesAt(b.exposure, p.rows)
 	return p, nil
+}
+
+// valuesAt is nil for a column that is.
+func valuesAt(s *store, rows []int32) []float64 {
+	if s == nil {
+		return nil
+	}
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = s.at(row)
+	}
+	return values
 }
 
 // dropUnseenClasses removes held-out rows to which the model could give no probability at all.

@@ -154,6 +154,8 @@ func (s *Schema) details(c Column) []string {
 		return []string{"a number"}
 	case kindWeight:
 		return []string{"weights the rows"}
+	case KindExposure:
+		return []string{"the mean is proportional to it"}
 	case kindGroup:
 		return []string{"keeps rows together in the split"}
 	case kindBoolean:

@@ -14,6 +14,7 @@ type Encoder struct {
 	width          int
 	inputs         []*field
 	target, weight *field
+	exposure       *field
 	classes        *levels   // nil for regression
 	measured       []*Column // by their places in the table
 }
@@ -40,12 +41,21 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{source: h.source, width: len(h.names), weight: &field{at: -1}}
-	for _, c := range s.coders() {
+	e := &Encoder{source: h.source, width: len(h.names), weight: &field{at: -1}, exposure: &field{at: -1}}
+	needed := func(c *coder) (*field, error) {
 		in, err := names.field(c)
 		if err == nil && in.at < 0 {
 			err = names.absent(c.Name, "the model needs")
 		}
+		return in, err
+	}
+	if at := s.position(KindExposure); at >= 0 {
+		if e.exposure, err = needed(measuredAs(s.Columns[at], false)); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range s.coders() {
+		in, err := needed(c)
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +74,7 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 		e.classes = new(newLevels(s.Classes, nil, false))
 	}
 	e.measured = make([]*Column, e.width)
-	for _, in := range slices.Concat(e.inputs, []*field{e.target}) {
+	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.exposure}) {
 		if in.at >= 0 && in.Kind != kindCategory && (in != e.target || e.classes == nil) {
 			e.measured[in.at] = &in.Column
 		}
@@ -118,7 +128,7 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 // Warnings says, for each column, what was assumed in reading the records so far.
 func (e *Encoder) Warnings() []string {
 	var warnings []string
-	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.weight}) {
+	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.weight, e.exposure}) {
 		warnings = append(warnings, in.warnings()...)
 	}
 	return warnings
@@ -134,9 +144,9 @@ func (e *Encoder) checkWidth(record table.Record) error {
 // Measured returns the model's column of measurements that is at some place in the table, or else nil.
 func (e *Encoder) Measured(at int) *Column { return e.measured[at] }
 
-// GivesFeatures reports whether the model takes features from the column at some place in the table.
+// GivesFeatures reports whether the model takes features, or its exposure, from the column at some place in the table.
 func (e *Encoder) GivesFeatures(at int) bool {
-	return slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at })
+	return at == e.exposure.at || slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at })
 }
 
 // Scores reports whether scoring a row needs the column at some place in the table.

@@ -55,7 +55,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		return b.dialect.RealNulls || slices.Contains(options.KeepLabels, word)
 	}
 	for i, name := range b.names {
-		if r.ignored[i] && i != r.weight && i != r.group && i != r.time {
+		if r.ignored[i] && i != r.weight && i != r.exposure && i != r.group && i != r.time {
 			continue
 		}
 		if _, err := names.find(name); err != nil {
@@ -98,6 +98,9 @@ func (f *Frame) load(ctx context.Context, b *body, reader *table.Reader) error {
 	if f.roles.weight >= 0 {
 		b.weight = b.columns[f.roles.weight]
 	}
+	if f.roles.exposure >= 0 {
+		b.exposure = b.columns[f.roles.exposure]
+	}
 	return b.load(ctx, reader)
 }
 
@@ -109,6 +112,10 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	}
 	kind, err = column.guessKind(i == f.roles.target && f.task == "")
 	switch {
+	case i == f.roles.exposure && kind == kindDuration:
+		return kind, "", err
+	case i == f.roles.exposure:
+		return kindNumber, "", nil
 	case i == f.roles.time && (kind == kindCategory || kind == kindBoolean):
 		return kindDate, "; --time needs dates or numbers", nil
 	case i == f.roles.time:
@@ -208,7 +215,7 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 	}
 	b := newBody(names.heading, len(f.data.names))
 	for i, like := range f.data.columns {
-		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight {
+		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure {
 			continue
 		}
 		// Nothing is known of an empty column, and it will be dropped.

@@ -33,6 +33,8 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 			column = roleColumn(s, kindTarget, rows, f.task == Regression)
 		case i == f.roles.weight:
 			column = roleColumn(s, kindWeight, rows, true)
+		case i == f.roles.exposure:
+			column = exposureColumn(s, rows)
 		case i == f.roles.group:
 			column.Kind = kindGroup
 		case f.roles.ignored[i]:

@@ -20,6 +20,7 @@ type body struct {
 	columns         []*store // in the order of the training file; nil where a column is not read
 	fields          []int    // where each column is in this file
 	target, weight  *store
+	exposure        *store
 	lines           chunked[int32]
 	rows            []int32 // those with a target and a weight above zero
 	textBytes       int
@@ -157,6 +158,9 @@ func (b *body) keepUsable() error {
 			}
 			return b.weight.errorAt(example{b.line(row), text}, badWeight)
 		}
+	}
+	if err := b.checkExposures(); err != nil {
+		return err
 	}
 	if unlabelled != nil {
 		b.note("dropped %s with no value for the target %s (the first is line %d)",

@@ -45,6 +45,7 @@ type Options struct {
 	Ignore      []string `json:"ignore,omitempty"`
 	Categorical []string `json:"categorical,omitempty"`
 	Weight      string   `json:"weight,omitempty"`
+	Exposure    string   `json:"exposure,omitempty"`
 	Group       string   `json:"group,omitempty"`
 	Time        string   `json:"time,omitempty"`
 	Task        Task     `json:"task,omitempty"`
@@ -166,8 +167,8 @@ func count(n int, noun string) string {
 
 // roles is where Options point in one table. A role that is not given is -1.
 type roles struct {
-	target, weight, group, time int
-	ignored, categorical        []bool
+	target, weight, exposure, group, time int
+	ignored, categorical                  []bool
 }
 
 func (x index) roles(o Options) (roles, error) {
@@ -186,7 +187,10 @@ func (x index) roles(o Options) (roles, error) {
 	for _, role := range []struct {
 		at         *int
 		name, flag string
-	}{{&r.target, o.Target, "--target"}, {&r.weight, o.Weight, "--weight"}, {&r.group, o.Group, "--group"}, {&r.time, o.Time, "--time"}} {
+	}{
+		{&r.target, o.Target, "--target"}, {&r.weight, o.Weight, "--weight"}, {&r.exposure, o.Exposure, "--exposure"},
+		{&r.group, o.Group, "--group"}, {&r.time, o.Time, "--time"},
+	} {
 		if *role.at = -1; role.name == "" {
 			continue
 		}
@@ -198,7 +202,7 @@ func (x index) roles(o Options) (roles, error) {
 		switch {
 		case role.flag == "--target" && r.ignored[at]:
 			other = "--ignore"
-		case r.categorical[at] && (role.flag == "--weight" || role.flag == "--time"):
+		case r.categorical[at] && role.flag != "--target" && role.flag != "--group":
 			other = "--categorical"
 		}
 		if other != "" {
@@ -225,5 +229,5 @@ func (x index) mark(names []string, flag string) ([]bool, error) {
 
 // isFeature reports whether column i may give features. A time column may; a group is never seen twice, so it may not.
 func (r roles) isFeature(i int) bool {
-	return !r.ignored[i] && i != r.target && i != r.weight && i != r.group
+	return !r.ignored[i] && i != r.target && i != r.weight && i != r.exposure && i != r.group
 }

@@ -106,7 +106,7 @@ func (s *Schema) Validate() error {
 		if problem := c.problem(); problem != "" {
 			return fmt.Errorf("column %s %s", cell.Quote(c.Name), problem)
 		}
-		if (c.Kind == kindTarget || c.Kind == kindWeight) && s.position(c.Kind) != i {
+		if (c.Kind == kindTarget || c.Kind == kindWeight || c.Kind == KindExposure) && s.position(c.Kind) != i {
 			return fmt.Errorf("column %s is a second %s", cell.Quote(c.Name), c.Kind)
 		}
 		if c.Kind != kindIgnored {
@@ -129,7 +129,7 @@ func (c Column) problem() string {
 	}
 	limit := maxMagnitude
 	switch c.Kind {
-	case kindTarget, kindWeight, kindGroup, kindIgnored, kindDropped:
+	case kindTarget, kindWeight, KindExposure, kindGroup, kindIgnored, kindDropped:
 		return ""
 	case kindCategory:
 		if !(c.Fill >= 0 && c.Fill < float64(len(c.Levels))) || c.Fill != math.Trunc(c.Fill) ||

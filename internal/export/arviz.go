@@ -3,11 +3,12 @@ package export
 import (
 	"context"
 	"fmt"
-	"math"
+	"maps"
 	"path"
 
 	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -37,7 +38,7 @@ func writeZarr(ctx context.Context, run *record.Run, folder string, threads, mos
 			zarrStore: &zarrStore{folder: temp, nodes: object{}}, rectangle: draws, ctx: ctx,
 			manifest: manifest, problem: problem, spec: problem.Network, rows: problem.Sampled(),
 		}
-		t.family = likelihood.New(t.spec.Likelihood, t.spec.OrTarget(problem.Target))
+		t.family = t.spec.Family()
 		keptRows := min(max(mostValues/draws.size(), 1), t.rows.Len())
 		if keptRows < t.rows.Len() {
 			note(fmt.Sprintf("to bound its size, the log likelihood is that of %d evenly spread rows of the %d: loo's sums are over those", keptRows, t.rows.Len()))
@@ -168,17 +169,21 @@ func (t *tree) outputNames() []string {
 // writePredictions gives ArviZ something identified to diagnose, since hidden units can swap places.
 func (t *tree) writePredictions(group string) {
 	rows := t.rows.AtMost(predictedRows)
-	n, data, evaluator := rows.Len(), rows.Pack(), mlp.NewEvaluator(t.spec)
+	n, data, evaluator := rows.Len(), rows.Pack(t.spec), mlp.NewEvaluator(t.spec)
 	mixture := t.family.Predictive([]float64{1})
-	heads := make([]float32, t.spec.Heads()*n)
+	summarizer, heads, ofRow := predictive.NewSummarizer(mixture, nil), make([]float32, t.spec.Heads()*n), make([]float32, t.spec.Heads())
 	writeVector(t.zarrStore, group, "probe_row", "probe_row", spreadIndices(t.rows.Len(), n))
 	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *record.Draws, draw int) []float64 {
 		evaluator.Heads(draws.At(draw), data, heads)
 		for row, y := range rows.Y {
+			for head := range ofRow {
+				ofRow[head] = heads[head*n+row]
+			}
 			if mixture.Classes > 0 {
-				to = append(to, math.Exp(float64(heads[int(y)*n+row])))
+				to = append(to, mixture.DrawProbability(ofRow, 0, int(y)))
 			} else {
-				to = append(to, mixture.DrawMean([]float32{heads[row], heads[n+row]}, 0))
+				summarizer.Load(ofRow, rows.ExposureOf(row))
+				to = append(to, summarizer.DrawMean(0))
 			}
 		}
 		return to
@@ -214,7 +219,7 @@ func (t *tree) writeLikelihood(n int) {
 	for row, y := range rows.Y {
 		jacobian[row] = float32(t.family.LogJacobian(y))
 	}
-	data, evaluator, densities := rows.Pack(), mlp.NewEvaluator(t.spec), make([]float32, n)
+	data, evaluator, densities := rows.Pack(t.spec), mlp.NewEvaluator(t.spec), make([]float32, n)
 	t.drawGroup("log_likelihood", object{"rows_in_posterior": t.rows.Len()})
 	writeVector(t.zarrStore, "log_likelihood", "row", "row", indices)
 	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *record.Draws, draw int) []float32 {
@@ -228,15 +233,19 @@ func (t *tree) writeLikelihood(n int) {
 		return append(to, densities...)
 	})
 
-	writeColumn := func(group, name string, values []float64) {
+	writeColumns := func(group string, columns map[string][]float64) {
+		maps.DeleteFunc(columns, func(_ string, values []float64) bool { return values == nil })
+		if len(columns) == 0 {
+			return
+		}
 		t.group(group, object{})
 		writeVector(t.zarrStore, group, "row", "row", indices)
-		writeVector(t.zarrStore, group, name, "row", values)
+		for name, values := range columns {
+			writeVector(t.zarrStore, group, name, "row", values)
+		}
 	}
-	writeColumn("observed_data", "y", rows.Y)
-	if rows.Weight != nil {
-		writeColumn("constant_data", "weight", rows.Weight)
-	}
+	writeColumns("observed_data", map[string][]float64{"y": rows.Y})
+	writeColumns("constant_data", map[string][]float64{"weight": rows.Weight, "exposure": rows.Exposure})
 }
 
 func spreadIndices(n, most int) []int32 {

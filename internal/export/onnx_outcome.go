@@ -21,7 +21,10 @@ func (g *ensembleGraph) outcome(outputs string) {
 	for i := range inputs {
 		inputs[i] = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{i}))
 	}
-	moments := family.Moments(formula.Inputs(0, len(inputs)), formula.Constant(1))
+	moments := family.Moments(formula.Inputs(0, len(inputs)), formula.Inputs(len(inputs), 1)[0])
+	if g.model.Schema.HasExposure() {
+		inputs = append(inputs, g.input("exposure"))
+	}
 	each := g.translate(inputs, moments.Mean, moments.Variance)
 	means, variances := each[0], g.op("Expand", each[1], g.op("Shape", each[0])) // a fixed noise is one number
 

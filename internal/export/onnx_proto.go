@@ -107,9 +107,9 @@ func (g *onnxGraph) integers(values []int, shape ...int) string {
 
 func (g *onnxGraph) scalar(value float64) string { return g.doubles([]float64{value}) }
 
-// input declares a float64 matrix with any number of rows.
-func (g *onnxGraph) input(name string, columns int) string {
-	g.encoded = g.encoded.bytes(11, onnxRows(name, columns))
+// input declares a float64 value with any number of rows.
+func (g *onnxGraph) input(name string, otherAxes ...int) string {
+	g.encoded = g.encoded.bytes(11, onnxRows(name, otherAxes...))
 	return name
 }
 

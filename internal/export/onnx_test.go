@@ -93,7 +93,7 @@ func expectedOutputs(t *testing.T, m *model.Model, features [][]float64) map[str
 	if !m.Mixture().HasMoments() {
 		prefix, scored.Target.Transform = "log_", ""
 	}
-	summaries, err := scored.Summarize(t.Context(), x, nil, nil, 1)
+	summaries, err := scored.Summarize(t.Context(), model.Rows{X: x}, nil, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,9 +49,6 @@ func (x Expr) Expm1() Expr { return x.withSlope(x.Exp().Plus(-1).Max(x), x.Exp()
 
 // LogSumExp is ln Σ eˣ, which cannot overflow.
 func LogSumExp(terms ...Expr) Expr {
-	if len(terms) == 1 {
-		return terms[0]
-	}
 	top := terms[0]
 	for _, term := range terms[1:] {
 		top = top.Max(term)

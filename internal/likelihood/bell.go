@@ -3,10 +3,11 @@ package likelihood
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/formula"
-	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/predictive"
 )
 
@@ -30,87 +31,81 @@ func checkNoise(s Settings) error {
 	return nil
 }
 
-// bell is what the Gaussian and Student's t share: symmetric noise with a location and a scale.
+// limitNoise fixes the scale, or caps it. Far from the training rows the scale is the prior's,
+// and without a cap near the data a few draws would swamp the sd.
+func (s *Settings) limitNoise(y []float64, fixed float64) {
+	if s.Noise = fixed / s.Target.Scale; fixed > 0 {
+		return
+	}
+	s.MaxNoise = s.Target.Standardize(slices.Max(y)) - s.Target.Standardize(slices.Min(y))
+	if s.Target.Transform != "" {
+		s.MaxNoise /= 4 // on a log scale the mean grows as exp(σ²/2)
+	}
+}
+
+// bell is the form that the Gaussian and Student's t share: symmetric noise, whose parameters are a location and a scale.
 type bell struct {
 	Settings
-	logPeak  float64 // the log density at 0, with a scale of 1
-	assembly func(logp, outputs, targets []float32, rows int, shape *kernel.ScaleShape)
+	// With a scale of 1, the log density at z is logPeak + logDecay(z²).
+	logPeak  float64
+	logDecay func(square expr) expr
 }
 
 func (b bell) scaleLimits() (low, high float64) {
-	return cmp.Or(b.Noise, MinSigma), cmp.Or(b.Noise, b.MaxNoise, MaxSigma)
+	low, high = cmp.Or(b.Noise, MinSigma), cmp.Or(b.Noise, b.MaxNoise, MaxSigma)
+	if b.Resolution > 0 {
+		low = min(max(low, b.Resolution/2/b.Target.Scale), high)
+	}
+	return low, high
 }
 
-func (b bell) Outputs() []Output {
+func (b bell) traits() traits {
+	t := traits{outputs: []Output{{Name: "location"}}, columns: 1, origin: b.Target.Centre}
+	if b.Noise == 0 {
+		t.outputs = append(t.outputs, Output{Name: "log_scale", Shape: true})
+	}
+	return t
+}
+
+func (b bell) parameters(outputs []expr, _ expr) []expr {
 	if b.Noise > 0 {
-		return []Output{{Name: "location"}}
+		return []expr{outputs[0], formula.Constant(b.Noise)}
 	}
-	return []Output{{Name: "location"}, {Name: "log_scale", Shape: true}}
-}
-
-func (bell) Heads() int                      { return 2 }
-func (bell) Columns() int                    { return 1 }
-func (b bell) Constant() float64             { return b.logPeak }
-func (b bell) LogJacobian(y float64) float64 { return b.Target.LogJacobian(y) }
-
-func (b bell) Observe(y, _ []float64) []float32 {
-	scaled := make([]float32, len(y))
-	for row, value := range y {
-		scaled[row] = float32(b.Target.Standardize(value))
-	}
-	return scaled
-}
-
-func (b bell) Predictive(weights []float64) predictive.Mixture {
-	return predictive.Mixture{DF: b.DF, Target: b.Target, Weights: weights}
-}
-
-func (b bell) Moments(outputs []formula.Expr, _ formula.Expr) Moments {
-	location, scale := outputs[0], formula.Constant(b.Noise)
-	if low, high := b.scaleLimits(); b.Noise == 0 {
-		scale = outputs[1].Clamp(math.Log(low), math.Log(high)).Exp()
-	}
-	mixture, t := b.Predictive(nil), b.Target
-	m := Moments{Mean: location, Variance: scale.Square().Times(mixture.NoiseVariance()), Origin: t.Centre, Unit: t.Scale}
-	switch {
-	case !mixture.HasMoments():
-		m.Prefix = t.Transform + "_"
-	case t.Transform != "":
-		logVariance := scale.Times(t.Scale).Square()
-		m.Mean = location.Times(t.Scale).Add(logVariance.Times(0.5)).Exp()
-		m.Variance = m.Mean.Square().Mul(logVariance.Expm1())
-		m.Origin, m.Unit = t.Restore(math.Inf(-1)), math.Exp(t.Centre)
-	}
-	return m
-}
-
-func (b bell) NewTile() Tile {
 	low, high := b.scaleLimits()
-	return &bellTile{b.assembly, float32(low), float32(high), kernel.ScaleShape{
-		MinLogSigma: float32(math.Log(low)), MaxLogSigma: float32(math.Log(high)),
-		InverseDF: float32(1 / b.DF), Power: float32((b.DF + 1) / 2),
-	}}
+	return []expr{outputs[0], outputs[1].Clamp(math.Log(low), math.Log(high)).Exp()}
 }
 
-type bellTile struct {
-	assembly  func(logp, outputs, targets []float32, rows int, shape *kernel.ScaleShape)
-	low, high float32
-	shape     kernel.ScaleShape
+func (bell) possible(float64) bool { return true }
+
+func (b bell) observe(y float64, columns []float64) float64 {
+	columns[0] = b.Target.Standardize(y)
+	return b.logPeak + b.Target.LogJacobian(y)
 }
 
-func (t *bellTile) Score(logp, outputs, targets []float32) {
-	t.assembly(logp, outputs, targets, len(logp), &t.shape)
+func (b bell) logDensity(parameters, columns []expr) expr {
+	return b.logDecay(columns[0].Sub(parameters[0]).Div(parameters[1]).Square()).Sub(parameters[1].Log())
 }
 
-func (t *bellTile) Heads(outputs []float32, rows int) []float32 {
-	scales := outputs[kernel.TileRows:][:rows]
-	kernel.ExpInPlace(scales)
-	for r, scale := range scales {
-		if scale < t.low {
-			scales[r] = t.low
-		} else if scale > t.high {
-			scales[r] = t.high
-		}
+func (b bell) moments(parameters []expr) (mean, variance expr) {
+	return parameters[0], parameters[1].Square().Times(predictive.Mixture{DF: b.DF}.NoiseVariance())
+}
+
+func (b bell) simulate(parameters []float64, rng *rand.Rand) float64 {
+	return b.Target.Restore(parameters[0] + parameters[1]*predictive.DrawNoise(b.DF, rng))
+}
+
+func (b bell) newCurve(draws int) curve { return newBells(b.DF, b.Target, 1, draws) }
+
+// family speeds the form up with a routine of the kernel, unless there are heaps.
+func (b bell) family(assembly bellRoutine) Family {
+	if len(b.Heaps) > 0 {
+		return derive(b.Settings, b)
 	}
-	return outputs
+	return plainBell{b, assembly}
+}
+
+// logNormalMoments are those of eˣ, for a Gaussian x.
+func logNormalMoments(location, scale expr) (mean, variance expr) {
+	mean = location.Add(scale.Square().Times(0.5)).Exp()
+	return mean, mean.Square().Mul(scale.Square().Expm1())
 }

@@ -10,10 +10,12 @@ import (
 const Gaussian Name = "gaussian"
 
 var gaussian = definition{
-	name:  Gaussian,
-	check: checkNoise,
+	name: Gaussian, bell: true,
+	suits:     func(*survey) (int, string) { return 6, "a bell curve allows any value" },
+	configure: (*survey).setRecording,
+	check:     checkNoise,
 	build: func(s Settings) Family {
 		s.DF = 0
-		return bell{Settings: s, logPeak: -math.Log(2*math.Pi) / 2, assembly: kernel.Gaussian}
+		return bell{s, -math.Log(2*math.Pi) / 2, func(square expr) expr { return square.Times(-0.5) }}.family(kernel.Gaussian)
 	},
 }

@@ -13,7 +13,10 @@ const StudentT Name = "student-t"
 const maxDF = 1e6
 
 var studentT = definition{
-	name: StudentT,
+	name: StudentT, bell: true,
+	df:        4, // heavy tails, and still a variance
+	suits:     func(s *survey) (int, string) { return ifSo(len(s.values) > fewValues, 8), "there may be outliers" },
+	configure: (*survey).setRecording,
 	check: func(s Settings) error {
 		if s.DF == 2 || !within(s.DF, 2, maxDF) {
 			return fault.Input("student-t has %g degrees of freedom: use more than 2 and at most %g", s.DF, maxDF)
@@ -21,11 +24,7 @@ var studentT = definition{
 		return checkNoise(s)
 	},
 	build: func(s Settings) Family {
-		return bell{Settings: s, logPeak: logGamma((s.DF+1)/2) - logGamma(s.DF/2) - math.Log(s.DF*math.Pi)/2, assembly: kernel.Student}
+		logPeak := logGamma((s.DF+1)/2) - logGamma(s.DF/2) - math.Log(s.DF*math.Pi)/2
+		return bell{s, logPeak, func(square expr) expr { return square.Times(1 / s.DF).Log1p().Times(-(s.DF + 1) / 2) }}.family(kernel.Student)
 	},
-}
-
-func logGamma(x float64) float64 {
-	value, _ := math.Lgamma(x)
-	return value
 }

@@ -40,7 +40,7 @@ type Info struct {
 
 // Family returns the likelihood, with the scaling of the target.
 func (m *Model) Family() likelihood.Family {
-	return likelihood.New(m.Spec.Likelihood, m.Spec.Settings.OrTarget(m.Target))
+	return likelihood.New(m.Spec.Likelihood, m.Spec.OrTarget(m.Target))
 }
 
 // Mixture says how to combine the heads of the model's draws.
@@ -73,6 +73,9 @@ func (m *Model) validateHeader() error {
 	}
 	if classes := m.Mixture().Classes; classes != len(m.Schema.Classes) {
 		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
+	}
+	if m.Schema.HasExposure() != (m.Spec.Exposure > 0) {
+		return errors.New("the columns and the likelihood disagree on whether there is an exposure")
 	}
 	if len(m.Schema.Classes) > 0 {
 		return nil

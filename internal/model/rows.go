@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warmchain/warmchain/internal/kernel"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/predictive"
 )
@@ -52,28 +53,50 @@ func (r *Runner) Each(x []float32, visit func(row int, heads []float32)) {
 	}
 }
 
-// Score scores scaled rows, which x holds one after another. y is in the target's own units, or the
-// index of the class. A nil weight counts every row once, and threads of 0 means every core.
-func (m *Model) Score(ctx context.Context, x []float32, y, weight []float64, threads int) (predictive.Scores, error) {
+// Rows are scaled rows, with what is known of their outcomes.
+type Rows struct {
+	// X holds the network's inputs, one row after another.
+	X []float32
+	// Y is in the target's own units, or the index of the class.
+	Y []float64
+	// A nil Weight counts every row once. Exposure is nil unless the model has one.
+	Weight, Exposure []float64
+}
+
+func valueOr(values []float64, row int, fallback float64) float64 {
+	if values == nil {
+		return fallback
+	}
+	return values[row]
+}
+
+// eachRow shares the rows among goroutines, where threads of 0 means every core. Each calls newVisitor once.
+func (m *Model) eachRow(ctx context.Context, x []float32, threads int, newVisitor func() func(row int, heads []float32)) error {
+	return InBlocks(ctx, len(x)/m.Spec.Inputs, threads, func() func(first, end int) {
+		runner, visit := m.NewRunner(), newVisitor()
+		return func(first, end int) {
+			runner.Each(x[first*m.Spec.Inputs:end*m.Spec.Inputs], func(row int, heads []float32) { visit(first+row, heads) })
+		}
+	})
+}
+
+// Score scores labelled rows. Threads of 0 means every core.
+func (m *Model) Score(ctx context.Context, rows Rows, threads int) (predictive.Scores, error) {
 	var tally predictive.Tally
-	err := m.Tally(ctx, &tally, x, y, weight, threads)
+	err := m.Tally(ctx, &tally, rows, threads)
 	return tally.Scores(m.Mixture()), err
 }
 
 // Tally is Score for a table that comes in parts: it adds one part to total.
-func (m *Model) Tally(ctx context.Context, total *predictive.Tally, x []float32, y, weight []float64, threads int) error {
-	tallies := make([]predictive.Tally, (len(y)+BlockRows-1)/BlockRows)
-	err := InBlocks(ctx, len(y), threads, func() func(first, end int) {
-		runner, scorer := m.NewRunner(), predictive.NewScorer(m.Mixture())
-		return func(first, end int) {
-			runner.Each(x[first*m.Spec.Inputs:end*m.Spec.Inputs], func(row int, heads []float32) {
-				w := 1.0
-				if weight != nil {
-					w = weight[first+row]
-				}
-				scorer.Add(heads, y[first+row], w)
-			})
-			tallies[first/BlockRows] = scorer.Take()
+func (m *Model) Tally(ctx context.Context, total *predictive.Tally, rows Rows, threads int) error {
+	tallies := make([]predictive.Tally, (len(rows.Y)+BlockRows-1)/BlockRows)
+	err := m.eachRow(ctx, rows.X, threads, func() func(int, []float32) {
+		scorer := predictive.NewScorer(m.Mixture())
+		return func(row int, heads []float32) {
+			scorer.AddExposed(heads, valueOr(rows.Exposure, row, 0), rows.Y[row], valueOr(rows.Weight, row, 1))
+			if (row+1)%BlockRows == 0 || row+1 == len(rows.Y) {
+				tallies[row/BlockRows] = scorer.Take()
+			}
 		}
 	})
 	if err != nil {
@@ -85,26 +108,37 @@ func (m *Model) Tally(ctx context.Context, total *predictive.Tally, x []float32,
 	return nil
 }
 
-// Summarize describes the predictive distribution of each scaled row. y is as for Score, and may
-// be nil or hold NaN where the target is not known.
-func (m *Model) Summarize(ctx context.Context, x []float32, y, quantiles []float64, threads int) ([]predictive.Summary, error) {
-	summaries := make([]predictive.Summary, len(x)/m.Spec.Inputs)
-	err := InBlocks(ctx, len(summaries), threads, func() func(first, end int) {
-		runner, summarizer := m.NewRunner(), predictive.NewSummarizer(m.Mixture(), quantiles)
-		return func(first, end int) {
-			runner.Each(x[first*m.Spec.Inputs:end*m.Spec.Inputs], func(row int, heads []float32) {
-				observed := math.NaN()
-				if y != nil {
-					observed = y[first+row]
-				}
-				summarizer.Summarize(heads, observed, &summaries[first+row])
-			})
+// Summarize describes the predictive distribution of each row. Y may be nil, or hold NaN where the target is not known.
+func (m *Model) Summarize(ctx context.Context, rows Rows, quantiles []float64, threads int) ([]predictive.Summary, error) {
+	summaries := make([]predictive.Summary, len(rows.X)/m.Spec.Inputs)
+	err := m.eachRow(ctx, rows.X, threads, func() func(int, []float32) {
+		summarizer := predictive.NewSummarizer(m.Mixture(), quantiles)
+		return func(row int, heads []float32) {
+			summarizer.SummarizeExposed(heads, valueOr(rows.Exposure, row, 0), valueOr(rows.Y, row, math.NaN()), &summaries[row])
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	repeats := map[[2]float64]int{} // identical rows would otherwise pile their PITs on one value
+	for i := range summaries {
+		if s := &summaries[i]; s.AtMost > s.Below {
+			s.RandomizePIT(repeats[[2]float64{s.Below, s.AtMost}])
+			repeats[[2]float64{s.Below, s.AtMost}]++
+		}
+	}
 	return summaries, nil
+}
+
+// CellLogProbabilities gives, for each row of a regression, the log probability of the cell in which its target fell.
+// Unlike log densities, these compare between any two likelihoods. It reads only the model's Spec, Draws and Weights.
+func (m *Model) CellLogProbabilities(rows Rows, cells likelihood.Cells) []float64 {
+	logs, summarizer := make([]float64, len(rows.Y)), predictive.NewSummarizer(m.Mixture(), nil)
+	m.NewRunner().Each(rows.X, func(row int, heads []float32) {
+		summarizer.Load(heads, valueOr(rows.Exposure, row, 0))
+		logs[row] = summarizer.LogProbability(cells.Around(rows.Y[row]))
+	})
+	return logs
 }
 
 // Threads is the number of goroutines to use when asked for that many, where 0 means every core.

@@ -37,7 +37,7 @@ func (b *Budget) Resources(settings plan.Settings, problem *record.Problem) plan
 	const mostTimedRows = 50_000
 	sampled := problem.Sampled()
 	timed := sampled.AtMost(mostTimedRows)
-	costs := plan.MeasureCosts(problem.Network, settings.Sampling.Sampler, timed.Pack(), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
+	costs := plan.MeasureCosts(problem.Network, settings.Sampling.Sampler, timed.Pack(problem.Network), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
 	b.closing = closingTime(settings.KeepDraws, problem, costs.Gradient/float64(sampled.Len()), b.Threads)
 	return plan.Resources{Seconds: max(time.Until(b.at(aimAt)).Seconds(), 0) * float64(b.Threads), Threads: b.Threads, Costs: costs}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/warmchain/warmchain/internal/executor"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/rundir"
@@ -30,7 +31,7 @@ func (p *Pipeline) runTrial(ctx context.Context, trial int, _ executor.Threads) 
 	hyper := settings.Rival(rival).Search.Draw(random.New(settings.Seed, "search", trial))
 	// A trial that only stands for its rival is judged at its best.
 	hyper.KeepLast = hyper.KeepLast && settings.Rivals == nil
-	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil}
+	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil, cells: settings.Cells}
 	return p.train(ctx, record.TrialKind, task, rival, hyper)
 }
 
@@ -93,6 +94,7 @@ type trainingTask struct {
 	task       int
 	problem    *record.Problem
 	scoresRows bool
+	cells      likelihood.Cells
 	network    *record.Network
 	session    *train.Session
 	watch      *stopwatch
@@ -113,7 +115,7 @@ func (t *trainingTask) advance() Advance {
 
 func (t *trainingTask) record() (rundir.Record, error) {
 	if t.scoresRows && t.finished() {
-		t.network.RowScores, t.network.RowWeights = t.problem.RivalScores(t.network.Best)
+		t.network.RowScores, t.network.RowWeights = t.problem.RivalScores(t.network.Best, t.cells)
 	}
 	t.watch.lap()
 	t.session.Sync()

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/scaling"
@@ -34,14 +34,12 @@ type Design struct {
 const (
 	priorLearned = "learned"
 	priorNormal  = "normal"
-	// studentDF gives heavy tails and still a variance.
-	studentDF = 4
 )
 
 func (o Options) checkNetwork() error {
 	return errors.Join(
 		fault.OneOf("--activation", o.Activation, "relu", "tanh", "silu"),
-		fault.OneOf("--likelihood", o.Likelihood, "gaussian", "student-t"),
+		o.checkLikelihood(),
 		fault.OneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped, inputsCurved),
 		fault.OneOf("--prior", o.Prior, priorLearned, priorNormal),
 		fault.Unless(o.Prior != priorLearned || o.PriorSD == 0, "--prior-sd sets the scale that --prior learned would learn: give one"),
@@ -72,7 +70,6 @@ func (o *Options) defaultNetwork(rows RowCounts) {
 	}
 	o.Inputs = cmp.Or(o.Inputs, o.usualInputs())
 	o.Activation = cmp.Or(o.Activation, string(mlp.SiLU))
-	o.Likelihood = cmp.Or(o.Likelihood, string(mlp.Gaussian))
 	o.PriorSD = cmp.Or(o.PriorSD, 1)
 }
 
@@ -99,63 +96,13 @@ func normalPriorHidden(rows int) []int {
 }
 
 // design is the one that filled options describe. Its scalings are learned from the training rows.
-func (o Options) design(data *dataset.Dataset) (Design, error) {
-	target, err := o.fitTarget(data)
-	if err != nil {
-		return Design{}, err
+func (o Options) design(data *dataset.Dataset, family likelihood.Choice) (Design, error) {
+	inputs := o.inputs(data, family.Target)
+	network := mlp.Spec{
+		Inputs: inputs.Width(), Hidden: o.Hidden, PriorSD: o.PriorSD, Activation: mlp.Activation(o.Activation),
+		Likelihood: family.Name, Settings: family.Settings,
 	}
-	inputs := o.inputs(data, target)
-	network := o.network(data, inputs.Width(), target)
 	network.Curves, network.Levels = inputs.Lookups()
 	network = o.configured(network, o.Portfolio[0], CountRows(data))
-	return Design{network, inputs, target}, network.Validate()
+	return Design{network, inputs, family.Target}, network.Validate()
 }
-
-func (o Options) network(data *dataset.Dataset, inputs int, target predictive.Target) mlp.Spec {
-	spec := mlp.Spec{
-		Inputs: inputs, Hidden: o.Hidden, PriorSD: o.PriorSD,
-		Activation: mlp.Activation(o.Activation), Likelihood: mlp.Likelihood(o.Likelihood),
-	}
-	if data.Schema.Task == dataset.Classification {
-		spec.Likelihood, spec.Classes = mlp.Categorical, len(data.Schema.Classes)
-		return spec
-	}
-	spec.Noise = o.Noise / target.Scale
-	if o.Noise == 0 {
-		// Far from the training rows the scale is the prior's, and without a cap near the data a few draws would swamp the sd.
-		spec.MaxNoise = target.Standardize(slices.Max(data.Train.Y)) - target.Standardize(slices.Min(data.Train.Y))
-		if o.Transform != "" {
-			spec.MaxNoise /= 4 // on a log scale the mean grows as exp(σ²/2)
-		}
-	}
-	if spec.Likelihood == mlp.StudentT {
-		spec.DF = studentDF
-	}
-	return spec
-}
-
-func (o Options) fitTarget(data *dataset.Dataset) (predictive.Target, error) {
-	if data.Schema.Task == dataset.Classification {
-		return predictive.Target{Scale: 1, SD: 1}, fault.Unless(
-			o.Likelihood == string(mlp.Gaussian) && o.Noise == 0 && o.Transform == "" && o.BestEpoch != byRMSE,
-			"%s holds classes, and --likelihood, --noise, --transform and --best-epoch rmse are for regression: drop them, or set --task regression", o.Columns.Target)
-	}
-	domain := predictive.Target{Transform: o.Transform, Scale: 1, SD: 1}
-	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {
-		source := o.Data
-		if part == data.Test {
-			source = cmp.Or(o.Test, source)
-		}
-		for row, y := range part.Y {
-			if err := domain.Check(y); err != nil {
-				return domain, fault.Input("%s, line %d, column %q: %w", source, part.Lines[row], data.Schema.Target, err)
-			}
-		}
-	}
-	return predictive.FitTarget(data.Train.Y, data.Train.Weight, predictive.TargetOptions{
-		Transform: o.Transform, Robust: o.robust(), Standardize: valueOr(o.Standardize, true),
-	})
-}
-
-// robust reports whether the likelihood expects outliers.
-func (o Options) robust() bool { return o.Likelihood == string(mlp.StudentT) }

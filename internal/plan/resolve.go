@@ -6,6 +6,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 )
 
@@ -53,15 +54,22 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		return Plan{}, err
 	}
 	o := options.withDefaults(rows)
-	design, err := o.design(data)
+	families, err := o.families(data)
 	if err != nil {
 		return Plan{}, err
 	}
-	p := Plan{Settings: o.settings(design.Network, rows), Design: design, Warnings: o.warningsAbout(data)}
+	design, err := o.design(data, families[0])
+	if err != nil {
+		return Plan{}, err
+	}
+	p := Plan{Settings: o.settings(design.Network, families, rows), Design: design, Warnings: o.warningsAbout(data, design)}
+	if len(families) > 1 {
+		p.Settings.Cells = likelihood.NewCells(targets(data))
+	}
 	given := p.Settings.Counts.Length
 	switch {
 	case o.Runs != nil:
-		p.Settings.Counts = options.studyCounts(design.Network, rows)
+		p.Settings.Counts = options.studyCounts(design.Network, families, rows)
 	case o.Budget > 0:
 		have, err := measure(p)
 		if err != nil {
@@ -89,9 +97,10 @@ func (o Options) withDefaults(rows RowCounts) Options {
 }
 
 // settings are those of filled options, with Open for each count that is not set.
-func (o Options) settings(network mlp.Spec, rows RowCounts) Settings {
+func (o Options) settings(network mlp.Spec, families []likelihood.Choice, rows RowCounts) Settings {
 	settings := Settings{Seed: o.Seed, Network: network, Study: o.Runs != nil}
 	o.setTraining(&settings, rows)
+	o.setRivals(&settings, families, rows)
 	o.setSampling(&settings, rows)
 	return settings
 }

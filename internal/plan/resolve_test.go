@@ -3,6 +3,7 @@ package plan
 import (
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 )
 
@@ -27,7 +28,7 @@ func TestTheDecoherenceLengthIsTheUsersOrThePlansAndThePresetTunesIt(t *testing.
 		0:   {Preset: presetPaper, SamplingOptions: SamplingOptions{Sampler: "mclmc"}},
 	} {
 		options = options.withDefaults(RowCounts{Train: 10_000})
-		if got := options.settings(network, RowCounts{Train: 10_000}).Sampling.Config(100, 0).DecoherenceLength; got != want {
+		if got := options.settings(network, make([]likelihood.Choice, 1), RowCounts{Train: 10_000}).Sampling.Config(100, 0).DecoherenceLength; got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -37,7 +38,7 @@ func TestTheBestEpochIsByLPPDUnlessAskedUnderEitherSchedule(t *testing.T) {
 	for _, schedule := range []string{"", scheduleConstant} {
 		for bestEpoch, want := range map[string]bool{"": false, byLPPD: false, byRMSE: true} {
 			options := Options{TrainingOptions: TrainingOptions{Schedule: schedule, BestEpoch: bestEpoch}}.withDefaults(RowCounts{Train: 100})
-			if got := options.settings(mlp.Spec{Inputs: 1}, RowCounts{Train: 100}).Search.Middle().ByRMSE; got != want {
+			if got := options.settings(mlp.Spec{Inputs: 1}, make([]likelihood.Choice, 1), RowCounts{Train: 100}).Search.Middle().ByRMSE; got != want {
 				t.Errorf("schedule %q, best epoch %q: by RMSE is %v", schedule, bestEpoch, got)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/ensemble"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/train"
 )
@@ -27,6 +28,23 @@ const (
 	clearLead = 1
 )
 
+// setRivals leaves the search to choose among the families and the configurations. It needs trials to tell them apart,
+// and a chain drawn from the prior has none.
+func (o Options) setRivals(s *Settings, families []likelihood.Choice, rows RowCounts) {
+	networks := make([]mlp.Spec, len(families))
+	for i, family := range families {
+		networks[i] = s.Network
+		networks[i].Likelihood, networks[i].Settings = family.Name, family.Settings
+		if family.Why != "" {
+			s.Reasons = append(s.Reasons, family.Why)
+		}
+	}
+	if rivals := o.rivals(networks, rows); len(rivals) > 1 && !s.ColdStart && s.Counts.Trials != 0 {
+		s.Rivals = rivals
+	}
+	s.Recycle = !o.paper() && !s.Study && s.Rivals == nil // a study's runs are independent
+}
+
 // rivals pairs each likelihood's network with each configuration that the options leave distinct.
 func (o Options) rivals(networks []mlp.Spec, rows RowCounts) []Rival {
 	var rivals []Rival
@@ -36,8 +54,8 @@ func (o Options) rivals(networks []mlp.Spec, rows RowCounts) []Rival {
 		if slices.ContainsFunc(kept, func(other Rival) bool { return reflect.DeepEqual(other, own) }) {
 			continue
 		}
-		for likelihood, network := range networks {
-			rivals = append(rivals, Rival{Likelihood: likelihood, Configuration: len(kept), Network: o.configured(network, c, rows), Search: own.Search})
+		for family, network := range networks {
+			rivals = append(rivals, Rival{Likelihood: family, Configuration: len(kept), Network: o.configured(network, c, rows), Search: own.Search})
 		}
 		kept = append(kept, own)
 	}
@@ -86,7 +104,7 @@ func (s Settings) Winner(trials ensemble.Densities) int {
 		}
 		return s.Rival(leader)
 	}
-	likelihood := best(func(r Rival) bool { return r.Configuration == 0 }).Likelihood
+	family := best(func(r Rival) bool { return r.Configuration == 0 }).Likelihood
 	configuration := best(func(r Rival) bool { return r.Likelihood == 0 }).Configuration
-	return max(slices.IndexFunc(s.Rivals, func(r Rival) bool { return r.Likelihood == likelihood && r.Configuration == configuration }), 0)
+	return max(slices.IndexFunc(s.Rivals, func(r Rival) bool { return r.Likelihood == family && r.Configuration == configuration }), 0)
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -35,7 +36,7 @@ func TestRowsPerParameterCountsTheRowsThatTheChainsSee(t *testing.T) {
 	network, rows := mlp.Spec{Inputs: 12, Hidden: []int{16, 16}}, RowCounts{Train: 1200, Validation: 200}
 	for sampleOn, want := range map[string]bool{onTrain: false, onTrainAndValidation: true} {
 		o := Options{SamplingOptions: SamplingOptions{SampleOn: sampleOn}}.withDefaults(rows)
-		settings := o.settings(network, rows)
+		settings := o.settings(network, make([]likelihood.Choice, 1), rows)
 		length := o.countsByEffort(settings, rows).Length
 		shortWarmup := float64(length.Warmup)/float64(length.Steps()) < (warmupShare+wellDeterminedWarmupShare)/2
 		if fixedLength := settings.Sampling.DecoherenceLength > 0; fixedLength != want || shortWarmup != want {

@@ -4,6 +4,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/train"
 	"github.com/warmchain/warmchain/mcmc"
@@ -27,6 +28,9 @@ type Settings struct {
 
 	// Rivals, if there are any, are the models that the search decides between. The first has Network and Search.
 	Rivals []Rival `json:"rivals,omitempty"`
+	// Reasons say, if no likelihood was named, why each of the rivals' is possible. Cells are the intervals on which they are compared.
+	Reasons []string         `json:"reasons,omitempty"`
+	Cells   likelihood.Cells `json:"cells,omitzero"`
 
 	// ColdStart starts each chain from a draw of the prior, with no training.
 	ColdStart bool        `json:"cold_start"`

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 )
 
@@ -34,9 +35,9 @@ func (o Options) checkStudyRows(rows RowCounts) error {
 }
 
 // studyCounts give each run a network and a chain as long as those of a fit with the same options.
-func (o Options) studyCounts(network mlp.Spec, rows RowCounts) Counts {
+func (o Options) studyCounts(network mlp.Spec, families []likelihood.Choice, rows RowCounts) Counts {
 	fit := o
 	fit.Runs = nil
-	one := fit.countsByEffort(fit.withDefaults(rows).settings(network, rows), rows)
+	one := fit.countsByEffort(fit.withDefaults(rows).settings(network, families, rows), rows)
 	return Counts{Trials: one.Trials, Candidates: *o.Runs, Chains: *o.Runs, Epochs: one.Epochs, Length: one.Length}
 }

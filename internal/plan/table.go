@@ -67,9 +67,9 @@ func (r RowCounts) sampled(withValidation bool) int {
 	return r.Train
 }
 
-func (o Options) warningsAbout(data *dataset.Dataset) []string {
+func (o Options) warningsAbout(data *dataset.Dataset, design Design) []string {
 	warnings := slices.Clone(data.Warnings)
-	if data.OutlierWarning != "" && !o.robust() {
+	if data.OutlierWarning != "" && !design.Network.ResistsOutliers() {
 		warnings = append(warnings, data.OutlierWarning)
 	}
 	if data.Validation.Len() == 0 && o.Init != initPrior {

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/mlp"
 )
 
 // TrainingOptions say how the networks that start the chains are found.
@@ -56,11 +55,6 @@ func (o Options) setTraining(s *Settings, rows RowCounts) {
 	s.Counts.Candidates, s.Counts.Chains = cmp.Or(o.Candidates, Open), cmp.Or(o.Chains, Open)
 	s.ColdStart = o.Init == initPrior
 	s.Search = o.space(o.Portfolio[0], rows)
-	// The search needs trials to tell its rivals apart. A chain drawn from the prior has none.
-	if rivals := o.rivals([]mlp.Spec{s.Network}, rows); len(rivals) > 1 && !s.ColdStart && s.Counts.Trials != 0 {
-		s.Rivals = rivals
-	}
-	s.Recycle = !o.paper() && !s.Study && s.Rivals == nil // a study's runs are independent
 }
 
 // usualBestEpoch lets a network with the learned prior train to its end: a chain sheds an overfit far sooner than it finds a fit.

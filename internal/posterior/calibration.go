@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/predictive"
 )
 
 // negativeShare of the rows must have a negative 5% quantile before that is worth a warning.
@@ -15,7 +14,7 @@ const negativeShare = 0.01
 func (s subject) calibrate(ctx context.Context, posterior *Posterior, input *diag.Input, threads int) error {
 	rows, unseen := s.HeldOut()
 	input.HeldOut, input.CalibrationWeight = unseen, rows.Weight
-	summaries, err := posterior.Model.Summarize(ctx, rows.X, rows.Y, []float64{0.05}, threads)
+	summaries, err := posterior.Model.Summarize(ctx, rows.ForModel(), []float64{0.05}, threads)
 	if err != nil {
 		return err
 	}
@@ -34,8 +33,8 @@ func (s subject) calibrate(ctx context.Context, posterior *Posterior, input *dia
 	}
 	share := float64(negative) / float64(rows.Len())
 	if share >= negativeShare && s.Target.Transform == "" && slices.Min(s.Rows.Sampled(true).Y) >= 0 {
-		posterior.warn("%s is never negative, but the 5%% quantile is for %.0f%% of the rows: consider --transform %s",
-			s.manifest.Schema.Target, 100*share, predictive.Log1p)
+		posterior.warn("%s is never negative, but %.0f%% of the rows have a 5%% quantile below zero: "+
+			"try --likelihood hurdle for amounts, or negative-binomial for counts", s.manifest.Schema.Target, 100*share)
 	}
 	return nil
 }

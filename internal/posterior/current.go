@@ -62,13 +62,38 @@ func partialModel(ctx context.Context, r *record.Run, threads int) (*model.Model
 		return nil, err
 	}
 	if len(trained) == 0 {
-		return nil, fmt.Errorf("the run at %s is partial, and has no trained network or draw yet: wait, or resume it", r.Dir.Path())
+		return trialModel(r)
 	}
 	networks, err := Ensemble(r, trained)
 	if err == nil {
 		networks.Info.Partial = true
 	}
 	return networks, err
+}
+
+// trialModel is the model of the finished trials of the rival that leads the search.
+func trialModel(r *record.Run) (*model.Model, error) {
+	winner, err := r.Winner()
+	if err != nil {
+		return nil, err
+	}
+	var draws [][]float32
+	var problem *record.Problem
+	for trial := range r.Manifest.Settings.Counts.Trials {
+		network, err := record.Find[record.Network](r, record.TaskName(record.TrialKind, trial))
+		if err != nil {
+			return nil, err
+		}
+		if network != nil && network.Rival == winner {
+			draws, problem = append(draws, network.Best), r.TrialProblem(trial)
+		}
+	}
+	if draws == nil {
+		return nil, fmt.Errorf("the run at %s is partial, and has no trained network or draw yet: wait, or resume it", r.Dir.Path())
+	}
+	networks := subject{r.Manifest, problem}.newModel(draws, record.Spread(len(draws), len(draws)))
+	networks.Info.Partial = true
+	return networks, nil
 }
 
 // trainedCandidates lists the selected candidates or, before selection, all that are finished.

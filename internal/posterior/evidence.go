@@ -23,7 +23,7 @@ const (
 // since that needs the model, and the model needs to know which chains are healthy.
 func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads int) (diag.Input, error) {
 	check := s.Rows.Check()
-	checkData, probes := check.Pack(), check.Typical(probeRows).Pack()
+	checkData, probes := check.Pack(s.Network), check.Typical(probeRows).Pack(s.Network)
 	input := diag.Input{
 		Chains:       make([]diag.Chain, len(chains)),
 		ConstantLPPD: s.Baseline.ConstantLPPD,
@@ -58,7 +58,7 @@ func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads i
 func probe(spec mlp.Spec, draws [][]float32, rows *mlp.Data) (predictions [][]float32, noise []float32) {
 	evaluator, n := mlp.NewEvaluator(spec), rows.Len()
 	heads := make([]float32, spec.Heads()*n)
-	if spec.Likelihood != mlp.Categorical {
+	if spec.Classes == 0 {
 		noise = make([]float32, n)
 	}
 	for _, weights := range draws {

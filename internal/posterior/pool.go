@@ -41,7 +41,7 @@ func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) i
 	if len(draws) <= keep {
 		return len(draws)
 	}
-	data := rows.Pack()
+	data := rows.Pack(spec)
 	lppd := func(keep int) float64 {
 		mean := NewMeanDensity(spec, data)
 		mean.Add(thinned(draws, keep)...)

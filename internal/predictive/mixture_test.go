@@ -106,7 +106,7 @@ func TestMomentsSplitIntoNoiseAndDisagreement(t *testing.T) {
 	near(t, "aleatoric", s.SDAleatoric, 3*math.Sqrt(0.4375), 1e-12)
 	near(t, "epistemic", s.SDEpistemic, 3*math.Sqrt(0.75), 1e-12)
 	near(t, "sd", s.SD, 3*math.Sqrt(1.1875), 1e-12)
-	near(t, "draw mean", m.DrawMean(heads, 1), 16, 0)
+	near(t, "draw mean", drawMean(m, heads, 1), 16, 0)
 	m.DF = 4
 	near(t, "Student-t aleatoric", summarize(m, heads, 0).SDAleatoric, 3*math.Sqrt(2*0.4375), 1e-12)
 }
@@ -122,7 +122,7 @@ func TestTransformsAnswerInTargetUnits(t *testing.T) {
 		near(t, "epistemic", s.SDEpistemic, (b.Mean()-a.Mean())/2, 1e-12)
 		near(t, "log density", s.LogDensity, math.Log((a.Prob(9)+b.Prob(9))/2), 1e-12)
 		near(t, "CDF at quantile", (a.CDF(s.Quantiles[0]+shift)+b.CDF(s.Quantiles[0]+shift))/2, 0.1, 1e-7)
-		near(t, "draw mean", m.DrawMean(heads, 1)+shift, b.Mean(), 1e-12)
+		near(t, "draw mean", drawMean(m, heads, 1)+shift, b.Mean(), 1e-12)
 		if outside := summarize(m, heads, -1); !math.IsNaN(outside.LogDensity) {
 			t.Errorf("%s: log density at -1 is %v", transform, outside.LogDensity)
 		}
@@ -205,4 +205,10 @@ func BenchmarkThreeQuantiles(b *testing.B) {
 			}
 		})
 	}
+}
+
+func drawMean(m Mixture, heads []float32, draw int) float64 {
+	s := NewSummarizer(m, nil)
+	s.Load(heads, 0)
+	return s.DrawMean(draw)
 }

@@ -9,7 +9,6 @@ const calibrationBins = 10
 type Scorer struct {
 	summarizer *Summarizer
 	summary    Summary
-	crps       crpsIntegral
 	tally      Tally
 }
 
@@ -23,22 +22,18 @@ type Tally struct {
 }
 
 // NewScorer returns a Scorer with no rows.
-func NewScorer(m Mixture) *Scorer {
-	s := &Scorer{summarizer: NewSummarizer(m, nil)}
-	if m.Classes == 0 {
-		row := &s.summarizer.row
-		s.crps = crpsIntegral{row: row, target: m.Target, reach: -row.noise.level(crpsTail).z}
-	}
-	return s
-}
+func NewScorer(m Mixture) *Scorer { return &Scorer{summarizer: NewSummarizer(m, nil)} }
 
-// Add scores one row. y is the target in its own units, or the index of the class. A y that the
-// model cannot produce leaves the LPPD undefined. A row of weight 0 is passed over.
-func (s *Scorer) Add(heads []float32, y, weight float64) {
+// Add is AddExposed for a model without an exposure.
+func (s *Scorer) Add(heads []float32, y, weight float64) { s.AddExposed(heads, 0, y, weight) }
+
+// AddExposed scores one row. y is the target in its own units, or the index of the class. A y outside
+// the domain of a transform leaves the LPPD undefined. A row of weight 0 is passed over.
+func (s *Scorer) AddExposed(heads []float32, exposure, y, weight float64) {
 	if weight == 0 {
 		return
 	}
-	s.summarizer.Summarize(heads, y, &s.summary)
+	s.summarizer.SummarizeExposed(heads, exposure, y, &s.summary)
 	s.tally.rows++
 	s.tally.weight += weight
 	s.tally.logDensity += weight * s.summary.LogDensity
@@ -54,11 +49,9 @@ func (s *Scorer) addValue(y, weight float64) {
 	miss, sd := (y-row.Mean)/m.Target.SD, row.SD/m.Target.SD
 	t.squares += weight * miss * miss
 	t.gaussian += weight * (math.Log(2*math.Pi)/2 + math.Log(sd) + (miss/sd)*(miss/sd)/2)
-	if row.PIT >= 0.05 && row.PIT <= 0.95 {
-		t.covered += weight
-	}
+	t.covered += weight * row.ChanceOfPIT(0.05, 0.95)
 	if m.HasMoments() && !math.IsNaN(row.LogDensity) {
-		t.crps += weight * s.crps.of(y)
+		t.crps += weight * s.summarizer.curve.CRPS(y)
 	} else {
 		t.crps = math.NaN() // the integral diverges with the mean
 	}

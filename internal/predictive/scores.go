@@ -20,6 +20,7 @@ type Scores struct {
 	RMSEStandardized float64
 	CRPS             float64
 	// Coverage90 is the share of targets between the 5% and 95% quantiles.
+	// A value that has a probability counts by the part of it that lies between those levels.
 	Coverage90 float64
 	// GaussianNLLStandardized scores the Gaussian that has the predictive mean and sd.
 	GaussianNLLStandardized float64

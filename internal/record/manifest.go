@@ -1,6 +1,8 @@
 package record
 
 import (
+	"slices"
+
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/plan"
@@ -38,4 +40,15 @@ type Baseline struct {
 	// Log densities of the check rows, on the network's scale.
 	LinearLPPD   []float32 `json:"-"`
 	ConstantLPPD []float32 `json:"-"`
+}
+
+// shifted adds to each log density.
+func (b Baseline) shifted(by float64) Baseline {
+	for _, logs := range []*[]float32{&b.LinearLPPD, &b.ConstantLPPD} {
+		*logs = slices.Clone(*logs)
+		for row := range *logs {
+			(*logs)[row] += float32(by)
+		}
+	}
+	return b
 }

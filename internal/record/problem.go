@@ -1,9 +1,12 @@
 package record
 
 import (
+	"math"
 	"sync"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/plan"
 )
 
@@ -19,10 +22,15 @@ type Problem struct {
 	sampleOnValidation bool
 }
 
-// NewProblem joins a design to the rows that were scaled for it.
+// NewProblem joins a design to the rows that were scaled for it. The baseline comes on the scale of the
+// design's Target, and both then follow the likelihood's own, if that differs.
 func NewProblem(design plan.Design, rows *Rows, baseline Baseline, sampleOnValidation bool) *Problem {
+	design.Network.Settings = design.Network.OrTarget(design.Target)
+	if own := design.Network.Target; own != design.Target {
+		baseline, design.Target = baseline.shifted(math.Log(own.Scale/design.Target.Scale)), own
+	}
 	packed := func(part func() Part) func() *mlp.Data {
-		return sync.OnceValue(func() *mlp.Data { return part().Pack() })
+		return sync.OnceValue(func() *mlp.Data { return part().Pack(design.Network) })
 	}
 	p := &Problem{Design: design, Rows: rows, Baseline: baseline, sampleOnValidation: sampleOnValidation}
 	p.PackedTraining, p.PackedScoring = packed(rows.Training), packed(rows.Scoring)
@@ -44,10 +52,15 @@ func (r *Run) Problem() (*Problem, error) {
 }
 
 // RivalScores returns a network's score of each check row, on a scale that all rivals share, and the rows' weights.
-func (p *Problem) RivalScores(network []float32) (scores, weights []float32) {
+// With cells, which rivals of several likelihoods need, it is the log probability of the row's cell.
+func (p *Problem) RivalScores(network []float32, cells likelihood.Cells) (scores, weights []float32) {
 	rows := p.Rows.Check()
+	if cells.Width > 0 {
+		one := model.Model{Spec: p.Network, Draws: [][]float32{network}, Weights: []float64{1}}
+		return Convert[float32](one.CellLogProbabilities(rows.ForModel(), cells)), Convert[float32](rows.Weight)
+	}
 	scores = make([]float32, rows.Len())
-	mlp.NewEvaluator(p.Network).LogDensities(network, rows.Pack(), scores)
+	mlp.NewEvaluator(p.Network).LogDensities(network, rows.Pack(p.Network), scores)
 	return scores, Convert[float32](rows.Weight)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/scaling"
@@ -31,9 +32,11 @@ type Rows struct {
 // Part is a run of rows.
 type Part struct {
 	X      []float32 // the network's inputs, row-major
-	Scaled []float32 // the target on the network's scale, or the class
+	Scaled []float32 // the target as the baseline takes it, or the class
 	Y      []float64 // the target in its own units, or the class
 	Weight []float64 // nil if every row counts once
+	// Exposure is nil unless the model has one.
+	Exposure []float64
 }
 
 // NewRows scales the rows of a split.
@@ -43,6 +46,7 @@ func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Tar
 	all.X = make([]float32, (rows.Counts.Train+rows.Counts.Validation+rows.Counts.Test)*width)
 	features := make([]float64, len(data.Schema.Features()))
 	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {
+		all.Exposure = append(all.Exposure, part.Exposure...)
 		for row, y := range part.Y {
 			part.Features(row, features)
 			inputs.Apply(features, all.X[len(all.Y)*width:][:width])
@@ -69,6 +73,7 @@ func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Tar
 func (r *Rows) Arrays() frame.Arrays {
 	return frame.Arrays{
 		"x": &r.all.X, "scaled_y": &r.all.Scaled, "y": &r.all.Y, "weight": &r.all.Weight, "examples": &r.Examples,
+		"exposure": &r.all.Exposure,
 	}
 }
 
@@ -112,6 +117,9 @@ func (p Part) slice(from, to int) Part {
 	if p.Weight != nil {
 		part.Weight = p.Weight[from:to]
 	}
+	if p.Exposure != nil {
+		part.Exposure = p.Exposure[from:to]
+	}
 	return part
 }
 
@@ -129,15 +137,20 @@ func (p Part) pick(rows []int) Part {
 		one := p.slice(row, row+1)
 		part = Part{
 			append(part.X, one.X...), append(part.Scaled, one.Scaled...),
-			append(part.Y, one.Y...), append(part.Weight, one.Weight...),
+			append(part.Y, one.Y...), append(part.Weight, one.Weight...), append(part.Exposure, one.Exposure...),
 		}
 	}
 	return part
 }
 
-// Pack lays the rows out for the kernel.
-func (p Part) Pack() *mlp.Data {
-	return mlp.NewData(p.Width(), mlp.Rows{X: p.X, Y: p.Scaled, Weight: Convert[float32](p.Weight)})
+// Pack lays the rows out for a network, whose likelihood makes its own columns of the target.
+func (p Part) Pack(spec mlp.Spec) *mlp.Data {
+	return mlp.NewData(p.Width(), mlp.Rows{X: p.X, Y: spec.Family().Observe(p.Y, p.Exposure), Weight: Convert[float32](p.Weight)})
+}
+
+// ForModel gives the rows as a model scores them.
+func (p Part) ForModel() model.Rows {
+	return model.Rows{X: p.X, Y: p.Y, Weight: p.Weight, Exposure: p.Exposure}
 }
 
 // Spread picks min(n, most) evenly spaced indices below n, ending at the last.
@@ -155,6 +168,14 @@ func (p Part) WeightOf(row int) float64 {
 		return 1
 	}
 	return p.Weight[row]
+}
+
+// ExposureOf is the exposure of one row, or 0 if the model has none.
+func (p Part) ExposureOf(row int) float64 {
+	if p.Exposure == nil {
+		return 0
+	}
+	return p.Exposure[row]
 }
 
 // Convert copies numbers to another type. It keeps nil as nil.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -79,9 +80,14 @@ func newRun(dir *rundir.Dir, manifest *Manifest, rows *Rows) *Run {
 	first := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
 	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*Problem{first}}
 	for i := 1; i < len(manifest.Settings.Rivals); i++ {
-		rival := *first
-		rival.Network = manifest.Settings.Rivals[i].Network
-		run.problems = append(run.problems, &rival)
+		design.Network = manifest.Settings.Rivals[i].Network
+		problem := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+		// Rivals with one likelihood share their packed rows.
+		if at := slices.IndexFunc(run.problems, func(p *Problem) bool { return p.Network.Likelihood == design.Network.Likelihood }); at >= 0 {
+			alike := run.problems[at]
+			problem.PackedTraining, problem.PackedScoring, problem.PackedSampled = alike.PackedTraining, alike.PackedScoring, alike.PackedSampled
+		}
+		run.problems = append(run.problems, problem)
 	}
 	return run
 }

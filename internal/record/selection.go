@@ -39,7 +39,7 @@ func (r *Run) CandidateDensities() (ensemble.Densities, error) {
 		return ensemble.Densities{}, err
 	}
 	settings, rows := r.Manifest.Settings, problem.Rows.Scoring().AtMost(mostSelectionRows)
-	evaluator, data := mlp.NewEvaluator(problem.Network), rows.Pack()
+	evaluator, data := mlp.NewEvaluator(problem.Network), rows.Pack(problem.Network)
 	densities := ensemble.Densities{Weight: Convert[float32](rows.Weight)}
 	for candidate := range settings.Counts.Candidates {
 		network, err := r.Candidate(candidate)

@@ -107,7 +107,7 @@ func (s *subject) linearLPPD() float64 {
 
 // history follows a chain from its network's training, which is stretched to end at the given time.
 func (s *subject) history(chain *record.Chain, rows record.Part, trained float64, draws int) (*history, error) {
-	h, data := new(history), rows.Pack()
+	h, data := new(history), rows.Pack(s.spec)
 	follow := func(trail record.Trail, offset, stretch float64) {
 		for i, seconds := range trail.CPUSeconds {
 			snapshot := posterior.NewMeanDensity(s.spec, data)

@@ -27,7 +27,7 @@ func (s *subject) predicted() (section, error) {
 	built := section{ID: "predictions", Title: "Predictions"}
 	if s.classification() {
 		rows := s.rows.AtMost(s.affordable(len(s.model.Draws), mostIntervals, mostShownRows))
-		summaries, err := s.model.Summarize(s.ctx, rows.X, nil, nil, s.threads)
+		summaries, err := s.model.Summarize(s.ctx, rows.ForModel(), nil, s.threads)
 		if err != nil {
 			return built, err
 		}
@@ -56,7 +56,7 @@ func (s *subject) predicted() (section, error) {
 
 func (s *subject) intervals() ([]interval, error) {
 	rows := s.rows.AtMost(mostIntervals)
-	summaries, err := s.model.Summarize(s.ctx, rows.X, nil, []float64{0.05, 0.5, 0.95}, s.threads)
+	summaries, err := s.model.Summarize(s.ctx, rows.ForModel(), []float64{0.05, 0.5, 0.95}, s.threads)
 	var intervals []interval
 	for row, summary := range summaries {
 		q := summary.Quantiles

@@ -88,7 +88,7 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 	return s, nil
 }
 
-func (s *subject) classification() bool { return s.spec.Likelihood == mlp.Categorical }
+func (s *subject) classification() bool { return s.spec.Classes > 0 }
 
 func (s *subject) target() string { return shorten(s.manifest.Schema.Target, labelRunes) }
 
@@ -126,15 +126,12 @@ func (s *subject) affordable(networks, least, most int) int {
 
 // jacobian turns an LPPD of the rows on the network's scale into one in the target's units.
 func (s *subject) jacobian(rows record.Part) float64 {
-	if s.classification() {
-		return 0
-	}
-	return stat.Mean(mapped(rows.Y, s.problem.Target.LogJacobian), rows.Weight)
+	return stat.Mean(mapped(rows.Y, s.spec.Family().LogJacobian), rows.Weight)
 }
 
 // predictions gives, for each draw, each row's prediction or the probability of its observed class.
 func (s *subject) predictions(draws [][]float32, rows record.Part) [][]float64 {
-	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(), rows.Len()
+	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(s.spec), rows.Len()
 	heads := make([]float32, s.spec.Heads()*n)
 	return mapped(draws, func(weights []float32) []float64 {
 		evaluator.Heads(weights, data, heads)

@@ -106,6 +106,9 @@ func rowSchema(about predict.Description) object {
 			kind = "string"
 		}
 		property := object{"type": []string{kind, "null"}, "description": "A " + column.Kind + ", or null for a gap."}
+		if column.Name == about.Exposure {
+			property = object{"type": kind, "description": "The exposure, above 0, to which the mean is proportional."}
+		}
 		if len(column.Levels) > 0 { // not an enum, since a new level is allowed and flagged
 			property["examples"] = column.Levels
 		}

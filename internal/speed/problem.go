@@ -3,8 +3,11 @@ package speed
 
 import (
 	"math"
+	"slices"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/random"
 )
 
@@ -15,10 +18,33 @@ type Problem struct {
 	Position []float64
 }
 
+// grades are targets that every regression can be fitted to.
+var grades = []float64{1, 2, 3, 4, 5}
+
+// grade makes a class of y or, with no classes, one of the grades.
+func grade(y float64, classes int) float64 {
+	if classes == 0 {
+		return grades[int(grade(y, len(grades)))]
+	}
+	return math.Mod(math.Floor(math.Abs(y)*float64(classes)), float64(classes))
+}
+
+// Configure returns the settings with which a likelihood is timed. A classifier has three classes.
+func Configure(name likelihood.Name) (likelihood.Settings, error) {
+	targets := likelihood.Targets{Y: grades, Training: len(grades)}
+	if !slices.Contains(likelihood.Names(), string(name)) {
+		settings := likelihood.Settings{Classes: 3}
+		return settings, likelihood.Validate(name, settings)
+	}
+	choice, err := likelihood.Configure(name, targets, likelihood.Request{Plain: true})
+	return choice.Settings, err
+}
+
 // Generate makes normal inputs and a noisy nonlinear target, and puts the network at its start for training.
+// For a likelihood from Configure, the target is cut into grades or classes.
 func Generate(spec mlp.Spec, rows int) Problem {
 	stream := random.New(0, "speed")
-	table := mlp.Rows{X: make([]float32, rows*spec.Inputs), Y: make([]float32, rows)}
+	table, targets := mlp.Rows{X: make([]float32, rows*spec.Inputs)}, make([]float64, rows)
 	for row := range rows {
 		var y float64
 		for j := range spec.Inputs {
@@ -27,11 +53,15 @@ func Generate(spec mlp.Spec, rows int) Problem {
 			y += math.Sin(2*x+float64(j)) / float64(j+1)
 		}
 		y += 0.3 * stream.NormFloat64()
-		if spec.Likelihood == mlp.Categorical {
-			y = math.Mod(math.Floor(math.Abs(y)*float64(spec.Classes)), float64(spec.Classes))
-		}
-		table.Y[row] = float32(y)
+		targets[row] = y
 	}
+	if spec.Classes > 0 || spec.Target.Scale > 0 {
+		for row, y := range targets {
+			targets[row] = grade(y, spec.Classes)
+		}
+	}
+	spec.Settings = spec.OrTarget(predictive.Target{Scale: 1, SD: 1})
+	table.Y = spec.Family().Observe(targets, nil)
 	return Problem{spec, mlp.NewData(spec.Inputs, table), spec.InitWeights(stream)}
 }
 

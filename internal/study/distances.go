@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
@@ -36,9 +35,9 @@ func (d Distances) at(i, j int) float64 { return float64(d.W2[i*len(d.States)+j]
 
 func (s study) distances() (Distances, error) {
 	spec, rows := s.problem.Network, s.problem.Rows.Test().AtMost(mostCurveRows)
-	evaluator, data := mlp.NewEvaluator(spec), rows.Pack()
+	evaluator, data := mlp.NewEvaluator(spec), rows.Pack(spec)
 	metric := wasserstein{rows: rows.Len(), scoring: s.scoring(rows), classes: spec.Classes, unit: 1}
-	metric.noiseVariance = predictive.Mixture{DF: spec.DF}.NoiseVariance()
+	metric.noiseVariance = spec.Family().Predictive(nil).NoiseVariance()
 	if target := s.problem.Target; target.Transform == "" {
 		metric.unit = target.Scale / target.SD
 	}
@@ -93,7 +92,7 @@ func (w wasserstein) prepare(heads []float32) []float32 {
 	return heads
 }
 
-// between is exact in both tasks. Within a symmetric location-scale family, W2² = Δμ² + Δsd².
+// between uses W2² = Δμ² + Δsd², which is exact within a symmetric location-scale family and otherwise a lower bound.
 // Between classes that are all 1 apart, W2² is the total variation distance.
 func (w wasserstein) between(a, b []float32) float64 {
 	if w.classes > 0 {

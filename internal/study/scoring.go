@@ -23,8 +23,8 @@ func (s study) scoring(rows record.Part) scoring {
 	if total := floats.Sum(rows.Weight); total > 0 {
 		result.share = floats.ScaleTo(make([]float64, rows.Len()), 1/total, rows.Weight)
 	}
-	if target := s.problem.Target; s.Manifest.Schema.Task == dataset.Regression {
-		result.offset = math.Log(target.SD) + result.mean(rows.Len(), func(row int) float64 { return target.LogJacobian(rows.Y[row]) })
+	if family := s.problem.Network.Family(); s.Manifest.Schema.Task == dataset.Regression {
+		result.offset = math.Log(s.problem.Target.SD) + result.mean(rows.Len(), func(row int) float64 { return family.LogJacobian(rows.Y[row]) })
 	}
 	return result
 }

@@ -123,14 +123,14 @@ func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) (err e
 		Seconds: PhaseSeconds{h.network.Timing.CPUSeconds, h.chain.WarmupCPUSeconds, lastDraw - h.chain.WarmupCPUSeconds},
 	}
 	spec, test := s.problem.Network, s.problem.Rows.Test()
-	tracer := tracer{t, spec, test.Pack(), s.scoring(test)}
+	tracer := tracer{t, spec, test.Pack(spec), s.scoring(test)}
 	tracer.addTrail(WarmStart, &h.network.Trail, 0)
 	t.StartLPPD = tracer.lppdOf(h.network.Best)
 	tracer.addTrail(Warmup, &h.chain.Trail, t.Seconds.WarmStart)
 	if err := tracer.addDraws(ctx, h, s.Manifest.Settings.Counts.Thin); err != nil {
 		return err
 	}
-	health := posterior.NewMeanDensity(spec, s.problem.Rows.Check().Pack())
+	health := posterior.NewMeanDensity(spec, s.problem.Rows.Check().Pack(spec))
 	for _, draw := range record.Spread(h.draws, mostHealthDraws) {
 		weights, _ := h.draw(draw)
 		health.Add(weights)

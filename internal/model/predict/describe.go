@@ -1,6 +1,10 @@
 package predict
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+)
 
 // Description says what a model takes and what it predicts.
 type Description struct {
@@ -9,6 +13,8 @@ type Description struct {
 	Target string `json:"target"`
 	// Classes gives the order of a prediction's probabilities.
 	Classes []string `json:"classes,omitempty"`
+	// Exposure names the one of Columns, if any, to which the mean is proportional.
+	Exposure string `json:"exposure,omitempty"`
 	// Columns lists what each row must have.
 	Columns []Column `json:"columns"`
 
@@ -50,6 +56,9 @@ func (e *Engine) Describe() Description {
 		Version: m.Info.Version, Partial: m.Info.Partial,
 	}
 	for _, c := range m.Schema.Columns {
+		if c.Kind == dataset.KindExposure {
+			d.Exposure, c = c.Name, c.AsMeasure()
+		}
 		column := Column{Name: c.Name, Kind: string(c.Kind)}
 		switch c.Kind {
 		case "number":

@@ -49,9 +49,10 @@ type worker struct {
 	runner  *model.Runner
 	encoded []float64
 
-	x    []float32
-	y    []float64 // NaN where the target is not known
-	rows []pendingRow
+	x        []float32
+	y        []float64 // NaN where the target is not known
+	exposure []float64
+	rows     []pendingRow
 
 	keys       []string // of the last map of values, whose encoder the next will probably share
 	keyEncoder *dataset.Encoder
@@ -70,7 +71,7 @@ func (e *Engine) borrow() *worker {
 
 func (w *worker) release() { w.workers.Put(w) }
 
-func (w *worker) clear() { w.x, w.y, w.rows = w.x[:0], w.y[:0], w.rows[:0] }
+func (w *worker) clear() { w.x, w.y, w.exposure, w.rows = w.x[:0], w.y[:0], w.exposure[:0], w.rows[:0] }
 
 // add encodes and scales one record.
 func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
@@ -84,19 +85,27 @@ func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
 	}
 	if !known {
 		y = math.NaN()
-	} else if w.mixture.Classes == 0 && w.mixture.Target.Check(y) != nil {
+	} else if w.mixture.Outside(y) {
 		flags = append(flags, "out_of_range:"+w.model.Schema.Target)
 	}
-	w.scale()
+	if err := w.scale(encoder, record); err != nil {
+		return err
+	}
 	w.y, w.rows = append(w.y, y), append(w.rows, pendingRow{flags, encoder.HasTarget()})
 	return nil
 }
 
-// scale appends the network's inputs for the features in w.encoded.
-func (w *worker) scale() {
+// scale appends the network's inputs for the features in w.encoded, and the record's exposure.
+func (w *worker) scale(encoder *dataset.Encoder, record table.Record) error {
+	exposure, err := encoder.Exposure(record)
+	if err != nil {
+		return err
+	}
+	w.exposure = append(w.exposure, exposure)
 	start := len(w.x)
 	w.x = append(w.x, make([]float32, w.model.Inputs.Width())...)
 	w.model.Inputs.Apply(w.encoded, w.x[start:])
+	return nil
 }
 
 // run predicts the rows added so far. It reuses the Result, and its slices but for Flags.
@@ -104,12 +113,15 @@ func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
 	summarizer := predictive.NewSummarizer(w.mixture, layout.quantiles)
 	var result Result
 	w.runner.Each(w.x, func(row int, heads []float32) {
-		summarizer.Summarize(heads, w.y[row], &result.Summary)
+		summarizer.SummarizeExposed(heads, w.exposure[row], w.y[row], &result.Summary)
 		result.Flags, result.HasTarget = w.rows[row].flags, w.rows[row].hasTarget
+		if result.WildMean {
+			result.Flags = append(result.Flags, "wild_mean:"+w.model.Schema.Target)
+		}
 		result.Samples = result.Samples[:0]
 		for _, draw := range layout.draws {
 			if w.mixture.Classes == 0 {
-				result.Samples = append(result.Samples, w.mixture.DrawMean(heads, draw))
+				result.Samples = append(result.Samples, summarizer.DrawMean(draw))
 			}
 			for class := range w.mixture.Classes {
 				result.Samples = append(result.Samples, w.mixture.DrawProbability(heads, draw, class))

@@ -26,7 +26,7 @@ type evaluation struct {
 	encoder *dataset.Encoder
 	weights []float64
 
-	unlabelled, unseen, flagged int
+	unlabelled, unseen, flagged, outside int
 }
 
 // Evaluate scores the labelled rows of t in flat memory, and returns notes for the user.
@@ -47,7 +47,7 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, threads int) (scores pre
 		if more, err = v.readPart(ctx, reader); err != nil {
 			return scores, nil, err
 		}
-		if err := e.model.Tally(ctx, &tally, v.x, v.y, v.weights, threads); err != nil {
+		if err := e.model.Tally(ctx, &tally, model.Rows{X: v.x, Y: v.y, Weight: v.weights, Exposure: v.exposure}, threads); err != nil {
 			return scores, nil, err
 		}
 	}
@@ -99,7 +99,12 @@ func (v *evaluation) addLabelled(record table.Record) error {
 	if err != nil {
 		return err
 	}
-	v.scale()
+	if err := v.scale(v.encoder, record); err != nil {
+		return err
+	}
+	if v.mixture.Outside(y) {
+		v.outside++
+	}
 	v.y, v.weights, v.flagged = append(v.y, y), append(v.weights, weight), v.flagged+min(len(flags), 1)
 	return nil
 }
@@ -112,6 +117,7 @@ func (v *evaluation) notes() []string {
 	}{
 		{v.unlabelled, "left out for having no target"},
 		{v.unseen, "left out for having a class that training did not have, which flatters the scores"},
+		{v.outside, "scored as all but impossible, for a target that the " + string(v.model.Spec.Likelihood) + " likelihood cannot produce"},
 		{v.flagged, "scored with a value that was missing, unseen or far out of range"},
 	} {
 		if count.rows > 0 {

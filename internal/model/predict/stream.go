@@ -127,7 +127,7 @@ func (s *stream) notes(t Table) []string {
 	}
 	notes := withWarnings(t.Notes(), warnings)
 	if s.flagged > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or far out of range: see the flags column", s.flagged, s.rows))
+		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or far out of range, or a wild mean: see the flags column", s.flagged, s.rows))
 	}
 	return notes
 }

@@ -1,0 +1,140 @@
+package predictive
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// mostLevels bounds the memory of the noise's own quantiles.
+const mostLevels = 1024
+
+// Bells is the Curve of a weighted sum of Gaussian or Student-t distributions, on a Target's scale.
+type Bells struct {
+	target Target
+	row    components
+	levels map[float64]level
+	crps   crpsIntegral
+}
+
+// NewBells returns Bells with these degrees of freedom, or Gaussian ones for 0.
+func NewBells(df float64, target Target) *Bells {
+	b := &Bells{target: target, row: components{noise: newNoise(df)}, levels: map[float64]level{}}
+	b.crps = crpsIntegral{row: &b.row, target: target}
+	return b
+}
+
+// Set takes a location for each weight, and then a scale for each.
+func (b *Bells) Set(heads []float32, weights []float64) { b.row.load(heads, weights) }
+
+func (b *Bells) level(p float64) level {
+	l, known := b.levels[p]
+	if !known {
+		if l = b.row.noise.level(p); len(b.levels) < mostLevels {
+			b.levels[p] = l
+		}
+	}
+	return l
+}
+
+// standardize takes a value below the transform's domain to the far left.
+func (b *Bells) standardize(y float64) float64 {
+	return clamp(b.target.Standardize(y), -farthest, farthest)
+}
+
+// CDF implements Curve.
+func (b *Bells) CDF(y float64) (below, atMost float64) {
+	p := clamp(b.row.at(b.standardize(y)).cdf, 0, 1)
+	return p, p
+}
+
+// Quantile implements Curve.
+func (b *Bells) Quantile(p float64) float64 { return b.target.Restore(b.row.quantile(b.level(p))) }
+
+// CRPS implements Curve.
+func (b *Bells) CRPS(y float64) float64 {
+	b.crps.reach = -b.level(crpsTail).z
+	return b.crps.of(y) + max(b.target.Restore(math.Inf(-1))-y, 0)
+}
+
+// DrawNoise draws from the standard Student-t distribution, or from the Gaussian if df is 0.
+func DrawNoise(df float64, rng *rand.Rand) float64 {
+	if df == 0 {
+		return rng.NormFloat64()
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: df, Src: rng}.Rand()
+}
+
+// noisy is the Distribution in which each draw is one bell.
+type noisy struct {
+	*Bells
+	mixture Mixture
+	heads   []float32
+	scratch []float64
+}
+
+func newNoisy(m Mixture) *noisy {
+	return &noisy{Bells: NewBells(m.DF, m.Target), mixture: m, scratch: make([]float64, len(m.Weights))}
+}
+
+func (d *noisy) Load(heads []float32, _ float64) {
+	d.heads = heads
+	d.Set(heads, d.mixture.Weights)
+}
+
+func (d *noisy) LogDensity(y float64) float64 {
+	return d.row.logDensity(d.standardize(y)) + d.target.LogJacobian(y)
+}
+
+func (d *noisy) draw(draw int) (location, scale float64) {
+	return locationAndScale(d.heads[draw], d.heads[len(d.mixture.Weights)+draw])
+}
+
+func (d *noisy) DrawMean(draw int) float64 {
+	mean, scale := d.draw(draw)
+	if d.target.Transform != "" && d.mixture.HasMoments() {
+		mean += d.target.Scale * scale * scale / 2
+	}
+	return d.target.Restore(mean)
+}
+
+func (d *noisy) Simulate(draw int, rng *rand.Rand) float64 {
+	location, scale := d.draw(draw)
+	return d.target.Restore(location + scale*DrawNoise(d.mixture.DF, rng))
+}
+
+func (d *noisy) Moments() (mean, aleatoric, epistemic float64) {
+	switch t := d.target; {
+	case !d.mixture.HasMoments():
+		return math.NaN(), math.NaN(), math.NaN()
+	case t.Transform == "":
+		return t.Restore(d.row.mean), saturate(t.Scale * math.Sqrt(d.row.meanSquareScale*d.mixture.NoiseVariance())),
+			saturate(t.Scale * math.Sqrt(d.row.spread))
+	}
+	return d.logNormalMoments()
+}
+
+// logNormalMoments uses mean exp(m + v/2) and variance mean²·(eᵛ − 1) for each draw. It works
+// relative to the largest mean, so that only a result beyond float64 can overflow.
+func (d *noisy) logNormalMoments() (mean, aleatoric, epistemic float64) {
+	t, parts := d.target, d.row.parts
+	means := d.scratch[:len(parts)]
+	largest := math.Inf(-1)
+	for i, c := range parts {
+		sd := t.Scale * c.scale
+		means[i] = saturate(t.Centre + t.Scale*c.mean + sd*sd/2)
+		largest = max(largest, means[i])
+	}
+	for i, c := range parts {
+		sd := t.Scale * c.scale
+		means[i] = math.Exp(means[i] - largest)
+		mean += c.weight * means[i]
+		aleatoric += c.weight * means[i] * means[i] * saturate(math.Expm1(sd*sd))
+	}
+	for i, c := range parts {
+		epistemic += c.weight * (means[i] - mean) * (means[i] - mean)
+	}
+	return Target{Transform: t.Transform, Scale: 1}.Restore(largest + math.Log(mean)),
+		saturate(math.Exp(largest + math.Log(aleatoric)/2)), saturate(math.Exp(largest + math.Log(epistemic)/2))
+}

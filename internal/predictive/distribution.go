@@ -1,0 +1,28 @@
+package predictive
+
+import "math/rand/v2"
+
+// Curve is a distribution function, in the target's units.
+type Curve interface {
+	// CDF returns P(Y < y) and P(Y ≤ y).
+	CDF(y float64) (below, atMost float64)
+	// Quantile returns the least y with P(Y ≤ y) ≥ p, for p strictly between 0 and 1.
+	Quantile(p float64) float64
+	// CRPS is the continuous ranked probability score of y.
+	CRPS(y float64) float64
+}
+
+// Distribution is a regression's prediction for one row at a time, over all draws.
+type Distribution interface {
+	Curve
+	// Load starts a row, whose heads must stay as they are until the next. An exposure of 0 means the usual one.
+	Load(heads []float32, exposure float64)
+	// Moments returns the mean, the root of the draws' mean variance, and the sd of their means.
+	Moments() (mean, aleatoric, epistemic float64)
+	// LogDensity is a log probability where y has one.
+	LogDensity(y float64) float64
+	// DrawMean is one draw's mean, or its median if it has no mean.
+	DrawMean(draw int) float64
+	// Simulate draws an outcome from one draw's distribution.
+	Simulate(draw int, rng *rand.Rand) float64
+}
