@@ -47,6 +47,11 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 			task.cut = cut
 		}
 	}
+	if settings.Rehearsal > 0 && !chain.Rehearsed {
+		training := mlp.NewGrowingPosterior(problem.Network, problem.PackedTraining(), threads)
+		defer training.Close()
+		task.target.Target, task.rehearsal = training, newRehearsal(settings.Rehearsal, length.Warmup, settings.Counts.Chains, posterior)
+	}
 	if err := p.startSampler(task, problem.Network); err != nil {
 		return err
 	}
@@ -110,6 +115,8 @@ type samplingTask struct {
 	target   *abortable
 	sampler  *mcmc.Chain
 	watch    *stopwatch
+	// rehearsal is nil once the chain sees all its rows.
+	rehearsal *rehearsal
 
 	// A budget cuts the chain by the clock; cut repeats such a run by its counts.
 	warmupDeadline, deadline time.Time
@@ -124,7 +131,11 @@ func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(
 
 func (t *samplingTask) step() {
 	chain := t.chain
-	if !chain.WarmedUp && (chain.Warmup >= t.cut.Warmup || passed(t.warmupDeadline)) {
+	endsWarmup := !chain.WarmedUp && (chain.Warmup >= t.cut.Warmup || passed(t.warmupDeadline))
+	if t.rehearsal != nil && (endsWarmup || chain.Warmup >= t.rehearsal.steps) && !t.endRehearsal() {
+		return
+	}
+	if endsWarmup {
 		t.sampler.EndWarmup()
 		chain.WarmedUp, chain.WarmupCPUSeconds = true, t.watch.lap()
 	}
@@ -141,6 +152,9 @@ func (t *samplingTask) step() {
 	chain.Gradients += stats.Evaluations
 	if !chain.WarmedUp {
 		chain.Warmup++
+		if t.rehearsal != nil && t.rehearsal.keeps(chain.Warmup) {
+			t.keepForRehearsal()
+		}
 		if chain.Trail.Due(chain.Warmup) {
 			chain.Trail.Add(chain.Warmup, t.watch.lap(), record.Convert[float32](t.sampler.Position()))
 		}

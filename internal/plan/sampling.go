@@ -25,6 +25,9 @@ const (
 	onTrainAndValidation = "train+validation"
 )
 
+// rehearsalShare leaves the samplers a last estimate of their scales, and of their step size, on all the rows.
+const rehearsalShare = 0.5
+
 // Samplers are the words that the Sampler option takes.
 func Samplers() []string {
 	var names []string
@@ -70,6 +73,9 @@ func (o *Options) defaultSampling() {
 func (o Options) setSampling(s *Settings, rows RowCounts) {
 	s.Counts.Length = Length{Warmup: valueOr(o.Warmup, Open), Draws: cmp.Or(o.Draws, Open), Thin: cmp.Or(o.Thin, Open)}
 	s.SampleOnValidation, s.Cuts, s.KeepDraws = o.SampleOn == onTrainAndValidation, o.Cuts, o.KeepDraws
+	if s.SampleOnValidation && rows.Validation > 0 && !o.paper() && o.Runs == nil {
+		s.Rehearsal = rehearsalShare
+	}
 	sampled := rows.sampled(s.SampleOnValidation)
 	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
 	s.Sampling.DecoherenceLength = o.DecoherenceLength

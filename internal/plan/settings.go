@@ -45,6 +45,8 @@ type Settings struct {
 	SampleOnValidation bool  `json:"sample_on_validation"`
 	Cuts               []Cut `json:"cuts"`
 	KeepDraws          int   `json:"keep_draws"`
+	// Rehearsal is the share of warm-up during which the validation rows are still kept from the chains, for the verdict.
+	Rehearsal float64 `json:"rehearsal,omitempty"`
 }
 
 // Counts say how much of each stage there is.
