@@ -32,7 +32,7 @@ func TestRowsOfNearlyNoWeightGiveTheFitOfNoWeight(t *testing.T) {
 	if got.Verdict != want.Verdict || math.Abs(got.Test.LPPD-want.Test.LPPD) > 0.45 {
 		t.Errorf("got %s with an LPPD of %.3f (%v), want %s with %.3f", got.Verdict, got.Test.LPPD, got.Findings, want.Verdict, want.Test.LPPD)
 	}
-	if rows := diagnosis.Calibration.Rows; rows < 30 || rows > 60 {
-		t.Errorf("calibration counts %d rows, and about 45 have any weight", rows)
+	if rows := diagnosis.Calibration.Rows; rows < 70 || rows > 110 {
+		t.Errorf("calibration counts %d rows, and about 90 test and validation rows have any weight", rows)
 	}
 }

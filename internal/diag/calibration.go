@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -33,10 +34,24 @@ func (c *Calibration) addIntervals(pit, rows []float64) {
 		}
 	}
 	c.Rows, c.PITHistogram = wholeRows(floats.Sum(rows)), collect(histogram, wholeRows)
+	c.PITDistance = defined(distanceFromUniform(pit, rows))
 	for _, level := range coverageLevels {
 		inside := collect(pit, func(u float64) float64 { return indicator(math.Abs(u-0.5) <= level/2) })
 		c.Coverage = append(c.Coverage, Coverage{level, stat.Mean(inside, rows)})
 	}
+}
+
+// distanceFromUniform is Kolmogorov's statistic.
+func distanceFromUniform(pit, rows []float64) (distance float64) {
+	sorted, order := collect(pit, func(u float64) float64 { return cmp.Or(indicator(!finite(u)), u) }), make([]int, len(pit))
+	floats.Argsort(sorted, order)
+	below, total := 0.0, floats.Sum(rows)
+	for i, row := range order {
+		distance = max(distance, sorted[i]-below/total)
+		below += rows[row]
+		distance = max(distance, below/total-sorted[i])
+	}
+	return distance
 }
 
 func (c *Calibration) addClasses(confidence []float64, correct []bool, rows []float64) {

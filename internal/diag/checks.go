@@ -18,13 +18,17 @@ func (r *review) checkCompleteness() {
 	case r.Partial:
 		r.find(Warn, adviseResume, "The run has not finished: these figures cover the draws so far.")
 	}
+	tell := r.suspect
+	if float64(len(r.Chains)-len(r.healthy)) > leftOutWarn*float64(len(r.Chains)) {
+		tell = func(advice, format string, args ...any) { r.find(Warn, advice, format, args...) }
+	}
 	for _, c := range r.report.Chains {
 		if c.Status != Healthy {
-			r.find(Warn, advice, "Chain %d is %s and is left out: %s.", c.Index, c.Status, c.Reason)
+			tell(advice, "Chain %d is %s and is left out: %s.", c.Index, c.Status, c.Reason)
 		}
 	}
 	if !r.HeldOut {
-		r.note("The run has no held-out rows, so LPPD and calibration come from training rows and flatter it.")
+		r.note("The run has no held-out rows, so its predictions are judged on rows that the chains saw, which flatters it.")
 	}
 }
 
@@ -109,7 +113,7 @@ func (r *review) checkAgreement() {
 		r.find(Warn, adviseChains, "The chains contradict each other: chain %d predicts %.1f of its standard deviations "+
 			"away from the rest.", farthest.Index, *farthest.Distance)
 	case below(between.Reach, reachWarn) && r.typicalRHat() > mixedRHat:
-		r.find(Warn, adviseWarmup, "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
+		r.suspect(adviseWarmup, "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
 			"between them, so the draws add little to a plain ensemble.", 100**between.Reach)
 	case above(between.RHat, mixedRHat) && between.Spread != nil:
 		r.note("The chains are in different modes, as intended: their means spread over %.0f%% of the predictive "+
@@ -124,9 +128,13 @@ func (r *review) checkSteps() {
 		steps, failed, deepest = steps+c.Steps, failed+max(c.Divergent, c.NonFinite), deepest+c.MaxDepthHits
 	}
 	const text = "%d of %d steps diverged or met a density that is not finite"
-	if share := float64(failed) / float64(steps); share > failedStepsWarn {
-		r.find(severity(share > failedStepsFail), adviseWarmup, text+", so the draws may miss part of the posterior.", failed, steps)
-	} else if failed > 0 {
+	const consequence = ", so the draws may miss part of the posterior."
+	switch share := float64(failed) / float64(steps); {
+	case share > failedStepsFail:
+		r.find(Fail, adviseWarmup, text+consequence, failed, steps)
+	case share > failedStepsWarn:
+		r.suspect(adviseWarmup, text+consequence, failed, steps)
+	case failed > 0:
 		r.note(text+". None of those points is among the draws.", failed, steps)
 	}
 	if share := float64(deepest) / float64(steps); share > depthNote {
@@ -137,18 +145,11 @@ func (r *review) checkSteps() {
 func (r *review) checkEnergy() {
 	low := func(c studied) bool { return below(c.report.EBFMI, ebfmiWarn) }
 	if chains := r.count(func(c studied) bool { return low(c) && len(c.Energy) >= ebfmiDraws }); chains > 0 {
-		r.find(Warn, adviseWarmup, "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
+		r.suspect(adviseWarmup, "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
 			ebfmiWarn, chains, len(r.healthy))
 	} else if chains := r.count(low); chains > 0 {
 		r.note("E-BFMI is below %g in %d of %d chains, but under %d draws it mostly measures their drift.",
 			ebfmiWarn, chains, len(r.healthy), ebfmiDraws)
-	}
-}
-
-func (r *review) checkBaseline() {
-	linear := widen(r.LinearLPPD)
-	if gap, standardError := r.Weight.shortfall(r.rowLPPD, linear); gap > max(linearErrors*standardError, linearGap) {
-		r.find(Warn, adviseSimpler, "A linear model predicts better: its LPPD is %.3f against %.3f.", r.Weight.mean(linear), r.Weight.mean(r.rowLPPD))
 	}
 }
 
@@ -163,11 +164,11 @@ func (r *review) checkCoverage() {
 		observed := c.observed(band.level)
 		if surelyBelow(observed, band.low, c.Rows) {
 			fails := surelyBelow(c.observed(0.9), coverage90Fail, c.Rows)
-			r.find(severity(fails), adviseNoise, text, "narrow", 100*band.level, 100*observed, c.Rows)
+			r.find(severity(fails), adviseFamily, text, "narrow", 100*band.level, 100*observed, c.Rows)
 			return
 		}
 		if r.HeldOut && surelyBelow(1-observed, 1-band.high, c.Rows) {
-			r.find(Warn, adviseWide, text, "wide", 100*band.level, 100*observed, c.Rows)
+			r.find(Warn, adviseFamily, text, "wide", 100*band.level, 100*observed, c.Rows)
 			return
 		}
 	}

@@ -14,12 +14,13 @@ const (
 	adviseWarmStart = "Fit again with --init warm, or with a much longer --warmup."
 	adviseWarmup    = "Fit again with a longer --warmup, or with another --sampler."
 	adviseChains    = "Fit again with more --candidates and --chains, so that no single chain matters."
-	adviseSimpler   = "The data may be close to linear: compare --hidden none, or try a smaller --prior-sd."
-	adviseNoise     = "Check the noise model: try --likelihood student-t for outliers or --transform log for a " +
-		"skewed target, and leave --noise unset."
-	adviseWide = "The intervals err on the safe side. If the target has almost no noise, its scale is at the floor and " +
-		"nothing needs changing; otherwise try --likelihood student-t, and leave --noise unset."
-	adviseConfidence = "Treat the probabilities with care, and try more --chains or another --prior-sd."
+	adviseSimpler   = "Fit again with --hidden none: a linear model cannot overfit as a network can."
+	adviseFamily    = "Fit again without --likelihood, --transform and --noise, so that the distribution is chosen to suit the target; " +
+		"if it was, try --likelihood mixture."
+	adviseNoTransform = "Fit again without --transform and --likelihood: a skewed target then gets a distribution whose mean stays in range."
+	adviseRange       = "Fit again with --likelihood hurdle for amounts, or --likelihood negative-binomial for counts: neither goes below zero."
+	adviseRecording   = "Fit again without --transform, --noise and --preset paper, so that recorded values get probabilities."
+	adviseConfidence  = "Treat the probabilities with care, and fit again without --prior and --prior-sd, or with --hidden none."
 )
 
 type finding struct {
@@ -34,6 +35,8 @@ type review struct {
 	healthy  []studied
 	rowLPPD  []float64 // of the healthy chains together
 	findings []finding
+	// suspicions are findings only if the predictions cannot clear them.
+	suspicions []finding
 }
 
 // Diagnose screens the chains, measures the healthy ones, and reaches one verdict.
@@ -41,7 +44,7 @@ func Diagnose(in Input) Report {
 	report := Report{
 		Findings: []string{}, Notes: []string{}, RunningLPPD: []float64{},
 		Chains: make([]ChainReport, len(in.Chains)), HeldOut: in.HeldOut, Partial: in.Partial,
-		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in),
+		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in), Predictions: describePredictions(in),
 	}
 	r := review{Input: in, report: &report}
 	for i, health := range Screen(in) {
@@ -59,10 +62,15 @@ func Diagnose(in Input) Report {
 		r.checkAgreement()
 		r.checkSteps()
 		r.checkEnergy()
-		r.checkBaseline()
+		r.checkExplosions()
+		r.checkImpossibleValues()
+		r.checkBaselines()
+		r.checkBias()
 		r.checkCoverage()
+		r.checkPIT()
 		r.checkConfidence()
 	}
+	r.weighSuspicions()
 	r.conclude()
 	return report
 }
@@ -80,6 +88,22 @@ func (r *review) pool() {
 
 func (r *review) find(verdict Verdict, advice, format string, args ...any) {
 	r.findings = append(r.findings, finding{verdict, fmt.Sprintf(format, args...), advice})
+}
+
+// suspect records a sampler's figure that may or may not have moved the predictions.
+func (r *review) suspect(advice, format string, args ...any) {
+	r.suspicions = append(r.suspicions, finding{Warn, fmt.Sprintf(format, args...), advice})
+}
+
+// weighSuspicions makes notes of them if enough held-out rows have found no fault.
+func (r *review) weighSuspicions() {
+	if len(r.findings) > 0 || !r.HeldOut || r.report.Calibration.Rows < clearingRows {
+		r.findings = append(r.findings, r.suspicions...)
+		return
+	}
+	for _, s := range r.suspicions {
+		r.note("%s The predictions of held-out rows show no harm from it.", s.text)
+	}
 }
 
 func (r *review) note(format string, args ...any) {

@@ -71,7 +71,8 @@ func TestVerdictsOnSimulatedFaults(t *testing.T) {
 		{Warn, "too wide", func(s *simulation) { s.sigma = 0.3 }},
 		{Warn, "only 16 draws", func(s *simulation) { s.draws = 2 }},
 		{Warn, "Monte Carlo error", func(s *simulation) { s.chains, s.within = 1, 1 }},
-		{Warn, "hardly left", func(s *simulation) { s.within = 0.001 }},
+		{Warn, "hardly left", func(s *simulation) { s.within, s.rows = 0.001, clearingRows-1 }},
+		{OK, "", func(s *simulation) { s.within = 0.001 }},
 		{Fail, "No chain is healthy", func(s *simulation) { s.within = 0 }},
 		{Fail, "No chain is healthy", func(s *simulation) { s.chains = 0 }},
 		{OK, "", func(s *simulation) { s.chains, s.rows, s.sigma = 2, 150_000, 0.187 }}, // covers 87.6%
@@ -92,9 +93,7 @@ func TestVerdictsOnRecordedFaults(t *testing.T) {
 	}{
 		{Warn, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, 0.02) }},
 		{Fail, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, -0.1) }},
-		{Warn, "diverged", func(c *Chain) { c.Divergent = c.Steps / 10 }},
 		{Fail, "diverged", func(c *Chain) { c.NonFinite = c.Steps * 3 / 4 }},
-		{Warn, "E-BFMI", func(c *Chain) { c.Sampler, c.Energy = "hmc", ramp(ebfmiDraws, 1) }},
 		{OK, "", func(c *Chain) { c.Energy = ramp(ebfmiDraws, 1) }},
 		{Fail, "only 20 steps", func(c *Chain) { c.ColdStart, c.Warmup = true, 20 }},
 		{OK, "", func(c *Chain) { c.ColdStart = true }},
@@ -108,6 +107,21 @@ func TestVerdictsOnRecordedFaults(t *testing.T) {
 		in := usualRun().input()
 		eachChain(&in, c.change)
 		expect(t, in, c.verdict, c.reason)
+	}
+}
+
+func TestSamplerFiguresWarnOnlyIfHeldOutRowsCannotClearThem(t *testing.T) {
+	for reason, change := range map[string]func(*Chain){
+		"diverged": func(c *Chain) { c.Divergent = c.Steps / 10 },
+		"E-BFMI":   func(c *Chain) { c.Sampler, c.Energy = "hmc", ramp(ebfmiDraws, 1) },
+	} {
+		in := usualRun().input()
+		eachChain(&in, change)
+		if notes := strings.Join(expect(t, in, OK, "").Notes, " "); !strings.Contains(notes, reason) {
+			t.Errorf("no note on %s in %q", reason, notes)
+		}
+		in.HeldOut = false
+		expect(t, in, Warn, reason)
 	}
 }
 

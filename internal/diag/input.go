@@ -25,6 +25,38 @@ type Chain struct {
 	ColdStart bool // it started from the prior, not from a trained network
 }
 
+// Target describes the outcomes that the chains saw.
+type Target struct {
+	Name string
+	// Classes is nil for a regression, which has the rest.
+	Classes         []string
+	Least, Most, SD float64
+	Transformed     bool
+}
+
+// Forecast is what one model made of one row. A figure that it lacks is NaN.
+type Forecast struct {
+	Mean float64
+	// Score is the log probability of the true class, or of the interval in which the outcome fell.
+	Score float64
+}
+
+// Row is one row and its predictions, in the target's own units.
+type Row struct {
+	Y, Weight               float64
+	Test                    bool
+	Model, Linear, Constant Forecast
+
+	Probabilities []float64
+	SD, Epistemic float64
+	// WildMean says that undoing a transform has made the mean useless.
+	WildMean bool
+	// Negative is the probability of an outcome well below zero.
+	Negative float64
+	// Spike says that many rows share this outcome, and that the density has a narrow peak on it.
+	Spike bool
+}
+
 // Input is everything that a verdict rests on.
 type Input struct {
 	Chains []Chain
@@ -33,7 +65,12 @@ type Input struct {
 	// Weight is that of each of those rows, or nil if they count the same.
 	Weight weights
 
-	// PIT is the pooled posterior's CDF at each validation row's target, for regression.
+	Target Target
+	// Exam holds the rows on which predictions are judged. Seen rows are some of those that the chains saw, and
+	// each Mixed row takes its columns from two real ones. Those two have no baselines.
+	Exam, Seen, Mixed []Row
+
+	// PIT is the randomised CDF at each exam row's target, for regression.
 	PIT []float64
 	// Confidence is the probability of each row's predicted class, and Correct says whether it was right.
 	Confidence []float64
@@ -41,6 +78,6 @@ type Input struct {
 	// CalibrationWeight is that of each row of PIT or Confidence, or nil.
 	CalibrationWeight weights
 
-	HeldOut bool // false when the run has no validation rows and training rows stand in
+	HeldOut bool // false when rows that the chains saw stand in for the exam
 	Partial bool // the run has not finished
 }

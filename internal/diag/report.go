@@ -32,6 +32,26 @@ type Report struct {
 	RelativeMCSE *float64    `json:"relative_mcse"`
 	Between      Between     `json:"between_chains"`
 	Calibration  Calibration `json:"calibration"`
+	Predictions  Predictions `json:"predictions"`
+}
+
+// Predictions compares the model with the baselines, on the rows of the calibration.
+type Predictions struct {
+	// Rows counts them all, and TestRows those that are test rows.
+	Rows     int   `json:"rows"`
+	TestRows int   `json:"test_rows"`
+	Model    Skill `json:"model"`
+	Linear   Skill `json:"linear"`
+	Constant Skill `json:"constant"`
+	// Bias is the mean prediction less the mean outcome.
+	Bias *float64 `json:"bias"`
+}
+
+// Skill is how well one model predicts.
+type Skill struct {
+	RMSE *float64 `json:"rmse"`
+	// LogScore is the mean log probability of the true class, or of the interval in which the outcome fell.
+	LogScore *float64 `json:"log_score"`
 }
 
 // ChainReport describes one chain. R-hat, ESS and MCSE are medians over the probe rows unless named otherwise.
@@ -76,6 +96,8 @@ type Calibration struct {
 	// Coverage and PITHistogram, the count of rows in equal bins, are for regression.
 	Coverage     []Coverage `json:"coverage"`
 	PITHistogram []int      `json:"pit_histogram"`
+	// PITDistance is the largest gap between a level and the share of the PITs below it.
+	PITDistance *float64 `json:"pit_distance"`
 	// ECE and Reliability, which leaves out empty bins, are for classification.
 	ECE         *float64         `json:"ece"`
 	Reliability []ReliabilityBin `json:"reliability"`

@@ -42,7 +42,11 @@ func (r Report) writeChains(w io.Writer) {
 }
 
 func (r Report) writePooled(w io.Writer) {
-	fmt.Fprintf(w, "Pooled LPPD\t%s (linear baseline %s)\n", show("%.3f", r.LPPD), show("%.3f", r.LinearLPPD))
+	fmt.Fprintf(w, "Pooled LPPD\t%s", show("%.3f", r.LPPD))
+	if r.LinearLPPD != nil {
+		fmt.Fprintf(w, " (linear baseline %.3f)", *r.LinearLPPD)
+	}
+	fmt.Fprintln(w)
 	if points := min(curvePoints, len(r.RunningLPPD)); points > 0 {
 		fmt.Fprint(w, "Running LPPD\t")
 		for i := 1; i <= points; i++ {
@@ -54,6 +58,7 @@ func (r Report) writePooled(w io.Writer) {
 	if r.Between.Spread != nil {
 		fmt.Fprintf(w, "Between chains\t%.3f predictive sd (R-hat %s)\n", *r.Between.Spread, show("%.2f", r.Between.RHat))
 	}
+	r.writePredictions(w)
 	c := r.Calibration
 	if len(c.Coverage) > 0 {
 		levels := collect(c.Coverage, func(at Coverage) string { return fmt.Sprintf("%.0f%%: %.1f%%", 100*at.Level, 100*at.Observed) })
@@ -63,6 +68,24 @@ func (r Report) writePooled(w io.Writer) {
 	}
 	if c.ECE != nil {
 		fmt.Fprintf(w, "Calibration error\t%.3f (%d rows)\n", *c.ECE, c.Rows)
+	}
+}
+
+func (r Report) writePredictions(w io.Writer) {
+	p := r.Predictions
+	if p.Rows == 0 {
+		return
+	}
+	if r.HeldOut {
+		fmt.Fprintf(w, "Judged on\t%d test and %d validation rows, unseen by the draws that predict them\n", p.TestRows, p.Rows-p.TestRows)
+	} else {
+		fmt.Fprintf(w, "Judged on\t%d rows that the chains saw\n", p.Rows)
+	}
+	const compared = "%s\t%s (linear %s, constant %s)\n"
+	fmt.Fprintf(w, compared, "Log score", show("%.3f", p.Model.LogScore), show("%.3f", p.Linear.LogScore), show("%.3f", p.Constant.LogScore))
+	if p.Model.RMSE != nil {
+		fmt.Fprintf(w, compared, "RMSE", show("%.4g", p.Model.RMSE), show("%.4g", p.Linear.RMSE), show("%.4g", p.Constant.RMSE))
+		fmt.Fprintf(w, "Bias of the mean\t%s\n", show("%+.3g", p.Bias))
 	}
 }
 

@@ -38,12 +38,28 @@ const (
 	ebfmiWarn       = 0.3
 	ebfmiDraws      = 200 // in a shorter chain the drift from its start dominates the energy's variance
 	depthNote       = 0.1 // share of steps at the maximum tree depth
+
+	clearingRows = 50   // held-out rows that must find no fault, for a sampler's figure to be only a note
+	leftOutWarn  = 0.25 // share of the chains left out, beyond which no rows can clear it
 )
 
 // Predictions.
 const (
-	linearErrors = 3    // paired standard errors below the linear baseline,
-	linearGap    = 0.02 // and LPPD below it
+	fewestCompared = 10   // rows, for a test against a baseline or of bias
+	baselineErrors = 3    // paired standard errors by which a baseline is better,
+	baselineGap    = 0.02 // and the gap in log score,
+	rmseWarn       = 1.05 // or the ratio of RMSEs
+	rmseFail       = 1.5  // against a constant
+	leastRMSE      = 0.02 // sds of the target; below it the model is as good as exact
+
+	biasErrors      = 3.5 // standard errors by which the mean is off,
+	biasSDs         = 0.1 // and sds of the target,
+	biasShare       = 0.1 // or this share of a total, or of a class's frequency
+	classBiasErrors = 4   // more, as each class is tested
+	leastClassBias  = 0.01
+
+	pitWarn   = 0.04 // Kolmogorov distance, beyond
+	pitChance = 1.63 // this over √rows, which chance passes once in a hundred times
 
 	coverageChance = 0.005 // binomial tail probability, taken at the nearer edge of a band
 	coverage90Fail = 0.7
@@ -53,6 +69,24 @@ const (
 	eceErrors = 3
 
 	calibrationBins = 10
+)
+
+// Predictions that are absurd whatever the outcome.
+const (
+	explodedWarn  = 1 // distance of a mean from the target's range, in units of that range
+	explodedFail  = 10
+	wildMeansWarn = 0.01 // share of rows
+
+	doubtWarn      = 0.02 // share of rows whose epistemic sd is over half the range
+	mixedDoubtWarn = 0.05
+	fewestDoubted  = 1.5 // rows: one may just be strange
+
+	negativeLevel      = 0.05 // the quantile that should not be negative
+	negativeWarn       = 0.05 // share of rows in which it is
+	negativeNote       = 0.01
+	surelyNegativeRows = 7 // expected; none is then seen once in a thousand times
+
+	spikesWarn = 0.05 // share of rows
 )
 
 // coverageBands holds the coverage that is accepted at each level that is judged.

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // weights say how much each row counts. Nil counts them all the same.
@@ -37,6 +38,18 @@ func (w weights) errorOfMean(values []float64) float64 {
 		total, squares, deviations = total+weight, squares+square(weight), deviations+square(weight*(value-centre))
 	}
 	return math.Sqrt(deviations / (square(total) - squares))
+}
+
+// effective is Kish's effective number of rows. The weights must not be nil.
+func (w weights) effective() float64 { return square(floats.Sum(w)) / floats.Dot(w, w) }
+
+// studentised widens a number of standard errors that are estimated from few rows, so that chance passes it as seldom.
+func studentised(errors float64, w weights) float64 {
+	freedom := w.effective() - 1
+	if !(freedom >= 1) {
+		return math.Inf(1)
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(distuv.UnitNormal.CDF(errors))
 }
 
 // shortfall is the mean of reference − rows and its standard error: NaN, which passes no test, without pairs.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -18,6 +19,15 @@ type rehearsal struct {
 
 func newRehearsal(share float64, warmup, chains int, next mcmc.Target) *rehearsal {
 	return &rehearsal{int(share * float64(warmup)), max(rehearsalDraws/chains, fewestRehearsalDraws), next}
+}
+
+// blocksOfBoth lets a stopwatch count the work on the training rows, and that on all the rows.
+func blocksOfBoth(first, second *mlp.Posterior) func() (own, all int) {
+	return func() (own, all int) {
+		own, all = first.Blocks()
+		laterOwn, laterAll := second.Blocks()
+		return own + laterOwn, all + laterAll
+	}
 }
 
 // keeps reports whether the position after so many steps is kept. The last one is kept when the rehearsal ends.

@@ -51,6 +51,7 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		training := mlp.NewGrowingPosterior(problem.Network, problem.PackedTraining(), threads)
 		defer training.Close()
 		task.target.Target, task.rehearsal = training, newRehearsal(settings.Rehearsal, length.Warmup, settings.Counts.Chains, posterior)
+		task.watch.blocks = blocksOfBoth(training, posterior)
 	}
 	if err := p.startSampler(task, problem.Network); err != nil {
 		return err

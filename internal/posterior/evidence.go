@@ -19,7 +19,7 @@ const (
 	runningPoints    = 16
 )
 
-// evidence turns chains into what the diagnostics read. It leaves calibration to the caller,
+// evidence turns chains into what the diagnostics read. It leaves the exam to the caller,
 // since that needs the model, and the model needs to know which chains are healthy.
 func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads int) (diag.Input, error) {
 	check := s.Rows.Check()
@@ -29,6 +29,12 @@ func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads i
 		ConstantLPPD: s.Baseline.ConstantLPPD,
 		LinearLPPD:   s.Baseline.LinearLPPD,
 		Weight:       check.Weight,
+	}
+	if s.Network.Family().Predictive(nil).Discrete || len(s.Network.Heaps) > 0 {
+		// The baselines' densities do not compare with probabilities. A network of zeros is a constant predictor that does.
+		constant := NewMeanDensity(s.Network, checkData)
+		constant.Add(make([]float32, s.Network.Dim()))
+		input.ConstantLPPD, input.LinearLPPD = constant.RowLPPD(), nil
 	}
 	settings := s.manifest.Settings
 	group, ctx := errgroup.WithContext(ctx)

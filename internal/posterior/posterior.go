@@ -1,5 +1,5 @@
 // Package posterior turns chains into a verdict and a model: it screens them, pools and thins the
-// healthy ones, and checks the calibration of the result.
+// healthy ones, and examines the predictions of the result.
 package posterior
 
 import (
@@ -65,7 +65,7 @@ func (s subject) judge(ctx context.Context, chains []*record.Chain, partial bool
 	if len(healthy) > 0 {
 		posterior.Model = s.pool(healthy)
 		posterior.Model.Info.Partial = partial
-		if err := s.calibrate(ctx, posterior, &input, threads); err != nil {
+		if err := s.examine(ctx, posterior.Model, healthy, &input, threads); err != nil {
 			return nil, err
 		}
 	}

@@ -1,8 +1,6 @@
 package record
 
 import (
-	"slices"
-
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/plan"
@@ -29,26 +27,4 @@ type Manifest struct {
 }
 
 // Arrays implements rundir.Record.
-func (m *Manifest) Arrays() frame.Arrays {
-	return frame.Arrays{"linear_lppd": &m.Baseline.LinearLPPD, "constant_lppd": &m.Baseline.ConstantLPPD}
-}
-
-// Baseline holds what simple predictors achieve.
-type Baseline struct {
-	// Linear is the linear model's test scores, or nil with no test rows.
-	Linear *predictive.Scores `json:"linear"`
-	// Log densities of the check rows, on the network's scale.
-	LinearLPPD   []float32 `json:"-"`
-	ConstantLPPD []float32 `json:"-"`
-}
-
-// shifted adds to each log density.
-func (b Baseline) shifted(by float64) Baseline {
-	for _, logs := range []*[]float32{&b.LinearLPPD, &b.ConstantLPPD} {
-		*logs = slices.Clone(*logs)
-		for row := range *logs {
-			(*logs)[row] += float32(by)
-		}
-	}
-	return b
-}
+func (m *Manifest) Arrays() frame.Arrays { return m.Baseline.arrays() }
