@@ -3,6 +3,7 @@ package warmchain
 import (
 	"context"
 
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/run"
 )
 
@@ -21,6 +22,7 @@ func Fit(ctx context.Context, options Options) (*Result, error) {
 
 // FitModel is [Fit] that returns the model, and needs no folder. Without options.Out it writes
 // nothing to disk, and a fit that is cancelled is lost. Its draws are the same either way.
+// The Model keeps the training rows in memory for [Model.Explain], and does not save them.
 func FitModel(ctx context.Context, options Options) (*Model, *Result, error) {
 	job := options.job()
 	job.InMemory = options.Out == ""
@@ -32,7 +34,8 @@ func FitModel(ctx context.Context, options Options) (*Model, *Result, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return newModel(fitted, job.Tables), newResult(outcome), nil
+	sampled := outcome.Sampled
+	return newModel(fitted, job.Tables, func() (model.Rows, error) { return sampled, nil }), newResult(outcome), nil
 }
 
 // ResumeOptions say how to continue a run.

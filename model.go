@@ -4,8 +4,11 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"runtime"
 
+	"github.com/warmchain/warmchain/internal/explain"
 	"github.com/warmchain/warmchain/internal/export"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predict"
@@ -19,10 +22,12 @@ type Model struct {
 	engine  *predict.Engine
 	fitted  *model.Model
 	sources output.Sources
+	// training gives the rows that the model was fitted to, and is nil for a model file.
+	training func() (model.Rows, error)
 }
 
-func newModel(m *model.Model, sources []string) *Model {
-	return &Model{predict.New(m), m, output.Sources{Paths: sources}}
+func newModel(m *model.Model, sources []string, training func() (model.Rows, error)) *Model {
+	return &Model{predict.New(m), m, output.Sources{Paths: sources}, training}
 }
 
 // Save writes the model file, which [Open] reads. The path is checked and replaced as [Destination].Out is.
@@ -64,5 +69,10 @@ func Open(path string) (*Model, error) {
 	if err != nil {
 		return nil, public(err, path)
 	}
-	return newModel(loaded, absolute(path)), nil
+	opened := newModel(loaded, absolute(path), nil)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		folder, _ := filepath.Abs(path) // it fails only where the path could not have been opened
+		opened.training = func() (model.Rows, error) { return explain.TrainingRows(folder, loaded) }
+	}
+	return opened, nil
 }

@@ -22,6 +22,14 @@ type PredictOptions struct {
 	Quantiles []float64
 	// Samples is the number of posterior draws whose own prediction to add.
 	Samples int
+	// Above asks, of a regression, for the probability that the outcome is more than each value.
+	Above []float64
+	// Simulate is the number of outcomes to draw for each row, noise included. One draw of the posterior serves
+	// all rows for each, so the rows' i-th outcomes add up to one simulated total. Seed picks them.
+	Simulate int
+	Seed     uint64
+	// Threshold, with two classes, makes Label the one that was rarer in training wherever its probability is at least this.
+	Threshold *float64
 	// Keep names the input columns that [Model.PredictCSV] copies to its output.
 	Keep []string
 	// Threads defaults to the processors that this process may use. It never changes a number.
@@ -38,7 +46,7 @@ type Prediction struct {
 	// Quantiles are in the order asked for.
 	Quantiles []float64
 
-	// Label is the most probable class. Probabilities are in the order of [Description].Classes.
+	// Label is the most probable class, unless there is a threshold. Probabilities are in the order of [Description].Classes.
 	Label         string
 	Probabilities []float64
 	// Entropy is that of Probabilities, in nats, and MutualInformation is its epistemic part.
@@ -47,6 +55,11 @@ type Prediction struct {
 	// Samples holds the mean under each sampled draw or, for a classifier, each sampled draw's
 	// probabilities in turn. All rows share the draws.
 	Samples []float64
+	// Above is in the order asked for.
+	Above []float64
+	// Outcomes are simulated values of the target, and a classifier's are OutcomeLabels.
+	Outcomes      []float64
+	OutcomeLabels []string
 	// LogDensity is that of the row's target, and nil if it has none that the model can produce.
 	LogDensity *float64
 	// Flags names the values that were guessed or stretched, such as "imputed:x", "assumed:x",
@@ -58,10 +71,14 @@ func (m *Model) layout(options PredictOptions) (*predict.Layout, error) {
 	if err := run.CheckThreads(options.Threads); err != nil {
 		return nil, err
 	}
-	return m.engine.NewLayout(options.Quantiles, options.Samples)
+	return m.engine.NewLayout(predict.Asked{
+		Quantiles: options.Quantiles, Samples: options.Samples, Above: options.Above,
+		Simulate: options.Simulate, Seed: options.Seed, Threshold: options.Threshold,
+	})
 }
 
-// Predict gives one Prediction for each row. A row's numbers do not depend on the other rows.
+// Predict gives one Prediction for each row. A row's numbers do not depend on the other rows,
+// though its simulated outcomes depend on its place among them.
 func (m *Model) Predict(ctx context.Context, rows []Row, options PredictOptions) ([]Prediction, error) {
 	layout, err := m.layout(options)
 	if err != nil {
@@ -82,6 +99,7 @@ func newPrediction(r *predict.Result, classes []string) Prediction {
 		Mean: r.Mean, SD: r.SD, SDAleatoric: r.SDAleatoric, SDEpistemic: r.SDEpistemic, Quantiles: slices.Clone(r.Quantiles),
 		Probabilities: slices.Clone(r.Probabilities), Entropy: r.Entropy, MutualInformation: r.MutualInformation,
 		Samples: slices.Clone(r.Samples), Flags: r.Flags,
+		Above: slices.Clone(r.Above), Outcomes: slices.Clone(r.Outcomes), OutcomeLabels: slices.Clone(r.OutcomeLabels),
 	}
 	if len(classes) > 0 {
 		p.Label = classes[r.Label]

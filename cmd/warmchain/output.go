@@ -13,8 +13,10 @@ import (
 )
 
 // printJSON writes the one object that --json promises.
-func printJSON(cmd *cobra.Command, value any) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
+func printJSON(cmd *cobra.Command, value any) error { return writeJSON(cmd.OutOrStdout(), value) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }

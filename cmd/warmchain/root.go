@@ -14,6 +14,8 @@ func commands() []*cobra.Command {
 		newFitCommand(),
 		newPredictCommand(),
 		newEvaluateCommand(),
+		newExplainCommand(),
+		newSuggestCommand(),
 		newDiagnoseCommand(),
 		newStatusCommand(),
 		newResumeCommand(),

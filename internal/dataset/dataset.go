@@ -88,12 +88,33 @@ func (f *Frame) assemble(train, validation, test []unit, split Split) (*Dataset,
 	if d.Test, err = d.part(testBody, testRows, coders, "test"); err != nil {
 		return nil, err
 	}
+	if len(d.Schema.Classes) == 2 {
+		d.Schema.Rarer = d.Schema.Classes[d.rarerClass()]
+	}
 	d.noteGaps()
 	d.warnOfLeaks()
 	if f.task == Regression {
 		d.OutlierWarning = d.outliers()
 	}
 	return d, nil
+}
+
+// rarerClass gives a tie to the second class, which is the 1 of 0 and 1, and the yes of no and yes.
+func (d *Dataset) rarerClass() int {
+	var weights [2]float64
+	for _, p := range []*Part{d.Train, d.Validation} {
+		for row, y := range p.Y {
+			if p.Weight == nil {
+				weights[int(y)]++
+			} else {
+				weights[int(y)] += p.Weight[row]
+			}
+		}
+	}
+	if weights[0] < weights[1] {
+		return 0
+	}
+	return 1
 }
 
 func (d *Dataset) parts() []*Part { return []*Part{d.Train, d.Validation, d.Test} }

@@ -32,6 +32,8 @@ type Schema struct {
 	Target  string   `json:"target"`
 	Task    Task     `json:"task"`
 	Classes []string `json:"classes,omitempty"`
+	// Rarer is the one of two classes that had less weight in training. Files of version 1 do not say.
+	Rarer   string   `json:"rarer,omitempty"`
 	Columns []Column `json:"columns"` // every column of the training file, in order
 }
 
@@ -98,6 +100,8 @@ func (s *Schema) Validate() error {
 		return fmt.Errorf("the task %s is not known", cell.Quote(string(s.Task)))
 	case s.Task == Regression && classes > 0, s.Task == Classification && (classes < 2 || classes > maxClasses), repeats(s.Classes):
 		return fmt.Errorf("the classes do not suit the task of %s", s.Task)
+	case s.Rarer != "" && (classes != 2 || !slices.Contains(s.Classes, s.Rarer)):
+		return fmt.Errorf("the rarer class %s is not one of two classes", cell.Quote(s.Rarer))
 	case s.width() == 0 || s.width() > maxFeatures:
 		return fmt.Errorf("the columns give %d features", s.width())
 	}

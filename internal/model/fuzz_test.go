@@ -48,7 +48,7 @@ func checkPredicts(t *testing.T, m *model.Model, x float64) {
 			row[column.Name] = x
 		}
 	}
-	layout, err := engine.NewLayout(nil, 1)
+	layout, err := engine.NewLayout(predict.Asked{Samples: 1, Simulate: 2})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/predictive"
 )
 
@@ -47,7 +48,7 @@ func CrossValidate(ctx context.Context, job Job) ([]*Outcome, error) {
 		if err != nil {
 			return nil, fmt.Errorf("fold %d: %w", fold+1, err)
 		}
-		outcome.Model = nil // it would keep the whole fold in memory
+		outcome.Model, outcome.Sampled = nil, model.Rows{} // they would keep the whole fold in memory
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil

@@ -27,6 +27,8 @@ type Outcome struct {
 	Study   *study.Summary
 	// Model loads the model of a fit.
 	Model func() (*model.Model, error)
+	// Sampled are the rows that the posterior is conditioned on.
+	Sampled model.Rows
 }
 
 // stagesOf lists all the work of a fit or a study.
@@ -69,6 +71,7 @@ func (e Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request
 		return nil, cmp.Or(err, errors.New("the run's folder changed while it ran: resume it"))
 	}
 	outcome.Summary.Warnings, outcome.Model = completed(outcome.Summary.Warnings), tasks.Model
+	outcome.Sampled = problem.Sampled().ForModel()
 	return outcome, nil
 }
 

@@ -18,15 +18,20 @@ func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 	if err := r.decodeJSON(); err != nil {
 		return nil, err
 	}
-	layout, err := h.engine.NewLayout(r.Quantiles, r.Samples)
+	layout, err := h.engine.NewLayout(r.Asked)
 	if err != nil {
-		return nil, err
+		return nil, inParameters(err)
 	}
-	keys, rowBytes := make([][]byte, len(layout.Names)), 0
-	for i, name := range layout.Names {
-		keys[i] = append(appendString(nil, name), ':')
-		rowBytes += len(keys[i]) + numberBytes
+	var keys [][]byte
+	rowBytes, labelBytes := 0, 0
+	for _, name := range slices.Concat(layout.Names, layout.LabelNames) {
+		keys = append(keys, append(appendString(nil, name), ':'))
+		rowBytes += len(keys[len(keys)-1]) + numberBytes
 	}
+	for _, class := range layout.Classes {
+		labelBytes = max(labelBytes, len(class))
+	}
+	rowBytes += labelBytes * len(layout.LabelNames)
 	if err := r.holdAnswer(rowBytes * len(r.Rows)); err != nil {
 		return nil, err
 	}
@@ -49,6 +54,9 @@ func appendPrediction(out []byte, layout *predict.Layout, keys [][]byte, result 
 	for i, number := range layout.Numbers(make([]float64, 0, len(keys)), result) {
 		out = append(predict.AppendNumber(append(out, keys[i]...), number, "null"), ',')
 	}
+	for i, label := range result.OutcomeLabels {
+		out = append(appendString(append(out, keys[len(layout.Names)+i]...), label), ',')
+	}
 	if result.HasTarget {
 		out = append(predict.AppendNumber(append(out, `"`+predict.LogDensityColumn+`":`...), result.LogDensity, "null"), ',')
 	}
@@ -69,9 +77,9 @@ func appendString(out []byte, text string) []byte {
 
 // answerCSV holds the answer back until it is whole, so that a bad last row still gets a 400.
 func (h *handler) answerCSV(ctx context.Context, r *request) ([]byte, error) {
-	layout, err := h.engine.NewLayout(r.Quantiles, r.Samples)
+	layout, err := h.engine.NewLayout(r.Asked)
 	if err != nil {
-		return nil, err
+		return nil, inParameters(err)
 	}
 	r.read.Format = "csv"
 	reader, err := table.NewReader("the body", bytes.NewReader(r.body), r.read)

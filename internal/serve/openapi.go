@@ -52,15 +52,31 @@ func predictOperation(about predict.Description) object {
 		query("quantiles", "string", "Levels between 0 and 1, separated by commas, or none. The default is 0.05,0.5,0.95."),
 		query("samples", "integer", "The number of draws whose own prediction to add."),
 	}
+	fields := object{
+		"rows":      arraySchema(reference("Row")),
+		"quantiles": arraySchema(object{"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}),
+		"samples":   object{"type": "integer", "minimum": 0, "maximum": about.Draws},
+	}
+	offer := func(name, kind, description string, schema object) {
+		schema["description"] = description
+		parameters, fields[name] = append(parameters, query(name, kind, description)), schema
+	}
+	offer("simulate", "integer", "The number of outcomes to simulate, as outcome_1 and so on. Each uses one draw for all rows.",
+		object{"type": "integer", "minimum": 0, "maximum": predict.MostOutcomes})
+	offer("seed", "integer", "The seed of the simulated outcomes.", object{"type": "integer", "minimum": 0})
+	switch len(about.Classes) {
+	case 0:
+		offer("above", "string", "Values of the target. p_above_<value> is the probability of an outcome above each.",
+			object{"type": "array", "items": object{"type": "number"}, "maxItems": predict.MostAbove, "uniqueItems": true})
+	case 2:
+		offer("threshold", "number", "The label is the rarer class where its probability is at least this.",
+			object{"type": "number", "minimum": 0, "maximum": 1})
+	}
 	for _, parameter := range new(request).csvParameters() {
 		parameters = append(parameters, query(parameter.name, "string", "For a CSV body: "+parameter.description+"."))
 	}
 	csv := object{"schema": object{"type": "string"}}
-	body := objectSchema(object{
-		"rows":      arraySchema(reference("Row")),
-		"quantiles": arraySchema(object{"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}),
-		"samples":   object{"type": "integer", "minimum": 0, "maximum": about.Draws},
-	}, "rows")
+	body := objectSchema(fields, "rows")
 	body["additionalProperties"] = false
 	responses := object{"200": object{"description": "One prediction for each row, in order, in the form of the request.", "content": object{
 		jsonType: object{"schema": objectSchema(object{"predictions": arraySchema(reference("Prediction"))}, "predictions")},
@@ -118,16 +134,17 @@ func rowSchema(about predict.Description) object {
 }
 
 func predictionSchema(engine *predict.Engine) object {
-	layout, _ := engine.NewLayout(nil, 0) // the defaults are valid
+	layout, _ := engine.NewLayout(predict.Asked{}) // the defaults are valid
 	number := object{"type": []string{"number", "null"}}
 	properties := object{predict.LogDensityColumn: number, predict.FlagsColumn: arraySchema(object{"type": "string"})}
 	for _, name := range layout.Names {
 		properties[name] = number
 	}
-	if len(layout.Classes) > 0 {
-		properties[predict.LabelColumn] = object{"type": "string", "enum": layout.Classes}
-	}
 	schema := objectSchema(properties, predict.FlagsColumn)
-	schema["additionalProperties"] = number // other quantiles, and samples
+	schema["additionalProperties"] = number // whatever else was asked for
+	if len(layout.Classes) > 0 {
+		label := object{"type": "string", "enum": layout.Classes}
+		properties[predict.LabelColumn], schema["patternProperties"] = label, object{"^" + predict.OutcomePrefix: label}
+	}
 	return schema
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,9 +22,8 @@ const jsonShape = `send {"rows": [{"column": value, …}, …]}`
 
 // request is what one call of /v1/predict asks for. A JSON body fills the exported fields.
 type request struct {
-	Rows      []map[string]any `json:"rows"`
-	Quantiles []float64        `json:"quantiles"`
-	Samples   int              `json:"samples"`
+	Rows []map[string]any `json:"rows"`
+	predict.Asked
 
 	body      []byte
 	keep      string
@@ -65,15 +65,29 @@ func parseQuery(query string, isCSV bool) (*request, error) {
 }
 
 func (r *request) set(name, value string, isCSV bool) (err error) {
+	wanted := func(kind string) error {
+		return fault.Unless(err == nil, "%s is %s: give %s", name, cell.Quote(value), kind)
+	}
 	switch name {
 	case "quantiles":
 		r.Quantiles, err = predict.ParseQuantiles(value)
 		return err
+	case "above":
+		r.Above, err = predict.ParseAbove(value)
+		return inParameters(err)
 	case "samples":
-		if r.Samples, err = strconv.Atoi(value); err != nil {
-			return fault.Input("samples is %s: give a whole number", cell.Quote(value))
-		}
-		return nil
+		r.Samples, err = strconv.Atoi(value)
+		return wanted("a whole number")
+	case "simulate":
+		r.Simulate, err = strconv.Atoi(value)
+		return wanted("a whole number")
+	case "seed":
+		r.Seed, err = strconv.ParseUint(value, 10, 64)
+		return wanted("a whole number that is not negative")
+	case "threshold":
+		r.Threshold = new(float64)
+		*r.Threshold, err = strconv.ParseFloat(value, 64)
+		return wanted("a probability")
 	}
 	var names []string
 	for _, parameter := range r.csvParameters() {
@@ -83,8 +97,19 @@ func (r *request) set(name, value string, isCSV bool) (err error) {
 		}
 		names = append(names, parameter.name)
 	}
-	return fault.Input("the query parameter %s is not known here: use quantiles or samples or, with a %s body, %s",
+	return fault.Input("the query parameter %s is not known here: use quantiles, samples, above, simulate, seed or threshold or, with a %s body, %s",
 		cell.Quote(name), csvType, strings.Join(names, ", "))
+}
+
+// flagName matches the flags that a refusal of what was asked can name.
+var flagName = regexp.MustCompile(`--(above|simulate|threshold)\b`)
+
+// inParameters words such a refusal for a client, who has no flags.
+func inParameters(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.Input("%s", flagName.ReplaceAllString(err.Error(), "$1"))
 }
 
 func (r *request) decodeJSON() error {

@@ -48,12 +48,16 @@ func TestJSONHasTheNamesAndDigitsOfCSV(t *testing.T) {
 	undefined.Spec.Likelihood, undefined.Spec.DF, undefined.Target.Transform = mlp.StudentT, 4, predictive.Log
 	for _, m := range []*model.Model{modeltest.Regression(), modeltest.Classifier("1", `two "2"`), undefined} {
 		h := NewHandler(predict.New(m), Options{})
-		asCSV := call(h, "POST", "/v1/predict?quantiles=0.1,0.975&samples=2", "text/csv; charset=utf-8", "x;z;site;y\n1,234;2;hill;1\n;1e9;sea;\n0,5;1;hill;1\n")
+		query, fields := "above=0,20.5", `"above": [0, 20.5]`
+		if len(m.Schema.Classes) > 0 {
+			query, fields = "threshold=0.01", `"threshold": 0.01`
+		}
+		asCSV := call(h, "POST", "/v1/predict?quantiles=0.1,0.975&samples=2&simulate=3&seed=7&"+query, "text/csv; charset=utf-8", "x;z;site;y\n1,234;2;hill;1\n;1e9;sea;\n0,5;1;hill;1\n")
 		want, err := csv.NewReader(asCSV.Body).ReadAll()
 		if err != nil || len(want) != 4 || !strings.HasPrefix(asCSV.Header().Get("Content-Type"), csvType) {
 			t.Fatalf("the CSV answer is %q, %v", want, err)
 		}
-		got := decode[predictions](t, call(h, "POST", "/v1/predict", jsonType, `{"quantiles": [0.1, 0.975], "samples": 2, "rows": [
+		got := decode[predictions](t, call(h, "POST", "/v1/predict", jsonType, `{"quantiles": [0.1, 0.975], "samples": 2, "simulate": 3, "seed": 7, `+fields+`, "rows": [
 			{"x": 1.234, "z": 2, "site": "hill", "y": 1}, {"X": null, "z": 1e9, "site": "sea", "y": null, "tags": [1]},
 			{"x": "0.5", "z": 1, "site": "hill", "y": 1}]}`)).Predictions
 		if len(got) != 3 {
@@ -103,6 +107,10 @@ func TestMistakesGetClearStatuses(t *testing.T) {
 		{400, "POST", "/v1/predict", jsonType, `{"rows": [{"x": 1, "z": 1, "site": "a"}, {"x": "big", "z": 1, "site": "a"}]}`, `row 2, column "x"`},
 		{400, "POST", "/v1/predict?quantiles=5", jsonType, oneRow, "between 0 and 1"},
 		{400, "POST", "/v1/predict?samples=many", jsonType, oneRow, "whole number"},
+		{400, "POST", "/v1/predict?threshold=0.2", jsonType, oneRow, "use above"},
+		{400, "POST", "/v1/predict?simulate=100001", jsonType, oneRow, "simulate is 100001"},
+		{400, "POST", "/v1/predict?seed=-1", jsonType, oneRow, "not negative"},
+		{413, "POST", "/v1/predict?simulate=100000", jsonType, `{"rows":[{}` + strings.Repeat(",{}", 99) + "]}", "fewer rows"},
 		{400, "POST", "/v1/predict?keep=id", jsonType, oneRow, "text/csv body"},
 		{400, "POST", "/v1/predict?keep=name", csvType, modeltest.Table(1), `no column "name"`},
 		{400, "POST", "/v1/predict", csvType, modeltest.Table(300) + "1,big,1,hill\n", "line 302"},

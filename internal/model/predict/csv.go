@@ -24,53 +24,87 @@ func newCSVFormat(layout *Layout, reader *table.Reader, keep []string, hasTarget
 	if len(layout.Classes) > 0 {
 		names = append(names, LabelColumn)
 	}
-	names = append(names, layout.Names...)
+	names = slices.Concat(names, layout.Names, layout.LabelNames)
 	if hasTarget {
 		names = append(names, LogDensityColumn)
 	}
 	names = append(names, FlagsColumn)
 
-	f := &csvFormat{layout: layout}
-	for _, wanted := range keep {
-		at, err := findColumn(reader, wanted)
-		if err != nil {
-			return nil, err
-		}
-		if slices.Contains(f.kept, at) {
-			continue
-		}
-		name := reader.Columns()[at]
+	kept, keptNames, err := keptColumns(reader, keep)
+	return &csvFormat{layout, kept, Header(keptNames, names)}, err
+}
+
+// Header is the first line of a CSV that has some of the input's columns, and then its own.
+func Header(kept, own []string) (header []byte) {
+	names := slices.Clone(own)
+	for i, name := range kept {
 		for slices.Contains(names, name) { // a reader of the output could not tell the two apart
 			name = "input_" + name
 		}
-		names, f.kept = slices.Insert(names, len(f.kept), name), append(f.kept, at)
+		names = slices.Insert(names, i, name)
 	}
-	for _, name := range names {
-		f.header = append(appendText(f.header, name), ',')
-	}
-	f.header[len(f.header)-1] = '\n'
-	return f, nil
+	return EndLine(AppendTexts(nil, names...))
 }
 
-// findColumn prefers a column of exactly that name, and then ignores case and outer spaces.
-func findColumn(reader *table.Reader, name string) (int, error) {
-	const shown = 20
-	columns := reader.Columns()
-	at := slices.Index(columns, name)
+// AppendTexts writes each text as a field and a comma.
+func AppendTexts(out []byte, texts ...string) []byte {
+	for _, text := range texts {
+		out = append(appendText(out, text), ',')
+	}
+	return out
+}
+
+// AppendNumbers writes each number as a field and a comma.
+func AppendNumbers(out []byte, numbers ...float64) []byte {
+	for _, number := range numbers {
+		out = append(AppendNumber(out, number, ""), ',')
+	}
+	return out
+}
+
+// EndLine turns the last comma into the end of the line.
+func EndLine(out []byte) []byte { return append(out[:len(out)-1], '\n') }
+
+// keptColumns finds each wanted column once.
+func keptColumns(reader *table.Reader, wanted []string) (places []int, names []string, err error) {
+	for _, name := range wanted {
+		at, err := findColumn(reader, name, "to keep")
+		if err != nil {
+			return nil, nil, err
+		}
+		if !slices.Contains(places, at) {
+			places, names = append(places, at), append(names, reader.Columns()[at])
+		}
+	}
+	return places, names, nil
+}
+
+func findColumn(reader *table.Reader, name, purpose string) (int, error) {
+	at := findName(reader.Columns(), name)
 	if at < 0 {
-		at = slices.IndexFunc(columns, func(column string) bool { return sameName(column, name) })
+		return 0, fault.Input("%s has no column %s %s. Its columns are %s", reader.Name(), cell.Quote(name), purpose, listed(reader.Columns()))
 	}
-	if at >= 0 {
-		return at, nil
+	return at, nil
+}
+
+// findName prefers exactly that name, and then ignores case and outer spaces. It gives -1 for none.
+func findName(names []string, name string) int {
+	if at := slices.Index(names, name); at >= 0 {
+		return at
 	}
-	var listed []string
-	for _, column := range columns[:min(len(columns), shown)] {
-		listed = append(listed, cell.Quote(column))
+	return slices.IndexFunc(names, func(other string) bool { return sameName(other, name) })
+}
+
+func listed(names []string) string {
+	const shown = 20
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, cell.Quote(name))
 	}
-	if len(columns) > shown {
-		listed = append(listed, "…")
+	if len(names) > shown {
+		quoted = append(quoted, "…")
 	}
-	return 0, fault.Input("%s has no column %s to keep. Its columns are %s", reader.Name(), cell.Quote(name), strings.Join(listed, ", "))
+	return strings.Join(quoted, ", ")
 }
 
 // appendRow takes the result's numbers from the caller, who can reuse their slice.
@@ -81,11 +115,9 @@ func (f *csvFormat) appendRow(out []byte, record table.Record, result *Result, n
 	if len(f.layout.Classes) > 0 {
 		out = append(appendText(out, f.layout.Classes[result.Label]), ',')
 	}
-	for _, number := range numbers {
-		out = append(AppendNumber(out, number, ""), ',')
-	}
+	out = AppendTexts(AppendNumbers(out, numbers...), result.OutcomeLabels...)
 	if result.HasTarget {
-		out = append(AppendNumber(out, result.LogDensity, ""), ',')
+		out = AppendNumbers(out, result.LogDensity)
 	}
 	return append(appendText(out, strings.Join(result.Flags, ";")), '\n')
 }

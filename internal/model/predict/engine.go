@@ -38,7 +38,12 @@ type Result struct {
 	predictive.Summary
 	// Samples holds the mean under each sampled draw, or each such draw's class probabilities in turn.
 	Samples []float64
-	Flags   []string
+	// Above has the probability of passing each value that was asked about.
+	Above []float64
+	// Outcomes are simulated, and a classifier has OutcomeLabels instead.
+	Outcomes      []float64
+	OutcomeLabels []string
+	Flags         []string
 	// HasTarget says whether the row's table has the target column, even if this row leaves it empty.
 	HasTarget bool
 }
@@ -53,6 +58,7 @@ type worker struct {
 	y        []float64 // NaN where the target is not known
 	exposure []float64
 	rows     []pendingRow
+	first    int // the place of the first of them in its table
 
 	keys       []string // of the last map of values, whose encoder the next will probably share
 	keyEncoder *dataset.Encoder
@@ -127,6 +133,7 @@ func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
 				result.Samples = append(result.Samples, w.mixture.DrawProbability(heads, draw, class))
 			}
 		}
+		w.answer(layout, summarizer, row, heads, &result)
 		visit(row, &result)
 	})
 }

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -39,19 +40,36 @@ func ParseQuantiles(list string) ([]float64, error) {
 	return quantiles, nil
 }
 
+// Asked is what a user wants of each row. Its JSON is part of a request to the server.
+type Asked struct {
+	// Quantiles that are nil mean the default. A classifier has none.
+	Quantiles []float64 `json:"quantiles"`
+	Samples   int       `json:"samples"`
+	Above     []float64 `json:"above"`
+	Simulate  int       `json:"simulate"`
+	Seed      uint64    `json:"seed"`
+	Threshold *float64  `json:"threshold"`
+}
+
 // Layout is what to compute for each row, and what to call it.
 type Layout struct {
 	// Names has one name for each value that Numbers gives.
 	Names []string
+	// LabelNames come after them, and have one name for each of a Result's OutcomeLabels.
+	LabelNames []string
 	// Classes names the labels, and is empty for regression.
 	Classes []string
 
 	quantiles []float64
 	draws     []int // those sampled
+	above     []float64
+	labeller  labeller
+	simulation
 }
 
-// NewLayout checks what was asked for. Nil quantiles means the default; a classifier has none.
-func (e *Engine) NewLayout(quantiles []float64, samples int) (*Layout, error) {
+// NewLayout checks what was asked for.
+func (e *Engine) NewLayout(asked Asked) (*Layout, error) {
+	quantiles, samples := asked.Quantiles, asked.Samples
 	if quantiles == nil {
 		quantiles = []float64{0.05, 0.5, 0.95}
 	}
@@ -62,7 +80,7 @@ func (e *Engine) NewLayout(quantiles []float64, samples int) (*Layout, error) {
 	if draws := len(e.model.Draws); samples < 0 || samples > draws {
 		return nil, fault.Input("%d samples were asked for, and the model has %d draws: ask for 0 to %d", samples, draws, draws)
 	}
-	l := &Layout{Classes: e.model.Schema.Classes, draws: sampleDraws(e.model.Weights, samples)}
+	l := &Layout{Classes: e.model.Schema.Classes, draws: e.model.EvenDraws(samples)}
 	if len(l.Classes) == 0 {
 		l.Names, l.quantiles = append([]string{"mean", "sd", "sd_aleatoric", "sd_epistemic"}, names...), quantiles
 	} else {
@@ -75,7 +93,10 @@ func (e *Engine) NewLayout(quantiles []float64, samples int) (*Layout, error) {
 			l.Names = append(l.Names, l.perClass(name+"_")...)
 		}
 	}
-	return l, nil
+	if l.labeller, err = e.newLabeller(asked.Threshold); err != nil {
+		return nil, err
+	}
+	return l, cmp.Or(l.addAbove(asked.Above), l.addOutcomes(e.model, asked.Simulate, asked.Seed))
 }
 
 func (l *Layout) perClass(prefix string) []string {
@@ -106,21 +127,6 @@ func quantileNames(quantiles []float64) ([]string, error) {
 	return names, nil
 }
 
-// sampleDraws spaces n draws evenly by weight, so that each stands for an equal share of the
-// posterior. Every row gets the same draws, and a column of samples is one whole function.
-func sampleDraws(weights []float64, n int) []int {
-	draws := make([]int, n)
-	draw, through := 0, weights[0]
-	for i := range draws {
-		for through < (float64(i)+0.5)/float64(n) && draw+1 < len(weights) {
-			draw++
-			through += weights[draw]
-		}
-		draws[i] = draw
-	}
-	return draws
-}
-
 // Numbers appends a result's values in the order of Names. One that is undefined is NaN.
 func (l *Layout) Numbers(out []float64, r *Result) []float64 {
 	if len(l.Classes) == 0 {
@@ -128,7 +134,7 @@ func (l *Layout) Numbers(out []float64, r *Result) []float64 {
 	} else {
 		out = append(append(out, r.Probabilities...), r.Entropy, r.MutualInformation)
 	}
-	return append(out, r.Samples...)
+	return append(append(append(out, r.Samples...), r.Above...), r.Outcomes...)
 }
 
 // AppendNumber writes the fewest digits that read back as x, or the text undefined for NaN.

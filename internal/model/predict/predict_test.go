@@ -30,7 +30,7 @@ type ask struct {
 
 func (a ask) stream(ctx context.Context, m *model.Model, in io.Reader, out io.Writer) error {
 	engine := New(m)
-	layout, err := engine.NewLayout(a.quantiles, a.samples)
+	layout, err := engine.NewLayout(Asked{Quantiles: a.quantiles, Samples: a.samples})
 	if err != nil {
 		return err
 	}

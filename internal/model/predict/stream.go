@@ -50,7 +50,7 @@ type batch struct {
 	size    int
 	csv     []byte
 	flagged int
-	first   bool // it starts with the table's first row
+	first   int // the place of its first row in the table
 	odd     []oddRow
 	err     error // comes after the rows in csv
 	done    chan struct{}
@@ -144,12 +144,12 @@ func withWarnings(notes, warnings []string) []string {
 }
 
 func (s *stream) read(ctx context.Context, reader *table.Reader) {
-	rowBytes := bytesPerField*len(reader.Columns()) + bytesPerNumber*len(s.format.layout.Names)
-	for first := true; !s.ended && ctx.Err() == nil; first = false {
+	rowBytes := bytesPerField*len(reader.Columns()) + bytesPerNumber*(len(s.format.layout.Names)+len(s.format.layout.LabelNames))
+	for row := 0; !s.ended && ctx.Err() == nil; row++ {
 		record, err := reader.Next()
 		s.mu.Lock()
 		if s.filling == nil {
-			s.filling = &batch{records: make([]table.Record, 0, model.BlockRows), first: first, done: make(chan struct{})}
+			s.filling = &batch{records: make([]table.Record, 0, model.BlockRows), first: row, done: make(chan struct{})}
 		}
 		b := s.filling
 		if s.ended = err != nil; s.ended {
@@ -213,8 +213,9 @@ func (s *stream) predict(ctx context.Context) {
 
 func (s *stream) fill(w *worker, b *batch) {
 	w.clear()
+	w.first = b.first
 	for i, record := range b.records {
-		record, holds := s.setApart(record, b.first && i == 0)
+		record, holds := setApart(s.encoder, record, b.first+i == 0)
 		if err := w.add(s.encoder, record); err != nil {
 			b.err = err
 			break
@@ -238,12 +239,12 @@ func (s *stream) fill(w *worker, b *batch) {
 }
 
 // setApart says whether a record holds "totals" or "units", and returns it in a form that can be encoded.
-func (s *stream) setApart(record table.Record, first bool) (_ table.Record, holds string) {
-	if emptied, ok := s.encoder.Totals(record); ok {
+func setApart(encoder *dataset.Encoder, record table.Record, first bool) (_ table.Record, holds string) {
+	if emptied, ok := encoder.Totals(record); ok {
 		return emptied, "totals"
 	}
 	if first {
-		if emptied, ok := s.encoder.Units(record); ok {
+		if emptied, ok := encoder.Units(record); ok {
 			return emptied, "units"
 		}
 	}

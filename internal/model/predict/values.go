@@ -31,6 +31,7 @@ func (e *Engine) Rows(ctx context.Context, rows []map[string]any, layout *Layout
 	predictBlock := func(first, end int) {
 		w := e.borrow()
 		defer w.release()
+		w.first = first
 		for i, row := range rows[first:end] {
 			if err := w.addValues(row); err != nil {
 				failures[first/model.BlockRows] = atRow(first+i, err)
