@@ -24,6 +24,9 @@ type Options struct {
 	// Out is the run folder. Force replaces a run that is already there.
 	Out   string
 	Force bool
+	// From is a finished run whose model is kept, and whose chains are continued on a table with more rows.
+	// It stands in for Target, and stays as it is.
+	From string
 
 	Target      string
 	Ignore      []string
@@ -141,7 +144,7 @@ func (o Options) job() run.Job {
 			Cuts: converted(o.Cuts, func(cut Cut) plan.Cut { return plan.Cut(cut) }),
 		},
 		WorkOptions: plan.WorkOptions{Budget: o.Budget, Effort: o.Effort},
-		Preset:      o.Preset, Seed: o.Seed,
+		Preset:      o.Preset, Seed: o.Seed, From: o.From,
 	}
 	return job
 }

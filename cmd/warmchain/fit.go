@@ -22,10 +22,12 @@ MCMC chain from each. DATA is a table, or - for standard input.
 Counts that no flag sets are chosen from the size of the table, or to fill --budget.
 A flag beats the config file, which beats the preset.`,
 		Example: `  warmchain fit houses.csv --target price --out run
-  warmchain fit houses.csv --target price --ignore id --transform log --budget 60s --out run`,
+  warmchain fit houses.csv --target price --ignore id --transform log --budget 60s --out run
+  warmchain fit more-houses.csv --from run --out run2`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := addFitFlags(cmd)
+	cmd.Flags().StringVar(&flags.options.From, "from", "", "keep this `run`'s model and continue its chains; DATA has all rows, old and new")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.resolve(cmd, args[0])
 		if err != nil {

@@ -113,7 +113,7 @@ func addChoice(cmd *cobra.Command, value *string, name, usage string, choices ..
 // repeatFlags are the flags that, in place of --budget, repeat a run exactly.
 func repeatFlags(counts warmchain.Counts) string {
 	text := fmt.Sprintf("--chains %d --warmup %d --draws %d --thin %d", counts.Chains, counts.Warmup, counts.Draws, counts.Thin)
-	if counts.Candidates > 0 {
+	if counts.Epochs > 0 {
 		text = fmt.Sprintf("--trials %d --candidates %d --epochs %d %s", counts.Trials, counts.Candidates, counts.Epochs, text)
 	}
 	separator := " --cuts "

@@ -33,11 +33,7 @@ func (s *Schema) EncoderFor(reader *table.Reader, dateOrder string) (*Encoder, e
 }
 
 func (s *Schema) newEncoder(h heading) (*Encoder, error) {
-	trained := make([]string, len(s.Columns))
-	for i, c := range s.Columns {
-		trained[i] = c.Name
-	}
-	names, err := lineUp(h, trained, s.position(kindTarget))
+	names, err := lineUp(h, s.names(), s.position(kindTarget))
 	if err != nil {
 		return nil, err
 	}

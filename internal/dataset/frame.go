@@ -110,16 +110,16 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	if i == f.roles.weight {
 		return kindNumber, "", nil
 	}
+	if i == f.roles.time {
+		kind, err = column.timeKind()
+		return kind, timeAdvice, err
+	}
 	kind, err = column.guessKind(i == f.roles.target && f.task == "")
 	switch {
 	case i == f.roles.exposure && kind == kindDuration:
 		return kind, "", err
 	case i == f.roles.exposure:
 		return kindNumber, "", nil
-	case i == f.roles.time && (kind == kindCategory || kind == kindBoolean):
-		return kindDate, "; --time needs dates or numbers", nil
-	case i == f.roles.time:
-		return kind, "", err
 	case i != f.roles.target:
 		return kind, "; if the column holds labels, name it in --categorical", err
 	case kind == kindDate && column.counts[cell.Date] == 0:
@@ -238,19 +238,44 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 	if err := f.load(ctx, b, reader); err != nil {
 		return err
 	}
+	f.test = b
+	return b.settleLike(order)
+}
+
+// settleLike ends the reading of a file whose columns got their kinds from another.
+// One that has no kind yet only orders the rows in time.
+func (b *body) settleLike(order string) (err error) {
 	for _, column := range b.columns {
 		switch {
 		case column == nil:
 		case column.like != nil:
 			column.tags, b.warnings = chunked[tag]{}, append(b.warnings, column.like.warnings()...)
+		case column.asLabels:
+			err = column.settle(kindCategory, conventions{}, "")
 		default:
-			if err := column.settle(kindCategory, conventions{}, ""); err != nil {
-				return err
+			c := b.conventions()
+			c.order = cmp.Or(order, column.shownOrder())
+			var kind Kind
+			if kind, err = column.timeKind(); err == nil {
+				err = column.settle(kind, c, timeAdvice)
 			}
 		}
+		if err != nil {
+			return err
+		}
 	}
-	f.test = b
 	return b.keepUsable()
+}
+
+const timeAdvice = "; --time needs dates or numbers"
+
+// timeKind takes labels for dates, so that settle reports the first of them.
+func (s *store) timeKind() (Kind, error) {
+	kind, err := s.guessKind(false)
+	if kind == kindCategory || kind == kindBoolean {
+		return kindDate, nil
+	}
+	return kind, err
 }
 
 // hasLabel reports whether a settled column has kept a word such as NA as a label.

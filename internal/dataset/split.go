@@ -55,7 +55,7 @@ func (f *Frame) Split(split Split) (*Dataset, error) {
 	validationRows := rowsFor(split.ValidationSize, f.Rows())
 	test, units := take(units, rowsFor(split.TestSize, f.Rows()), 1+min(validationRows, 1))
 	validation, units := take(units, validationRows, 1)
-	return f.assemble(units, validation, test, split)
+	return f.assemble(units, validation, test, split, f.learn)
 }
 
 // Fold makes fold k of folds, counted from 0, the test part, and cuts the validation part from the rest.
@@ -96,7 +96,7 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	rest = f.holdOutOrder(rest, split.Seed, "fold validation", k)
 	validation, rest := take(rest, rowsFor(split.ValidationSize, size(rest)), 1)
 	split.TestSize = 1
-	return f.assemble(rest, validation, test, split)
+	return f.assemble(rest, validation, test, split, f.learn)
 }
 
 // checkEnough says how many rows are needed, if there are too few. training gives the training rows among n.
@@ -157,9 +157,9 @@ func (f *Frame) units() []unit {
 func (f *Frame) countUnits(n int) string {
 	switch {
 	case f.roles.group >= 0:
-		return count(n, "group") + " in column " + cell.Quote(f.data.names[f.roles.group])
+		return count(n, "group") + " in column " + cell.Quote(f.data.columns[f.roles.group].name)
 	case f.roles.time >= 0:
-		return count(n, "different time") + " in column " + cell.Quote(f.data.names[f.roles.time])
+		return count(n, "different time") + " in column " + cell.Quote(f.data.columns[f.roles.time].name)
 	}
 	return count(n, "usable row")
 }

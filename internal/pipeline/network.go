@@ -39,6 +39,10 @@ func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.T
 	if candidate < p.Manifest.Settings.Recycled() {
 		return nil
 	}
+	if p.Manifest.Settings.From != "" {
+		defer p.OnAdvance(Advance{Stage: StageCandidates, Task: candidate, Fraction: 1})
+		return p.Dir.Save(p.CandidateName(candidate), p.Manifest.Inherited(candidate))
+	}
 	winner, err := p.Winner()
 	if err != nil {
 		return err

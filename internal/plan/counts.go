@@ -72,6 +72,8 @@ type Resources struct {
 	// Threads is set under a time budget only: counts then come in whole waves, and may be very small.
 	Threads int
 	Costs   Costs
+
+	fewestSteps int // of a chain, if not the sampler's own
 }
 
 // Fill chooses the open counts of settings.
@@ -104,7 +106,7 @@ func Fill(settings Settings, have Resources) Counts {
 		// What a small table's networks cannot use goes to the chains.
 		warmStart = min(warmStart, have.epochOfAll(settings, counts)*float64(counts.Epochs))
 	}
-	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{have.Seconds - warmStart, have.Threads, have.Costs})
+	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{Seconds: have.Seconds - warmStart, Threads: have.Threads, Costs: have.Costs})
 	return counts
 }
 
@@ -133,7 +135,7 @@ func (r Resources) epochOfAll(settings Settings, counts Counts) float64 {
 // FillLength chooses the open parts of a chain's length, so that counts.Chains chains spend what there is.
 func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	length := counts.Length
-	fewest := sampler.Traits().FewestSteps
+	fewest := cmp.Or(have.fewestSteps, sampler.Traits().FewestSteps)
 	if have.Threads > 0 {
 		fewest = 2
 	}

@@ -55,11 +55,14 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling
 	if !o.learned() {
 		return inputs
 	}
-	var categories scaling.Inputs
-	for _, category := range data.Schema.Categories() {
+	return scaling.WithCategories(inputs, categoryInputs(data.Schema))
+}
+
+func categoryInputs(schema *dataset.Schema) (categories scaling.Inputs) {
+	for _, category := range schema.Categories() {
 		categories = append(categories, scaling.Input{Feature: category.First, Levels: category.Levels, Rare: category.Rare})
 	}
-	return scaling.WithCategories(inputs, categories)
+	return categories
 }
 
 func (o Options) shaping(data *dataset.Dataset, target predictive.Target) scaling.Shaping {

@@ -22,6 +22,9 @@ type Options struct {
 	Seed   uint64
 	// Runs is set for a study.
 	Runs *int
+	// From names a run to continue. Origin is that run, once it has been read.
+	From   string
+	Origin *Origin
 }
 
 // presetPaper fills what is unset from Appendix A.3 of the paper.
@@ -41,7 +44,7 @@ type Measure func(Plan) (Resources, error)
 // Check finds every mistake that shows without the table, so that none waits for it to be read.
 func (o Options) Check() error {
 	return errors.Join(
-		o.checkTable(), o.checkNetwork(), o.checkTraining(), o.checkSampling(), o.checkWork(), o.checkStudy(),
+		o.checkTable(), o.checkNetwork(), o.checkTraining(), o.checkSampling(), o.checkWork(), o.checkStudy(), o.checkFrom(),
 		fault.OneOf("--preset", o.Preset, presetPaper),
 	)
 }
@@ -52,6 +55,9 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	rows := CountRows(data)
 	if err := cmp.Or(options.Check(), options.checkStudyRows(rows)); err != nil {
 		return Plan{}, err
+	}
+	if options.Origin != nil {
+		return options.resolveFrom(data, measure)
 	}
 	o := options.withDefaults(rows)
 	families, err := o.families(data)

@@ -32,6 +32,8 @@ type Settings struct {
 	Reasons []string         `json:"reasons,omitempty"`
 	Cells   likelihood.Cells `json:"cells,omitzero"`
 
+	// From names the run whose last draws are the candidates, if any. Nothing is then trained.
+	From string `json:"from,omitempty"`
 	// ColdStart starts each chain from a draw of the prior, with no training.
 	ColdStart bool        `json:"cold_start"`
 	Search    train.Space `json:"search"`
@@ -116,6 +118,9 @@ func (s Settings) Describe(spec mlp.Spec) string {
 	start := fmt.Sprintf("%d trials, %d candidates", s.Counts.Trials, s.Counts.Candidates)
 	if s.ColdStart {
 		start = "a cold start"
+	}
+	if s.From != "" {
+		start = "a start from the end of " + s.From
 	}
 	if s.Rivals != nil {
 		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", len(s.Rivals), network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)

@@ -26,7 +26,7 @@ const heldOutShare = 0.15
 
 func (o Options) checkTable() error {
 	return errors.Join(
-		fault.Unless(o.Columns.Target != "", "name the column to predict with --target"),
+		fault.Unless(o.Columns.Target != "" || o.From != "", "name the column to predict with --target"),
 		fault.OneOf("--task", string(o.Columns.Task), "regression", "classification"),
 		fault.InRange("--test-size", valueOr(o.TestSize, 0), math.MaxInt32),
 		fault.InRange("--val-size", valueOr(o.ValidationSize, 0), math.MaxInt32),

@@ -22,9 +22,17 @@ type Manifest struct {
 	Baseline Baseline          `json:"baseline"`
 	// Tables are the absolute paths of the training and test tables, so that no output replaces them.
 	Tables []string `json:"tables,omitempty"`
+	// Time is the column by which the rows were split, if any.
+	Time string `json:"time,omitempty"`
+	// Starts holds the weights of each candidate in turn, if Settings.From is set.
+	Starts []float32 `json:"-"`
 	// Prepared is the time spent on reading and planning.
 	Prepared Span `json:"prepared"`
 }
 
 // Arrays implements rundir.Record.
-func (m *Manifest) Arrays() frame.Arrays { return m.Baseline.arrays() }
+func (m *Manifest) Arrays() frame.Arrays {
+	arrays := m.Baseline.arrays()
+	arrays["starts"] = &m.Starts
+	return arrays
+}

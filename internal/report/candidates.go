@@ -17,6 +17,9 @@ func (s *subject) candidates() (section, error) {
 	case s.manifest.Settings.ColdStart:
 		built.Lead = "Each chain started from a draw of the prior, so no network was trained or chosen."
 		return built, nil
+	case s.manifest.Settings.From != "":
+		built.Lead = "Each chain started from a draw of the run at " + s.manifest.Settings.From + ", so no network was trained or chosen."
+		return built, nil
 	case s.selection == nil:
 		return section{}, nil
 	}

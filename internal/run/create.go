@@ -4,6 +4,7 @@ package run
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"reflect"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/warmchain/warmchain/internal/pipeline"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/rundir"
 	"github.com/warmchain/warmchain/internal/table"
 )
 
@@ -43,15 +45,11 @@ func Create(ctx context.Context, job Job) (*Outcome, error) {
 	if err := job.checkOut(job.Out); err != nil {
 		return nil, err
 	}
-	frame, err := job.readFrame(ctx)
-	if err != nil {
-		return nil, err
+	prepare := job.prepareAfresh
+	if job.From != "" {
+		prepare = job.prepareFrom
 	}
-	data, err := frame.Split(job.Split())
-	if err != nil {
-		return nil, err
-	}
-	ready, err := job.prepare(data, started)
+	data, ready, err := prepare(ctx, started)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +60,25 @@ func Create(ctx context.Context, job Job) (*Outcome, error) {
 	return job.start(ctx, ready)
 }
 
-func (j *Job) sources() output.Sources { return output.Sources{Paths: j.Tables} }
+func (j *Job) prepareAfresh(ctx context.Context, started time.Time) (*dataset.Dataset, *prepared, error) {
+	frame, err := j.readFrame(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := frame.Split(j.Split())
+	if err != nil {
+		return nil, nil, err
+	}
+	ready, err := j.prepare(data, started)
+	return data, ready, err
+}
+
+func (j *Job) sources() output.Sources {
+	if j.From == "" {
+		return output.Sources{Paths: j.Tables}
+	}
+	return output.Sources{Paths: append([]string{filepath.Join(j.From, rundir.ModelName)}, j.Tables...)}
+}
 
 func (j *Job) checkOut(folder string) error {
 	if j.InMemory {
@@ -75,22 +91,27 @@ func (j *Job) check() error {
 	return errors.Join(fault.Unless(j.OpenData != nil, "name the table to fit"), j.Check(), CheckThreads(j.Threads), j.checkExecutor())
 }
 
-// readFrame reads the table, and the test table if there is one.
 func (j *Job) readFrame(ctx context.Context) (*dataset.Frame, error) {
+	return readTables(j, func(data, test *table.Reader) (*dataset.Frame, error) {
+		return dataset.Read(ctx, data, test, j.ColumnOptions())
+	})
+}
+
+// readTables opens the table, and the test table if there is one, for read.
+func readTables[T interface{ Rows() int }](j *Job, read func(data, test *table.Reader) (T, error)) (frame T, err error) {
 	data, err := j.OpenData()
 	if err != nil {
-		return nil, err
+		return frame, err
 	}
 	defer func() { _ = data.Close() }()
 	var test *table.Reader
 	if j.Test != "" {
 		if test, err = table.Open(j.Test, j.Read); err != nil {
-			return nil, err
+			return frame, err
 		}
 		defer func() { _ = test.Close() }()
 	}
-	frame, err := dataset.Read(ctx, data, test, j.ColumnOptions())
-	if err == nil {
+	if frame, err = read(data, test); err == nil {
 		j.Note("%s: %d rows; %s", j.Data, frame.Rows(), data.Dialect())
 	}
 	return frame, err
@@ -121,7 +142,7 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 	ready.manifest = &record.Manifest{
 		Version: j.Version, Kernel: kernel.Name(), Source: j.Data, Schema: data.Schema,
 		Inputs: planned.Design.Inputs, Target: planned.Design.Target, Settings: planned.Settings,
-		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started), Tables: j.Tables,
+		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started), Tables: j.Tables, Time: j.Columns.Time,
 	}
 	return ready, nil
 }

@@ -53,9 +53,7 @@ func quantiles(sorted []float64, parts int) (values []float64) {
 // WithCategories replaces the inputs from each category's levels by that category's one input.
 // The feature of its rare levels stays, for what they have in common.
 func WithCategories(inputs, categories Inputs) Inputs {
-	kept := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool {
-		return slices.ContainsFunc(categories, func(c Input) bool { return in.Feature >= c.Feature && in.Feature < c.Feature+c.Levels })
-	})
+	kept := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return categories.cover(in.Feature) })
 	if len(kept) == 0 {
 		kept = slices.Clone(inputs[:1]) // the first layer needs one ordinary input
 	}
