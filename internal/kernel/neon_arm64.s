@@ -6686,6 +6686,151 @@ group4:
 groupDone3:
 	RET
 
+TEXT ·bellSumsNEON(SB), NOSPLIT, $0-96
+	MOVD $constants<>(SB), R0
+	MOVD frame_base+0(FP), R1
+	MOVD means_base+24(FP), R2
+	MOVD precisions_base+48(FP), R3
+	MOVD weights_base+72(FP), R4
+	FMOVS 0(R1), F0
+	VDUP V0.S[0], V0.S4
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD means_len+32(FP), R5
+	CMP $8, R5
+	BLT groupDone1
+
+group2:
+	FLDPQ 0(R3), (F7, F8)
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 0(R2), (F11, F12)
+	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
+	WORD $0x4eacd40c // fsub v12.4s, v0.4s, v12.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	FMOVQ 1056(R0), F13
+	FMOVQ 1088(R0), F14
+	WORD $0x4e2df56b // fmax v11.4s, v11.4s, v13.4s
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x4eaef56b // fmin v11.4s, v11.4s, v14.4s
+	WORD $0x4eaef58c // fmin v12.4s, v12.4s, v14.4s
+	FMOVQ 288(R0), F13
+	FLDPQ 288(R0), (F14, F15)
+	WORD $0x6ea0f970 // fneg v16.4s, v11.4s
+	WORD $0x6ea0f991 // fneg v17.4s, v12.4s
+	WORD $0x4e30f570 // fmax v16.4s, v11.4s, v16.4s
+	WORD $0x4e31f591 // fmax v17.4s, v12.4s, v17.4s
+	FMOVQ 1120(R0), F18
+	VFMLA V18.S4, V16.S4, V14.S4
+	VFMLA V18.S4, V17.S4, V15.S4
+	WORD $0x6e2efdae // fdiv v14.4s, v13.4s, v14.4s
+	WORD $0x6e2ffdad // fdiv v13.4s, v13.4s, v15.4s
+	FMOVQ 1152(R0), F15
+	FMOVQ 1184(R0), F16
+	FMOVQ 1200(R0), F17
+	VFMLA V14.S4, V15.S4, V16.S4
+	VFMLA V13.S4, V15.S4, V17.S4
+	FMOVQ 1216(R0), F15
+	FMOVQ 1232(R0), F18
+	VFMLA V14.S4, V16.S4, V15.S4
+	VFMLA V13.S4, V17.S4, V18.S4
+	FMOVQ 1248(R0), F16
+	FMOVQ 1264(R0), F17
+	VFMLA V14.S4, V15.S4, V16.S4
+	VFMLA V13.S4, V18.S4, V17.S4
+	FMOVQ 1280(R0), F15
+	FMOVQ 1296(R0), F18
+	VFMLA V14.S4, V16.S4, V15.S4
+	VFMLA V13.S4, V17.S4, V18.S4
+	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	FMOVQ 704(R0), F15
+	WORD $0x6e2fdd70 // fmul v16.4s, v11.4s, v15.4s
+	WORD $0x6e2fdd8f // fmul v15.4s, v12.4s, v15.4s
+	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	FLDPQ 96(R0), (F17, F18)
+	FMOVQ 416(R0), F19
+	VFMLA V19.S4, V16.S4, V17.S4
+	VFMLA V19.S4, V15.S4, V18.S4
+	FMOVQ 96(R0), F19
+	WORD $0x4eb3d634 // fsub v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
+	FMOVQ 448(R0), F21
+	VFMLS V21.S4, V20.S4, V16.S4
+	VFMLS V21.S4, V19.S4, V15.S4
+	FMOVQ 480(R0), F21
+	VFMLS V21.S4, V20.S4, V16.S4
+	VFMLS V21.S4, V19.S4, V15.S4
+	FMOVQ 512(R0), F19
+	FLDPQ 544(R0), (F20, F21)
+	VFMLA V16.S4, V19.S4, V20.S4
+	VFMLA V15.S4, V19.S4, V21.S4
+	FLDPQ 576(R0), (F19, F22)
+	VFMLA V16.S4, V20.S4, V19.S4
+	VFMLA V15.S4, V21.S4, V22.S4
+	FLDPQ 608(R0), (F20, F21)
+	VFMLA V16.S4, V19.S4, V20.S4
+	VFMLA V15.S4, V22.S4, V21.S4
+	FLDPQ 640(R0), (F19, F22)
+	VFMLA V16.S4, V20.S4, V19.S4
+	VFMLA V15.S4, V21.S4, V22.S4
+	FLDPQ 672(R0), (F20, F21)
+	VFMLA V16.S4, V19.S4, V20.S4
+	VFMLA V15.S4, V22.S4, V21.S4
+	FLDPQ 288(R0), (F19, F22)
+	VFMLA V16.S4, V20.S4, V19.S4
+	VFMLA V15.S4, V21.S4, V22.S4
+	FLDPQ 288(R0), (F20, F21)
+	VFMLA V16.S4, V19.S4, V20.S4
+	VFMLA V15.S4, V22.S4, V21.S4
+	VSHL $23, V17.S4, V15.S4
+	VSHL $23, V18.S4, V16.S4
+	WORD $0x6e2fde8f // fmul v15.4s, v20.4s, v15.4s
+	WORD $0x6e30deb0 // fmul v16.4s, v21.4s, v16.4s
+	FMOVQ 1312(R0), F17
+	WORD $0x6e31dd72 // fmul v18.4s, v11.4s, v17.4s
+	WORD $0x6e31dd91 // fmul v17.4s, v12.4s, v17.4s
+	FMOVQ 1344(R0), F19
+	FMOVQ 288(R0), F20
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x4e33f631 // fmax v17.4s, v17.4s, v19.4s
+	WORD $0x4eb4f652 // fmin v18.4s, v18.4s, v20.4s
+	WORD $0x4eb4f631 // fmin v17.4s, v17.4s, v20.4s
+	FLDPQ 672(R0), (F19, F20)
+	VFMLS V15.S4, V14.S4, V19.S4
+	VFMLS V16.S4, V13.S4, V20.S4
+	WORD $0x6e32de6d // fmul v13.4s, v19.4s, v18.4s
+	WORD $0x6e31de8e // fmul v14.4s, v20.4s, v17.4s
+	VFMLA V9.S4, V13.S4, V1.S4
+	VFMLA V10.S4, V14.S4, V2.S4
+	WORD $0x6e29dde9 // fmul v9.4s, v15.4s, v9.4s
+	WORD $0x6e2ade0a // fmul v10.4s, v16.4s, v10.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	VFMLA V7.S4, V9.S4, V5.S4
+	VFMLA V8.S4, V10.S4, V6.S4
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	SUB $8, R5
+	CMP $8, R5
+	BGE group2
+
+groupDone1:
+	FSTPQ (F1, F2), 32(R1)
+	FSTPQ (F3, F4), 64(R1)
+	FSTPQ (F5, F6), 96(R1)
+	RET
+
 TEXT ·expNEON(SB), NOSPLIT, $0-24
 	MOVD $constants<>(SB), R0
 	MOVD values_base+0(FP), R1
@@ -7428,4 +7573,44 @@ DATA constants<>+1024(SB)/8, $0x7fc000007fc00000
 DATA constants<>+1032(SB)/8, $0x7fc000007fc00000
 DATA constants<>+1040(SB)/8, $0x7fc000007fc00000
 DATA constants<>+1048(SB)/8, $0x7fc000007fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $1056
+DATA constants<>+1056(SB)/8, $0xc1100000c1100000
+DATA constants<>+1064(SB)/8, $0xc1100000c1100000
+DATA constants<>+1072(SB)/8, $0xc1100000c1100000
+DATA constants<>+1080(SB)/8, $0xc1100000c1100000
+DATA constants<>+1088(SB)/8, $0x4110000041100000
+DATA constants<>+1096(SB)/8, $0x4110000041100000
+DATA constants<>+1104(SB)/8, $0x4110000041100000
+DATA constants<>+1112(SB)/8, $0x4110000041100000
+DATA constants<>+1120(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+1128(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+1136(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+1144(SB)/8, $0x3e6d33893e6d3389
+DATA constants<>+1152(SB)/8, $0x3f07dc223f07dc22
+DATA constants<>+1160(SB)/8, $0x3f07dc223f07dc22
+DATA constants<>+1168(SB)/8, $0x3f07dc223f07dc22
+DATA constants<>+1176(SB)/8, $0x3f07dc223f07dc22
+DATA constants<>+1184(SB)/8, $0xbf3a00e3bf3a00e3
+DATA constants<>+1192(SB)/8, $0xbf3a00e3bf3a00e3
+DATA constants<>+1200(SB)/8, $0xbf3a00e3bf3a00e3
+DATA constants<>+1208(SB)/8, $0xbf3a00e3bf3a00e3
+DATA constants<>+1216(SB)/8, $0x3f35f0e33f35f0e3
+DATA constants<>+1224(SB)/8, $0x3f35f0e33f35f0e3
+DATA constants<>+1232(SB)/8, $0x3f35f0e33f35f0e3
+DATA constants<>+1240(SB)/8, $0x3f35f0e33f35f0e3
+DATA constants<>+1248(SB)/8, $0xbe11a98ebe11a98e
+DATA constants<>+1256(SB)/8, $0xbe11a98ebe11a98e
+DATA constants<>+1264(SB)/8, $0xbe11a98ebe11a98e
+DATA constants<>+1272(SB)/8, $0xbe11a98ebe11a98e
+DATA constants<>+1280(SB)/8, $0x3e0279063e027906
+DATA constants<>+1288(SB)/8, $0x3e0279063e027906
+DATA constants<>+1296(SB)/8, $0x3e0279063e027906
+DATA constants<>+1304(SB)/8, $0x3e0279063e027906
+DATA constants<>+1312(SB)/8, $0x60ad78ec60ad78ec
+DATA constants<>+1320(SB)/8, $0x60ad78ec60ad78ec
+DATA constants<>+1328(SB)/8, $0x60ad78ec60ad78ec
+DATA constants<>+1336(SB)/8, $0x60ad78ec60ad78ec
+DATA constants<>+1344(SB)/8, $0xbf800000bf800000
+DATA constants<>+1352(SB)/8, $0xbf800000bf800000
+DATA constants<>+1360(SB)/8, $0xbf800000bf800000
+DATA constants<>+1368(SB)/8, $0xbf800000bf800000
+GLOBL constants<>(SB), RODATA|NOPTR, $1376

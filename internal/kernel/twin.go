@@ -11,8 +11,8 @@ var twin = routines{
 	gaussian: gaussianTwin, student: studentTwin,
 	logSoftmax: logSoftmaxTwin, categorical: categoricalTwin,
 	exp: expTwin, dot: dotTwin, adam: adamTwin, gather: gatherTwin,
-	columnwise: columnTwins(),
-	prefetch:   func([]float32) {}, spin: spinTwin, spinFLOPs: 2 * 12,
+	columnwise: columnTwins(), bellSums: bellSumsTwin,
+	prefetch: func([]float32) {}, spin: spinTwin, spinFLOPs: 2 * 12,
 }
 
 func exp32(x float32) float32 { return float32(math.Exp(float64(x))) }

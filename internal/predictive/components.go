@@ -3,6 +3,8 @@ package predictive
 import (
 	"math"
 	"slices"
+
+	"github.com/warmchain/warmchain/internal/kernel"
 )
 
 // These bounds lie far outside anything that a fitted network gives. Within them, no square or
@@ -22,6 +24,8 @@ type component struct {
 type components struct {
 	noise *noise
 	parts []component
+	// columns repeat the parts in float32.
+	columns *kernel.Bells
 
 	total                      float64 // of the weights
 	mean, spread               float64 // mean and variance of the components' means
@@ -50,11 +54,13 @@ func locationAndScale(mean, scale float32) (float64, float64) {
 func (m *components) load(heads []float32, weights []float64) {
 	means, scales := heads[:len(weights)], heads[len(weights):][:len(weights)]
 	parts, used := slices.Grow(m.parts[:0], len(weights))[:len(weights)], 0
+	columns := m.resizedColumns(len(weights))
 	empty := interval{math.Inf(1), math.Inf(-1)}
 	meanRange, scaleRange := empty, empty
 	var total, sum, scaleSum, squares, sharpness float64
 	for draw, weight := range weights {
 		if weight == 0 {
+			columns.Means[draw], columns.Precisions[draw], columns.Weights[draw] = 0, 0, 0
 			continue
 		}
 		part := &parts[used]
@@ -63,6 +69,7 @@ func (m *components) load(heads []float32, weights []float64) {
 		part.weight, part.mean, part.scale, part.precision = weight, mean, scale, 1/scale
 		part.perUnit = weight * part.precision
 		part.perSquare = part.perUnit * part.precision
+		columns.Means[draw], columns.Precisions[draw], columns.Weights[draw] = float32(mean), float32(part.precision), float32(weight)
 		total += weight
 		sum += weight * mean
 		scaleSum += weight * scale
@@ -77,7 +84,15 @@ func (m *components) load(heads []float32, weights []float64) {
 		d := parts[i].mean - mean
 		spread += parts[i].weight * d * d
 	}
-	*m = components{m.noise, parts, total, mean, spread, scaleSum, squares, meanRange, scaleRange, sharpness}
+	*m = components{m.noise, parts, columns, total, mean, spread, scaleSum, squares, meanRange, scaleRange, sharpness}
+}
+
+func (m *components) resizedColumns(draws int) *kernel.Bells {
+	if m.columns != nil && len(m.columns.Means) == draws {
+		return m.columns
+	}
+	column := func() []float32 { return kernel.Aligned(kernel.Padded(draws))[:draws] }
+	return &kernel.Bells{Means: column(), Precisions: column(), Weights: column()}
 }
 
 // point is the mixture's CDF at x, with its first two derivatives.
@@ -88,7 +103,7 @@ func (c *component) piece(x float64) float64 {
 	return float64((x-c.mean)*c.precision)*piecesPerUnit + bodyPieces/2
 }
 
-// at reads the tables. Quantiles and CRPS spend nearly all their time in this loop, so it makes
+// at reads the tables. The CRPS spends nearly all its time in this loop, so it makes
 // no call, which would push its sums out of the registers.
 func (m *components) at(x float64) point {
 	body, parts := &m.noise.body, m.parts

@@ -35,6 +35,7 @@ func main() {
 	logSoftmax()
 	categorical()
 	columnwise()
+	bellSums()
 	expInPlace()
 	dot()
 	adam()
