@@ -54,6 +54,8 @@ func apply(op kernel.Op, a, b Expr) Expr {
 		return a
 	case a.is(0) && op == kernel.Add, a.is(1) && op == kernel.Mul:
 		return b
+	case op == kernel.Log && a.kind == operation && a.op == kernel.Exp:
+		return a.a
 	}
 	return &Node{op: op, a: a, b: b}
 }

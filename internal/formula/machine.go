@@ -78,35 +78,48 @@ func (p *Program) placeResults() {
 	}
 }
 
+// Operations is the number of passes over a column that a run makes.
+func (p *Program) Operations() int { return len(p.steps) }
+
 // A Machine holds the columns on which a program runs. Each goroutine needs its own.
 type Machine[T float32 | float64] struct {
 	program *Program
 	rows    int
+	lanes   int // a run covers a multiple of so many rows
 	values  []T
-	apply   func(op kernel.Op, result, a, b []T)
+	calls   []call[T]
+}
+
+// A call is a step with everything looked up, since an operation on a tile takes only some nanoseconds.
+type call[T float32 | float64] struct {
+	routine      func(result, a, b []T)
+	result, a, b []T
 }
 
 // Fast returns a machine for up to so many rows, which runs on the kernel's vector routines.
 func (p *Program) Fast(rows int) *Machine[float32] {
 	rows = kernel.Padded(rows)
-	return newMachine(p, rows, kernel.Aligned(p.columns*rows), kernel.Op.Apply)
+	return newMachine(p, rows, kernel.Lanes, kernel.Aligned(p.columns*rows), kernel.Op.Routine)
 }
 
 // Exact returns a machine for up to so many rows, which runs in float64.
 func (p *Program) Exact(rows int) *Machine[float64] {
-	return newMachine(p, rows, make([]float64, p.columns*rows), kernel.Op.Apply64)
+	return newMachine(p, rows, 1, make([]float64, p.columns*rows), func(op kernel.Op) func(result, a, b []float64) { return op.Apply64 })
 }
 
-func newMachine[T float32 | float64](p *Program, rows int, values []T, apply func(kernel.Op, []T, []T, []T)) *Machine[T] {
-	m := &Machine[T]{p, rows, values, apply}
+func newMachine[T float32 | float64](p *Program, rows, lanes int, values []T, routine func(kernel.Op) func(result, a, b []T)) *Machine[T] {
+	m := &Machine[T]{p, rows, lanes, values, make([]call[T], len(p.steps))}
 	for value, column := range p.constants {
 		m.Fill(column, value)
+	}
+	for i, s := range p.steps {
+		m.calls[i] = call[T]{routine(s.op), m.Input(s.result), m.Input(s.a), m.Input(s.b)}
 	}
 	return m
 }
 
 // Input returns the column of an input, to be written. Run leaves it as it is.
-func (m *Machine[T]) Input(i int) []T { return m.values[i*m.rows:][:m.rows] }
+func (m *Machine[T]) Input(i int) []T { return m.values[i*m.rows:][:m.rows:m.rows] }
 
 // Fill gives an input the same value in every row.
 func (m *Machine[T]) Fill(i int, value float64) {
@@ -119,8 +132,10 @@ func (m *Machine[T]) Fill(i int, value float64) {
 
 // Run works out the first rows rows, at least one.
 func (m *Machine[T]) Run(rows int) {
-	for _, s := range m.program.steps {
-		m.apply(s.op, m.Input(s.result)[:rows], m.Input(s.a), m.Input(s.b))
+	rows = (rows + m.lanes - 1) / m.lanes * m.lanes
+	for i := range m.calls {
+		c := &m.calls[i]
+		c.routine(c.result[:rows], c.a, c.b)
 	}
 }
 

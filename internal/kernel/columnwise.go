@@ -31,6 +31,9 @@ func (op Op) Apply(result, a, b []float32) {
 	active.columnwise[op](result[:n], a[:n], b[:n])
 }
 
+// Routine is Apply without its checks: a and b must be as long as the result.
+func (op Op) Routine() func(result, a, b []float32) { return active.columnwise[op] }
+
 // Apply64 is Apply in float64, for any length.
 func (op Op) Apply64(result, a, b []float64) { applyTwin(op, result, a, b) }
 

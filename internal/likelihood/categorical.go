@@ -32,6 +32,7 @@ type softmax int
 func (c softmax) Outputs() []Output         { return make([]Output, c) }
 func (c softmax) Heads() int                { return int(c) }
 func (softmax) Columns() int                { return 1 }
+func (softmax) Operations() int             { return 0 }
 func (c softmax) NewTile() Tile             { return softmaxTile(c) }
 func (softmax) Constant() float64           { return 0 }
 func (softmax) LogJacobian(float64) float64 { return 0 }

@@ -10,7 +10,7 @@ import (
 )
 
 // mostCandidates bounds the cost of choosing a family.
-const mostCandidates = 4
+const mostCandidates = 3
 
 // Targets are the outcomes that a posterior will see: the training rows, and then the validation rows.
 type Targets struct {

@@ -44,7 +44,7 @@ type traits struct {
 type curve interface {
 	predictive.Curve
 	// load takes a column of values, one for each draw, for each parameter.
-	load(weights []float64, parameters [][]float64)
+	load(weights []float64, parameters [][]float32)
 }
 
 // derived is the Family of a form. Its heads are the standardised mean and sd at the usual exposure, and then the outputs.
@@ -123,13 +123,20 @@ func (d derived) Moments(outputs []expr, exposure expr) Moments {
 	return Moments{Mean: mean, Variance: variance, Origin: d.origin, Unit: d.Target.Scale}
 }
 
-func (d derived) NewTile() Tile {
+func (d derived) Operations() int { return d.compileScore().Operations() }
+
+// compileScore gives the derivatives by the outputs and then the score, from the outputs and a tile's columns.
+func (d derived) compileScore() *formula.Program {
 	n, width := len(d.outputs), ownColumns+d.columns
 	outputs, columns := formula.Inputs(0, n), formula.Inputs(n, width)
 	logp := d.form.logDensity(d.form.parameters(outputs, columns[exposureColumn]), columns[ownColumns:])
 	logp = logp.Mul(columns[possibleColumn]).Add(columns[constantColumn])
-	score := formula.Compile(n+width, append(formula.Gradient(logp, columns[weightColumn], outputs), logp)...)
+	return formula.Compile(n+width, append(formula.Gradient(logp, columns[weightColumn], outputs), logp)...)
+}
 
+func (d derived) NewTile() Tile {
+	n, width := len(d.outputs), ownColumns+d.columns
+	outputs, score := formula.Inputs(0, n), d.compileScore()
 	m := d.Moments(outputs, formula.Constant(d.Exposure))
 	heads := formula.Compile(n, slices.Concat([]expr{m.Mean.Plus(d.Target.Standardize(m.Origin)), m.Variance.Sqrt()}, outputs)...)
 	return &formulaTile{n, width, score.Fast(kernel.TileRows), heads.Fast(kernel.TileRows), kernel.Aligned(d.Heads() * kernel.TileRows)}

@@ -66,27 +66,34 @@ func (h heaped) possible(y float64) bool {
 	return heap || h.body.possible(y)
 }
 
-// observe adds a term for the body, one for the heaps, and a mark for each heap.
+// observe adds a mark for the body, a term that goes with it, and a mark for each heap.
 // On a grid the body too can give a heap's value, with its density there times the step.
 func (h heaped) observe(y float64, columns []float64) float64 {
 	body, own := split(columns, len(h.Heaps)+2)
 	at, heap := findLevel(h.Heaps, y)
 	if !heap {
-		own[1] = never
+		own[0] = 1
 		return h.body.observe(y, body)
 	}
-	own[0], own[2+at] = never, 1
-	if h.Grid.Step > 0 && h.body.possible(y) {
-		own[0] = h.body.observe(y, body) + math.Log(h.Grid.Step)
+	own[1], own[2+at] = never, 1
+	if h.overlaps() && h.body.possible(y) {
+		own[1] = h.body.observe(y, body) + math.Log(h.Grid.Step)
 	}
 	return 0
+}
+
+func (h heaped) overlaps() bool {
+	return h.Grid.Step > 0 && slices.ContainsFunc(h.Heaps, func(heap Level) bool { return h.body.possible(heap.Value) })
 }
 
 func (h heaped) logDensity(parameters, columns []expr) expr {
 	bodyParameters, logs := split(parameters, len(h.Heaps)+1)
 	bodyColumns, own := split(columns, len(h.Heaps)+2)
-	fromBody := formula.Sum(h.body.logDensity(bodyParameters, bodyColumns), logs[0], own[0])
-	return formula.LogSumExp(fromBody, own[1].Add(dot(own[2:], logs[1:])))
+	fromBody, fromHeap := h.body.logDensity(bodyParameters, bodyColumns).Add(logs[0]), dot(own[2:], logs[1:])
+	if !h.overlaps() {
+		return fromHeap.Add(own[0].Mul(fromBody))
+	}
+	return formula.LogSumExp(fromBody.Add(own[1]), fromHeap.Add(own[0].Times(never)))
 }
 
 // limits are the ends of the target's range where a heap lies, and otherwise infinite.
@@ -131,21 +138,22 @@ func (h heaped) newCurve(draws int) curve {
 
 type heapedCurve struct {
 	predictive.Atoms
+	exponentials
 	body    curve
 	weights []float64 // of the draws, given that the value is from the body
 }
 
-func (c *heapedCurve) load(weights []float64, parameters [][]float64) {
+func (c *heapedCurve) load(weights []float64, parameters [][]float32) {
 	body, logs := split(parameters, len(c.Values)+1)
+	var total, rest float64
 	for part, logChances := range slices.Backward(logs) {
-		for draw, logChance := range logChances {
-			c.weights[draw] = weights[draw] * math.Exp(logChance)
-		}
-		if part > 0 {
-			c.Chances[part-1] = floats.Sum(c.weights)
+		rest = c.weigh(c.weights, weights, logChances)
+		if total += rest; part > 0 {
+			c.Chances[part-1] = rest
 		}
 	}
-	floats.Scale(1/floats.Sum(c.weights), c.weights)
+	floats.Scale(1/total, c.Chances) // for float32's rounding
+	floats.Scale(1/rest, c.weights)
 	c.body.load(c.weights, body)
 	c.Refresh()
 }

@@ -21,6 +21,8 @@ type Family interface {
 	Observe(y, exposure []float64) []float32
 	// NewTile returns the family's part of a pass through the network.
 	NewTile() Tile
+	// Operations counts the passes over a column that a Tile's Score makes, or is 0 if one routine does it all.
+	Operations() int
 	// Constant is what to add to a Tile's score to get the log density on the network's scale.
 	Constant() float64
 	// LogJacobian is what to add to that to get it in the target's units, or as a log probability.

@@ -51,6 +51,10 @@ func configureMixture(s *survey, settings *Settings, onLogScale, withZero bool) 
 	if onLogScale {
 		s.setLogLink(settings, body)
 		settings.Link.Scale = cmp.Or(body.mapped(math.Log).spread(), 1)
+		// The narrowest component already spans so fine a step, and allowing for it takes a quarter of the work.
+		if settings.Resolution/2 < leastComponentScale*settings.Link.Scale*body[0].Value {
+			settings.Resolution = 0
+		}
 	} else {
 		settings.Link = settings.Target
 		settings.Link.Centre, settings.Link.Scale = body.quantile(0.5), cmp.Or(body.spread(), settings.Target.SD)
@@ -102,20 +106,29 @@ func (m mixtureForm) parameters(outputs []expr, logExposure expr) []expr {
 	if m.logged() {
 		widest = math.Log(min((m.High-m.Low)/4, 2.5/unit))
 	}
+	const margin = 0.2
+	narrowest := math.Log(leastComponentScale) + margin
+	if !m.logged() {
+		narrowest = max(narrowest, math.Log(m.Resolution/2/unit)+margin)
+	}
 	logScale := outputs[1].Plus(-0.3).Bound(-6, max(widest, 0), 0.5)
 	scale := logScale.Exp()
 	parameters := make([]expr, 2*n)
 	for k := range n {
 		start := componentSpread * (2*float64(k)/float64(n-1) - 1)
-		mean := m.bounded(outputs[0].Add(scale.Mul(offsets[k].Plus(start))))
-		variance := logScale.Add(logScales[k]).Bound(-20, widest, 0.2).Times(2).Exp().Plus(leastComponentScale * leastComponentScale)
+		location := m.bounded(outputs[0].Add(scale.Mul(offsets[k].Plus(start))))
+		own := logScale.Add(logScales[k]).Bound(narrowest, max(widest, narrowest), margin).Exp()
 		if m.logged() {
-			variance = variance.Add(m.roundingVariance(mean.Times(unit)).Times(1 / (unit * unit)))
-			mean = mean.Add(logExposure.Times(1 / unit)).Sub(variance.Times(unit / 2))
-		} else {
-			variance = variance.Plus(math.Pow(m.Resolution/2/unit, 2))
+			variance := own.Square()
+			if m.Resolution > 0 {
+				variance = variance.Add(m.roundingVariance(location.Times(unit)).Times(1 / (unit * unit)))
+				own = variance.Sqrt()
+			}
+			if location = location.Sub(variance.Times(unit / 2)); m.Exposure > 0 {
+				location = location.Add(logExposure.Times(1 / unit))
+			}
 		}
-		parameters[k], parameters[n+k] = mean, variance.Sqrt()
+		parameters[k], parameters[n+k] = location, own
 	}
 	return append(parameters, logSoftmax(append([]expr{formula.Constant(0)}, logOdds...))...)
 }

@@ -18,7 +18,11 @@ var negativeBinomial = definition{
 	check:     Settings.checkLogLink,
 	build:     func(s Settings) Family { return derive(s, negativeBinomialForm{poissonForm{s}}) },
 	suits: func(s *survey) (int, string) {
-		return ifSo(s.countLike(), 1), "the values are counts, which may vary more than a Poisson's"
+		rank := 2
+		if s.heapedAboveZero() {
+			rank = 5 // it has no heaps
+		}
+		return ifSo(s.countLike(), rank), "the values are counts, which may vary more than a Poisson's"
 	},
 }
 
@@ -56,5 +60,8 @@ func (negativeBinomialForm) simulate(parameters []float64, rng *rand.Rand) float
 }
 
 func (n negativeBinomialForm) newCurve(draws int) curve {
-	return newIntegrated(n, n.Target.Scale, draws)
+	parameters := formula.Inputs(0, 2)
+	mean, r := parameters[0], parameters[1]
+	growth := mean.Div(mean.Add(r))
+	return newCounted(n, n.Target.Scale, draws, recurrence{zero: r.Mul(mean.Div(r).Log1p()).Neg().Exp(), first: r.Mul(growth), growth: growth})
 }

@@ -123,7 +123,7 @@ func (o ordinalForm) moments(cuts []expr) (mean, variance expr) {
 	for i, level := range o.Grades {
 		atMost := formula.Constant(1)
 		if i < len(cuts) {
-			atMost = atMost.Div(cuts[i].Clamp(-2*farthestLogit, 2*farthestLogit).Neg().Exp().Plus(1))
+			atMost = logistic(cuts[i])
 		}
 		chances, values = append(chances, atMost.Sub(below).Max(formula.Constant(0))), append(values, formula.Constant(o.Target.Standardize(level.Value)))
 		below = atMost
@@ -137,20 +137,29 @@ func (o ordinalForm) simulate(cuts []float64, rng *rand.Rand) float64 {
 	return o.Grades[at].Value
 }
 
-func (o ordinalForm) newCurve(int) curve {
-	values := valuesOf(o.Grades)
-	return &gradeCurve{predictive.Atoms{Values: values, Chances: make([]float64, len(values)), Floor: values[0], Ceiling: values[len(values)-1]}}
+func (o ordinalForm) newCurve(draws int) curve {
+	values, cuts := valuesOf(o.Grades), len(o.Grades)-1
+	return &gradeCurve{
+		predictive.Atoms{Values: values, Chances: make([]float64, len(values)), Floor: values[0], Ceiling: values[cuts]},
+		formula.Compile(1, logistic(formula.Inputs(0, 1)[0])).Fast(draws),
+	}
 }
 
-type gradeCurve struct{ predictive.Atoms }
+func logistic(logOdds expr) expr {
+	return formula.Constant(1).Div(logOdds.Clamp(-2*farthestLogit, 2*farthestLogit).Neg().Exp().Plus(1))
+}
 
-func (c *gradeCurve) load(weights []float64, cuts [][]float64) {
+type gradeCurve struct {
+	predictive.Atoms
+	logistic *formula.Machine[float32]
+}
+
+func (c *gradeCurve) load(weights []float64, cuts [][]float32) {
 	var below float64
 	for level, logOdds := range cuts {
-		var atMost float64
-		for draw, weight := range weights {
-			atMost += weight / (1 + math.Exp(-logOdds[draw]))
-		}
+		copy(c.logistic.Input(0), logOdds)
+		c.logistic.Run(len(weights))
+		atMost := weightedSum(weights, c.logistic.Result(0))
 		c.Chances[level], below = max(atMost-below, 0), atMost
 	}
 	c.Chances[len(cuts)] = max(1-below, 0)

@@ -29,6 +29,9 @@ func (s Settings) bounded(location expr) expr {
 
 // logMean is the log of the mean over e^Link.Centre.
 func (s Settings) logMean(output, logExposure expr) expr {
+	if s.Exposure == 0 {
+		logExposure = formula.Constant(0)
+	}
 	return s.bounded(output).Times(s.Link.Scale).Add(logExposure)
 }
 

@@ -17,6 +17,7 @@ type plainBell struct {
 
 func (b plainBell) Outputs() []Output             { return b.traits().outputs }
 func (plainBell) Heads() int                      { return 2 }
+func (plainBell) Operations() int                 { return 0 }
 func (plainBell) Columns() int                    { return 1 }
 func (b plainBell) Constant() float64             { return b.logPeak }
 func (b plainBell) LogJacobian(y float64) float64 { return b.Target.LogJacobian(y) }

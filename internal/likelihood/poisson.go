@@ -23,7 +23,9 @@ var poisson = definition{
 	check:     Settings.checkLogLink,
 	build:     func(s Settings) Family { return derive(s, poissonForm{s}) },
 	suits: func(s *survey) (int, string) {
-		return ifSo(s.countLike(), 2), "the values are counts"
+		// The negative binomial includes the Poisson, which is worth its own trials only if the counts vary little.
+		mean, sd, _ := s.rates.moments()
+		return ifSo(s.countLike() && sd*sd < 1.5*mean && !s.heapedAboveZero(), 1), "the values are counts"
 	},
 }
 
@@ -72,4 +74,7 @@ func (poissonForm) simulate(parameters []float64, rng *rand.Rand) float64 {
 	return distuv.Poisson{Lambda: parameters[0], Src: rng}.Rand()
 }
 
-func (p poissonForm) newCurve(draws int) curve { return newIntegrated(p, p.Target.Scale, draws) }
+func (p poissonForm) newCurve(draws int) curve {
+	mean := formula.Inputs(0, 1)[0]
+	return newCounted(p, p.Target.Scale, draws, recurrence{zero: mean.Neg().Exp(), first: mean, growth: formula.Constant(0)})
+}

@@ -4,8 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"sync"
 
 	"github.com/warmchain/warmchain/internal/formula"
 	"github.com/warmchain/warmchain/internal/kernel"
@@ -27,11 +26,13 @@ func (d derived) Predictive(weights []float64) predictive.Mixture {
 		NewDistribution: func() predictive.Distribution {
 			draws := len(weights)
 			p := &prediction{
-				family: d, weights: weights, describe: describe.Exact(draws), curve: d.form.newCurve(draws),
-				density: newDensities(d.form, density.Exact(draws), len(parameters)),
+				family: d, weights: weights, describe: describe.Fast(draws), curve: d.form.newCurve(draws),
+				density:    newDensities(d.form, density.Fast(draws), len(parameters)),
+				farDensity: sync.OnceValue(func() densities[float64] { return newDensities(d.form, density.Exact(draws), len(parameters)) }),
+				terms:      make([]float64, draws),
 			}
 			for i := range parameters {
-				p.parameters = append(p.parameters, p.describe.Result(2+i))
+				p.parameters = append(p.parameters, p.describe.Result(2 + i)[:draws])
 			}
 			return p
 		},
@@ -42,22 +43,27 @@ func (d derived) Predictive(weights []float64) predictive.Mixture {
 type prediction struct {
 	family     derived
 	weights    []float64
-	describe   *formula.Machine[float64] // gives each draw's mean, variance and parameters
-	parameters [][]float64
-	density    densities[float64]
-	curve      curve
-	tabulated  bool // whether curve holds this row
-	oneDraw    []float64
+	describe   *formula.Machine[float32] // gives each draw's mean, variance and parameters
+	parameters [][]float32
+	density    densities[float32]
+	farDensity func() densities[float64]
+	terms      []float64
+	exponentials
+	curve     curve
+	tabulated bool // whether curve holds this row
+	oneDraw   []float64
 }
 
 func (p *prediction) Load(heads []float32, exposure float64) {
 	draws, outputs := len(p.weights), len(p.family.outputs)
+	defer kernel.FlushDenormals().Restore()
 	for i := range outputs {
-		input := p.describe.Input(i)
+		input := p.describe.Input(i)[:draws]
 		for draw, output := range heads[(2+i)*draws:][:draws] {
-			if input[draw] = float64(output); !(math.Abs(input[draw]) < largestOutput) {
-				input[draw] = math.Copysign(largestOutput, input[draw])
+			if !(output > -largestOutput && output < largestOutput) {
+				output = float32(math.Copysign(largestOutput, float64(output)))
 			}
+			input[draw] = output
 		}
 	}
 	p.describe.Fill(outputs, math.Log(p.family.relative(exposure)))
@@ -67,32 +73,51 @@ func (p *prediction) Load(heads []float32, exposure float64) {
 
 func (p *prediction) Moments() (mean, aleatoric, epistemic float64) {
 	means, unit := p.describe.Result(0), p.family.Target.Scale
-	mean = floats.Dot(p.weights, means)
+	mean = weightedSum(p.weights, means)
 	for draw, weight := range p.weights {
-		epistemic += weight * (means[draw] - mean) * (means[draw] - mean)
+		gap := float64(means[draw]) - mean
+		epistemic += weight * gap * gap
 	}
-	return p.family.origin + unit*mean, unit * math.Sqrt(floats.Dot(p.weights, p.describe.Result(1))), unit * math.Sqrt(epistemic)
+	return p.family.origin + unit*mean, unit * math.Sqrt(weightedSum(p.weights, p.describe.Result(1))), unit * math.Sqrt(epistemic)
+}
+
+func weightedSum(weights []float64, values []float32) (sum float64) {
+	for i, value := range values[:len(weights)] {
+		sum += weights[i] * float64(value)
+	}
+	return sum
 }
 
 func (p *prediction) DrawMean(draw int) float64 {
-	return p.family.origin + p.family.Target.Scale*p.describe.Result(0)[draw]
+	return p.family.origin + p.family.Target.Scale*float64(p.describe.Result(0)[draw])
 }
 
 func (p *prediction) Simulate(draw int, rng *rand.Rand) float64 {
 	p.oneDraw = p.oneDraw[:0]
 	for _, parameter := range p.parameters {
-		p.oneDraw = append(p.oneDraw, parameter[draw])
+		p.oneDraw = append(p.oneDraw, float64(parameter[draw]))
 	}
 	return p.family.form.simulate(p.oneDraw, rng)
 }
 
 func (p *prediction) LogDensity(y float64) float64 {
-	outside := outsideScore + p.family.LogJacobian(y)
 	if !p.family.form.possible(y) {
-		return outside
+		return outsideScore + p.family.LogJacobian(y)
 	}
+	defer kernel.FlushDenormals().Restore()
+	// On the network's scale, float32 holds the density of any but a far outlier.
+	jacobian := p.family.LogJacobian(y)
 	p.density.load(p.parameters)
-	logs := p.density.at(y, 0, len(p.weights))
+	if sum := p.weigh(p.terms, p.weights, p.density.at(y, -jacobian, len(p.weights))); sum > 1e-20 && sum < 1e20 {
+		return math.Log(sum) + jacobian
+	}
+	return p.farLogDensity(y)
+}
+
+func (p *prediction) farLogDensity(y float64) float64 {
+	density := p.farDensity()
+	density.load(p.parameters)
+	logs := density.at(y, 0, len(p.weights))
 	top, sum := math.Inf(-1), 0.0
 	for draw, weight := range p.weights {
 		if weight > 0 {
@@ -140,7 +165,7 @@ func newDensities[T float32 | float64](f form, machine *formula.Machine[T], para
 	return densities[T]{f, machine, parameters, make([]float64, f.traits().columns)}
 }
 
-func (d densities[T]) load(parameters [][]float64) {
+func (d densities[T]) load(parameters [][]float32) {
 	for i, parameter := range parameters {
 		input := d.machine.Input(i)
 		for draw, value := range parameter {
@@ -160,77 +185,16 @@ func (d densities[T]) at(y, offset float64, draws int) []T {
 	return d.machine.Result(0)[:draws]
 }
 
-// integrated is the curve of any form for counts or positive amounts. It integrates the form's own
-// density, on the kernel's vector routines.
-type integrated struct {
-	predictive.Panels
-	unit    float64
-	density densities[float32]
-	moments *formula.Machine[float64]
-	weights []float32
-}
+// exponentials is scratch space for the kernel's vector routine.
+type exponentials struct{ values []float32 }
 
-func newIntegrated(f form, unit float64, draws int) curve {
-	t := f.traits()
-	n := len(f.parameters(formula.Inputs(0, len(t.outputs)), formula.Constant(0)))
-	mean, variance := f.moments(formula.Inputs(0, n))
-	density := compileDensity(f, n, func(logp, constant expr) expr { return logp.Add(constant).Exp() })
-	c := &integrated{
-		unit: unit, density: newDensities(f, density.Fast(draws), n),
-		moments: formula.Compile(n, mean, variance).Exact(draws), weights: make([]float32, draws),
+// weigh sets out to weights times the exponentials of logs, and returns their sum.
+func (e *exponentials) weigh(out, weights []float64, logs []float32) (sum float64) {
+	e.values = append(e.values[:0], logs...)
+	kernel.ExpInPlace(e.values)
+	for i, value := range e.values {
+		out[i] = weights[i] * float64(value)
+		sum += out[i]
 	}
-	c.Counts = t.discrete
-	c.Density = func(y float64) float64 {
-		offset := 0.0
-		if !c.Counts {
-			offset = math.Log(y)
-		}
-		if sum := kernel.Dot(c.weights, c.density.at(y, offset, draws)); sum < math.MaxFloat32 {
-			return sum
-		}
-		return 0 // y is beyond float32
-	}
-	return c
-}
-
-func (c *integrated) load(weights []float64, parameters [][]float64) {
-	defer kernel.FlushDenormals().Restore()
-	for draw, weight := range weights {
-		c.weights[draw] = float32(weight)
-	}
-	for i, parameter := range parameters {
-		copy(c.moments.Input(i), parameter)
-	}
-	c.moments.Run(len(weights))
-	c.density.load(parameters)
-	c.Build(c.moments.Result(0), c.moments.Result(1), c.unit)
-}
-
-// bells is the curve of any form whose parameters are the locations of some bells, then their
-// scales and, if there are several, the logs of their weights.
-type bells struct {
-	*predictive.Bells
-	count   int
-	heads   []float32
-	weights []float64
-}
-
-func newBells(df float64, scale predictive.Target, count, draws int) curve {
-	return &bells{predictive.NewBells(df, scale), count, make([]float32, 2*count*draws), make([]float64, count*draws)}
-}
-
-func (c *bells) load(weights []float64, parameters [][]float64) {
-	draws := len(weights)
-	for i, parameter := range parameters[:2*c.count] {
-		for draw, value := range parameter {
-			c.heads[i*draws+draw] = float32(value)
-		}
-	}
-	copy(c.weights, weights)
-	for i, logWeights := range parameters[2*c.count:] {
-		for draw, logWeight := range logWeights {
-			c.weights[i*draws+draw] = weights[draw] * math.Exp(logWeight)
-		}
-	}
-	c.Set(c.heads, c.weights)
+	return sum
 }

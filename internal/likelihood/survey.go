@@ -55,6 +55,8 @@ func newSurvey(t Targets) *survey {
 func (s *survey) least() float64 { return s.values[0].Value }
 func (s *survey) exposed() bool  { return s.exposure > 0 }
 
+func (s *survey) heapedAboveZero() bool { return len(s.heaps) > 0 && s.heaps[len(s.heaps)-1].Value > 0 }
+
 // findHeaps finds none with an exposure, under which only zero stays where it is.
 func (s *survey) findHeaps() {
 	const neighbours = 4

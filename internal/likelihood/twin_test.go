@@ -44,21 +44,21 @@ func bellTwin(s Settings, o []float64, _, y float64) float64 {
 
 func mixtureTwin(s Settings, o []float64, exposure, y float64) float64 {
 	n, unit, logged := s.Components, s.Link.Scale, s.Link.Transform != ""
-	widest := math.Log((s.High - s.Low) / 2)
+	narrowest, widest := math.Log(max(0.01, s.Resolution/2/unit))+0.2, math.Log((s.High-s.Low)/2)
 	if logged {
-		widest = math.Log(min((s.High-s.Low)/4, 2.5/unit))
+		narrowest, widest = math.Log(0.01)+0.2, math.Log(min((s.High-s.Low)/4, 2.5/unit))
 	}
 	logScale := bend(o[1]-0.3, -6, max(widest, 0), 0.5)
 	terms := append([]float64{0}, o[2+2*n:1+3*n]...)
 	floats.AddConst(-floats.LogSumExp(terms), terms)
 	for k, start := range floats.Span(make([]float64, n), -0.6, 0.6) {
 		at := o[0] + math.Exp(logScale)*(o[2+k]+start)
-		sd := unit * math.Hypot(math.Exp(bend(logScale+o[2+n+k], -20, widest, 0.2)), 0.01)
+		sd := unit * math.Exp(bend(logScale+o[2+n+k], narrowest, widest, 0.2))
 		if mean := twinMean(s, at); logged {
 			variance := sd*sd + twinRounding(s, mean)
 			terms[k] += distuv.LogNormal{Mu: math.Log(mean*exposure) - variance/2, Sigma: math.Sqrt(variance)}.LogProb(y)
 		} else {
-			terms[k] += distuv.Normal{Mu: s.Link.Centre + unit*bend(at, s.Low, s.High, (s.High-s.Low)/2), Sigma: math.Hypot(sd, s.Resolution/2)}.LogProb(y)
+			terms[k] += distuv.Normal{Mu: s.Link.Centre + unit*bend(at, s.Low, s.High, (s.High-s.Low)/2), Sigma: sd}.LogProb(y)
 		}
 	}
 	return floats.LogSumExp(terms)

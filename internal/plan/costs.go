@@ -25,6 +25,8 @@ const (
 	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
 	nominalPerParameter = 4e-9
 	nominalPerCall      = 2e-6
+	// nominalPerOperation is for each row, in each pass of a likelihood's formula.
+	nominalPerOperation = 1e-10
 	gradientsPerEpoch   = 1.4
 )
 
@@ -35,7 +37,7 @@ func Allowance(rows int) float64 {
 
 // NominalCosts are the costs on the nominal machine.
 func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
-	return costsOf(spec, sampler, rows, spec.FLOPs(rows)/nominalFLOPS+nominalPerCall)
+	return costsOf(spec, sampler, rows, spec.FLOPs(rows)/nominalFLOPS+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
 }
 
 // MeasureCosts times the gradient on all threads at once, for about the given time, and scales
