@@ -104,7 +104,7 @@ func (o Options) withDefaults(rows RowCounts) Options {
 
 // settings are those of filled options, with Open for each count that is not set.
 func (o Options) settings(network mlp.Spec, families []likelihood.Choice, rows RowCounts) Settings {
-	settings := Settings{Seed: o.Seed, Network: network, Study: o.Runs != nil}
+	settings := Settings{Seed: o.Seed, Network: network, Study: o.Runs != nil, ChooseDraws: o.choosesDraws()}
 	o.setTraining(&settings, rows)
 	o.setRivals(&settings, families, rows)
 	o.setSampling(&settings, rows)

@@ -49,6 +49,8 @@ type Settings struct {
 	KeepDraws          int   `json:"keep_draws"`
 	// Rehearsal is the share of warm-up during which the validation rows are still kept from the chains, for the verdict.
 	Rehearsal float64 `json:"rehearsal,omitempty"`
+	// ChooseDraws picks the draws for KeepEnough, which otherwise thins evenly.
+	ChooseDraws bool `json:"choose_draws,omitempty"`
 }
 
 // Counts say how much of each stage there is.

@@ -15,9 +15,11 @@ const (
 	thinningLoss = 0.002
 	// mostComparedDraws stand for all the draws of a very long run.
 	mostComparedDraws = 8192
+	// mostPooledDraws bound the cost of choosing among them.
+	mostPooledDraws = 2 * plan.DrawsInAll
 )
 
-// pool makes a model of the chains' draws, thinned evenly.
+// pool makes a model of the chains' draws, chosen or thinned evenly.
 func (s subject) pool(chains []*record.Chain) *model.Model {
 	var draws [][]float32
 	var owners []int
@@ -27,10 +29,14 @@ func (s subject) pool(chains []*record.Chain) *model.Model {
 		}
 	}
 	keep := s.manifest.Settings.KeepDraws
-	switch keep {
-	case plan.KeepAll:
+	switch settings := s.manifest.Settings; {
+	case keep == plan.KeepAll:
 		keep = len(draws)
-	case plan.KeepEnough:
+	case settings.ChooseDraws && len(draws) > plan.FewestChosenDraws:
+		draws, owners = thinned(draws, mostPooledDraws), thinned(owners, mostPooledDraws)
+		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
+		return s.newModel(picked(draws, chosen), picked(owners, chosen))
+	case keep == plan.KeepEnough:
 		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
 	}
 	return s.newModel(thinned(draws, keep), thinned(owners, keep))
@@ -54,9 +60,10 @@ func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) i
 	return keep
 }
 
-func thinned[T any](all []T, keep int) []T {
-	var kept []T
-	for _, i := range record.Spread(len(all), keep) {
+func thinned[T any](all []T, keep int) []T { return picked(all, record.Spread(len(all), keep)) }
+
+func picked[T any](all []T, indices []int) (kept []T) {
+	for _, i := range indices {
 		kept = append(kept, all[i])
 	}
 	return kept

@@ -6,7 +6,10 @@
 // A number that is undefined is NaN, and any other is finite.
 package predictive
 
-import "math"
+import (
+	"math"
+	"math/rand/v2"
+)
 
 // Mixture describes how the draws' heads make up a predictive distribution.
 type Mixture struct {
@@ -52,4 +55,15 @@ func (m Mixture) NoiseVariance() float64 {
 // DrawProbability is the probability that one draw gives to a class.
 func (m Mixture) DrawProbability(heads []float32, draw, class int) float64 {
 	return math.Exp(logProbability(heads[class*len(m.Weights)+draw]))
+}
+
+// SimulateClass draws a class from one draw's probabilities.
+func (m Mixture) SimulateClass(heads []float32, draw int, rng *rand.Rand) int {
+	u := rng.Float64()
+	for class := range m.Classes - 1 {
+		if u -= m.DrawProbability(heads, draw, class); u < 0 {
+			return class
+		}
+	}
+	return m.Classes - 1
 }
