@@ -31,6 +31,8 @@ type Request struct {
 	Unscaled bool
 	// Plain takes no notice of rounding or heaps, as in the paper. A Transform or a Noise implies it.
 	Plain bool
+	// Linear says that the network has no hidden layer.
+	Linear bool
 }
 
 // Choice is a configured family.
@@ -59,7 +61,7 @@ func Configure(name Name, t Targets, request Request) (Choice, error) {
 	if err != nil {
 		return Choice{}, err
 	}
-	return d.choice(t, request, func() *survey { return newSurvey(t) })
+	return d.choice(t, request, func() *survey { return newSurvey(t, request) })
 }
 
 func (d definition) choice(t Targets, request Request, survey func() *survey) (Choice, error) {
@@ -122,7 +124,7 @@ func Candidates(t Targets, request Request) ([]Choice, error) {
 	if err != nil || t.Classes > 0 || t.Exposure == nil && (request.Plain || request.Transform != "" || request.Noise > 0) {
 		return []Choice{fallback}, err
 	}
-	found, ranks := newSurvey(t), map[Name]int{}
+	found, ranks := newSurvey(t, request), map[Name]int{}
 	var choices []Choice
 	for _, d := range families {
 		if d.suits == nil {
@@ -164,7 +166,7 @@ type Cells struct {
 
 // NewCells returns cells of one step of the targets' grid or, if that is very fine, of several. The targets must vary.
 func NewCells(t Targets) Cells {
-	s := newSurvey(t)
+	s := newSurvey(t, Request{})
 	width := finestCell * s.values.spread()
 	if step := s.grid.Step; step > 0 {
 		return Cells{s.grid.Origin - step/2, step * max(math.Round(width/step), 1)}

@@ -55,12 +55,13 @@ func configureMixture(s *survey, settings *Settings, onLogScale, withZero bool) 
 		if settings.Resolution/2 < leastComponentScale*settings.Link.Scale*body[0].Value {
 			settings.Resolution = 0
 		}
+		s.limitMean(settings, body)
 	} else {
 		settings.Link = settings.Target
 		settings.Link.Centre, settings.Link.Scale = body.quantile(0.5), cmp.Or(body.spread(), settings.Target.SD)
+		settings.High = max(settings.Link.Standardize(body[len(body)-1].Value), 1)
 	}
-	settings.Low, settings.High = settings.Link.Standardize(body[0].Value), settings.Link.Standardize(body[len(body)-1].Value)
-	settings.Low, settings.High = min(settings.Low, -1), max(settings.High, 1)
+	settings.Low = min(settings.Link.Standardize(body[0].Value), -1)
 	switch {
 	case s.rows < 500:
 		settings.Components = 2

@@ -9,12 +9,8 @@ import (
 
 // This file has the pieces that several forms share.
 
-const (
-	// A mean may pass the largest training target by a factor of at most e^meanMargin.
-	meanMargin = 0.5
-	// The squared coefficient of variation that dispersion adds lies between about these limits.
-	leastDispersion, mostDispersion = 1e-4, 20
-)
+// The squared coefficient of variation that dispersion adds lies between about these limits.
+const leastDispersion, mostDispersion = 1e-4, 20
 
 // meanAndDispersion are the outputs of a family with a log link. The Poisson has only the first.
 var meanAndDispersion = []Output{{Name: "log_mean"}, {Name: "log_dispersion", Shape: true}}
@@ -24,7 +20,7 @@ func (s Settings) bounded(location expr) expr {
 	if s.Link.Transform == "" {
 		return location.Bound(s.Low, s.High, (s.High-s.Low)/2)
 	}
-	return location.Bound(s.Low, s.High, meanMargin/s.Link.Scale)
+	return location.Bound(s.Low, s.High, s.Margin/s.Link.Scale)
 }
 
 // logMean is the log of the mean over e^Link.Centre.

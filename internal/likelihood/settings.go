@@ -37,6 +37,8 @@ type Settings struct {
 	Link predictive.Target `json:"link,omitzero"`
 	Low  float64           `json:"low,omitempty"`
 	High float64           `json:"high,omitempty"`
+	// Margin is the log of the most by which a mean under a log link can leave that range.
+	Margin float64 `json:"margin,omitempty"`
 	// Dispersion is the squared coefficient of variation that an output of 0 stands for.
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Components counts a mixture's Gaussians.
@@ -79,9 +81,9 @@ func inOrder(levels []Level) bool {
 func (s Settings) checkLink() error {
 	// A mean beyond e^farthest times the usual one has a square beyond float32.
 	const farthest = 40
-	reach := s.High * s.Link.Scale
+	reach := s.High*s.Link.Scale + s.Margin
 	return fault.Unless(s.Link.Validate() == nil && within(s.Low, -maxScale, -1) && within(s.High, 1, maxScale) &&
-		(s.Link.Transform == "" || s.Link.Transform == predictive.Log && reach < farthest),
+		(s.Link.Transform == "" || s.Link.Transform == predictive.Log && s.Margin > 0 && reach < farthest),
 		"the target's values are too far apart for this likelihood")
 }
 

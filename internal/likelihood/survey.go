@@ -32,11 +32,13 @@ type survey struct {
 	// grid holds all the values, if it has a step. tied says that most rows of the body share their value with others.
 	grid predictive.Grid
 	tied bool
+	// linear is the Request's.
+	linear bool
 }
 
 // newSurvey needs targets that vary.
-func newSurvey(t Targets) *survey {
-	s := &survey{values: newTally(t.Y, t.Weight)}
+func newSurvey(t Targets, request Request) *survey {
+	s := &survey{values: newTally(t.Y, t.Weight), linear: request.Linear}
 	s.rows, s.rates = s.values.rows(), s.values
 	if t.Exposure != nil {
 		s.exposure, _, _ = newTally(t.Exposure, t.Weight).moments()
@@ -145,8 +147,21 @@ func (s *survey) setLogLink(settings *Settings, values tally) {
 	mean, sd, _ := values.moments()
 	dispersion := max(sd/mean*sd/mean, leastDispersion)
 	settings.Link = predictive.Target{Transform: predictive.Log, Centre: math.Log(mean), Scale: math.Sqrt(math.Log1p(dispersion)), SD: settings.Target.SD}
-	settings.Low, settings.High = lowest/settings.Link.Scale, max(settings.Link.Standardize(values[len(values)-1].Value), 1)
+	settings.Low = lowest / settings.Link.Scale
+	s.limitMean(settings, values)
 	settings.Dispersion = max(min(dispersion/2, 1), leastDispersion)
+}
+
+// limitMean keeps a log link from turning an unusual row into an explosive mean. A network's link starts
+// to flatten where the values thin out. A linear model's is exact over all of them, as in a GLM.
+func (s *survey) limitMean(settings *Settings, values tally) {
+	largest := values[len(values)-1].Value
+	knee, beyond := values.quantile(0.99), 0.25
+	if s.linear {
+		knee, beyond = largest, 0.5
+	}
+	settings.High = max(settings.Link.Standardize(knee), 1)
+	settings.Margin = max(settings.Link.Standardize(largest)-settings.High, 0)*settings.Link.Scale + beyond
 }
 
 // countLike is false for whole numbers that vary less than a Poisson's, or are so large that they are amounts.

@@ -22,7 +22,7 @@ func bend(x, low, high, margin float64) float64 {
 }
 
 func twinMean(s Settings, output float64) float64 {
-	return math.Exp(s.Link.Centre + bend(output*s.Link.Scale, s.Low*s.Link.Scale, s.High*s.Link.Scale, 0.5))
+	return math.Exp(s.Link.Centre + bend(output*s.Link.Scale, s.Low*s.Link.Scale, s.High*s.Link.Scale, s.Margin))
 }
 
 func twinDispersion(s Settings, output float64) float64 {

@@ -27,7 +27,7 @@ func (o Options) namedOrGaussian() likelihood.Name {
 }
 
 func (o Options) request() likelihood.Request {
-	return likelihood.Request{Transform: o.Transform, Noise: o.Noise, Unscaled: !valueOr(o.Standardize, true), Plain: o.paper()}
+	return likelihood.Request{Transform: o.Transform, Noise: o.Noise, Unscaled: !valueOr(o.Standardize, true), Plain: o.paper(), Linear: o.linear()}
 }
 
 func (o Options) checkLikelihood() error {
