@@ -15,37 +15,48 @@ import (
 const (
 	// choiceLoss is the divergence from the whole pool at which enough draws have been chosen.
 	choiceLoss = 0.001
+	// mostKeptDraws are kept of a posterior so wide that none can be spared.
+	mostKeptDraws = 2 * plan.DrawsInAll
 	// probeSources draws simulate the probes' outcomes.
 	probeSources = 48
 	// largestRatio keeps one probe that few draws explain from steering the choice.
 	largestRatio = 10
 )
 
-// chooseDraws returns, in order, few draws whose mixture predicts as all do. It reads no observed outcome,
-// which the chains have seen and a choice would overfit. It simulates outcomes from the pool instead, picks the draws on
-// two thirds of them by herding (Welling 2009), and stops when the rest put the Kullback–Leibler divergence below choiceLoss.
+// chooseDraws returns, in order, few draws whose mixture predicts as all do. It reads no observed outcome, which
+// the chains have seen and a choice would overfit, but simulates outcomes from the pool. It halves the draws
+// on two thirds of those, for as long as the rest put the Kullback–Leibler divergence below choiceLoss.
 func chooseDraws(spec mlp.Spec, draws [][]float32, rows record.Part, seed uint64) []int {
-	ratios := densityRatios(spec, draws, rows, seed)
-	split := len(ratios[0]) * 2 / 3
-	h := newHerd(ratios, split)
-	var chosen []int
-	sums := make([]float64, len(ratios[0])-split)
-	for len(chosen) < len(draws) && (len(chosen) < plan.FewestChosenDraws || len(chosen)%kernel.Lanes != 0 || !(divergence(sums, len(chosen)) <= choiceLoss)) {
-		next := h.next()
-		chosen = append(chosen, next)
-		for i, ratio := range ratios[next][split:] {
-			sums[i] += float64(ratio)
-		}
+	size := plan.FewestChosenDraws
+	for 2*size <= min(len(draws), plan.DrawsInAll) {
+		size *= 2
 	}
-	slices.Sort(chosen)
-	return chosen
+	pool := record.Spread(len(draws), size)
+	ratios := densityRatios(spec, picked(draws, pool), rows, seed)
+	split := len(ratios[0]) * 2 / 3
+	kept, h := record.Spread(size, size), newHalver(ratios, split)
+	for len(kept) > plan.FewestChosenDraws {
+		half := h.halve(kept)
+		if !(divergence(picked(ratios, half), split) <= choiceLoss) {
+			break
+		}
+		kept = half
+	}
+	if len(kept) == size {
+		return record.Spread(len(draws), mostKeptDraws)
+	}
+	return picked(pool, kept)
 }
 
-// divergence is the mean of R − 1 − ln R, for R the chosen draws' density over the pool's. As R averages 1,
-// that estimates −E ln R, and with far less noise.
-func divergence(sums []float64, draws int) (mean float64) {
+// divergence is the mean of R − 1 − ln R over the probes from first on, for R these draws' density over the pool's.
+// As R averages 1, that estimates −E ln R, and with far less noise.
+func divergence(ratios [][]float32, first int) (mean float64) {
+	sums := make([]float32, len(ratios[0])-first)
+	for _, own := range ratios {
+		kernel.Add.Apply(sums, sums, own[first:])
+	}
 	for _, sum := range sums {
-		ratio := sum / float64(draws)
+		ratio := float64(sum) / float64(len(ratios))
 		mean += (ratio - 1 - math.Log(ratio)) / float64(len(sums))
 	}
 	return mean
@@ -118,37 +129,46 @@ func simulateProbes(spec mlp.Spec, draws [][]float32, rows record.Part, seed uin
 	return probes, sources
 }
 
-// A herd picks, one at a time, the unused vector that brings the sum of those picked nearest to zero.
-type herd struct {
+// A halver keeps one of each two neighbouring draws, so that the mean of their vectors stays that of the pool,
+// much as in kernel halving (Dwivedi and Mackey 2021). Either of a pair moves the mean equally far. A greedy
+// choice would instead favour typical draws, and so understate the uncertainty.
+type halver struct {
 	vectors [][]float32
-	costs   []float64 // what each would add to the sum's squared length; infinite once it is picked
+	excess  []float32 // the sum of the kept vectors, less as many of the pool's mean
 }
 
-// newHerd takes the first n ratios of each draw, capped and centred. It overwrites them.
-func newHerd(ratios [][]float32, n int) *herd {
-	h, means, ceiling := &herd{}, make([]float32, n), slices.Repeat([]float32{largestRatio}, n)
+// newHalver takes the first n ratios of each draw, and caps them in place.
+func newHalver(ratios [][]float32, n int) *halver {
+	h, ceiling := &halver{excess: make([]float32, n)}, slices.Repeat([]float32{largestRatio}, n)
 	for _, own := range ratios {
-		h.vectors = append(h.vectors, own[:n])
 		kernel.Min.Apply(own[:n], own, ceiling)
-		kernel.Add.Apply(means, means, own)
-	}
-	for i := range means {
-		means[i] /= float32(len(ratios))
-	}
-	for _, vector := range h.vectors {
-		kernel.Sub.Apply(vector, vector, means)
-		h.costs = append(h.costs, kernel.Dot(vector, vector))
+		h.vectors = append(h.vectors, own[:n])
 	}
 	return h
 }
 
-func (h *herd) next() int {
-	best := slices.Index(h.costs, slices.Min(h.costs))
-	h.costs[best] = math.Inf(1)
-	for i, vector := range h.vectors {
-		if !math.IsInf(h.costs[i], 1) {
-			h.costs[i] += 2 * kernel.Dot(vector, h.vectors[best])
+func (h *halver) halve(kept []int) []int {
+	const sweeps = 4
+	kept = slices.Clone(kept)
+	gap, half := make([]float32, len(h.excess)), make([]int, len(kept)/2)
+	// Until the end excess is doubled, so that a pair adds its whole gap, or takes it away.
+	for sweep := range sweeps {
+		for i := range half {
+			pair := kept[2*i:][:2] // the one to keep comes first
+			kernel.Sub.Apply(gap, h.vectors[pair[0]], h.vectors[pair[1]])
+			if sweep > 0 {
+				kernel.Sub.Apply(h.excess, h.excess, gap)
+			}
+			move := kernel.Add
+			if kernel.Dot(h.excess, gap) > 0 {
+				move, pair[0], pair[1] = kernel.Sub, pair[1], pair[0]
+			}
+			move.Apply(h.excess, h.excess, gap)
+			half[i] = pair[0]
 		}
 	}
-	return best
+	for i := range h.excess {
+		h.excess[i] /= 2
+	}
+	return half
 }

@@ -15,8 +15,6 @@ const (
 	thinningLoss = 0.002
 	// mostComparedDraws stand for all the draws of a very long run.
 	mostComparedDraws = 8192
-	// mostPooledDraws bound the cost of choosing among them.
-	mostPooledDraws = 2 * plan.DrawsInAll
 )
 
 // pool makes a model of the chains' draws, chosen or thinned evenly.
@@ -32,8 +30,7 @@ func (s subject) pool(chains []*record.Chain) *model.Model {
 	switch settings := s.manifest.Settings; {
 	case keep == plan.KeepAll:
 		keep = len(draws)
-	case settings.ChooseDraws && len(draws) > plan.FewestChosenDraws:
-		draws, owners = thinned(draws, mostPooledDraws), thinned(owners, mostPooledDraws)
+	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
 		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
 		return s.newModel(picked(draws, chosen), picked(owners, chosen))
 	case keep == plan.KeepEnough:
