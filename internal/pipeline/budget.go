@@ -38,22 +38,26 @@ func (b *Budget) Resources(settings plan.Settings, problem *record.Problem) plan
 	sampled := problem.Sampled()
 	timed := sampled.AtMost(mostTimedRows)
 	costs := plan.MeasureCosts(problem.Network, settings.Sampling.Sampler, timed.Pack(problem.Network), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
-	b.closing = closingTime(settings.KeepDraws, problem, costs.Gradient/float64(sampled.Len()), b.Threads)
+	b.closing = closingTime(settings, problem, costs.Gradient/float64(sampled.Len()), b.Threads)
 	return plan.Resources{Seconds: max(time.Until(b.at(aimAt)).Seconds(), 0) * float64(b.Threads), Threads: b.Threads, Costs: costs}
 }
 
 // closingTime estimates the model stage from the seconds that a gradient takes for each row.
-func closingTime(keepDraws int, problem *record.Problem, gradientPerRow float64, threads int) time.Duration {
+func closingTime(settings plan.Settings, problem *record.Problem, gradientPerRow float64, threads int) time.Duration {
 	const (
 		forwardShare  = 0.45  // of a gradient
 		scoringPerRow = 15e-8 // for each draw
 		checkPasses   = 2     // over all the draws
 	)
 	rows := problem.Rows
-	kept := float64(max(keepDraws, min(plan.FewestKeptDraws(problem.Network, problem.Sampled().Len()), plan.DrawsInAll)))
+	kept := float64(max(settings.KeepDraws, min(plan.FewestKeptDraws(problem.Network, problem.Sampled().Len()), plan.DrawsInAll)))
 	forward := forwardShare * gradientPerRow
 	scoring := float64(rows.Counts.Test+rows.Check().Len()) * kept * (forward + scoringPerRow) / float64(threads)
 	checking := float64(rows.Check().Len()) * checkPasses * plan.DrawsInAll * forward
+	if settings.ChooseDraws {
+		scoring *= 2 * plan.FewestChosenDraws / kept
+		checking = float64(rows.Check().Len()+plan.ChoiceProbes(problem.Sampled().Len())) * plan.DrawsInAll * forward
+	}
 	return time.Duration((scoring + checking) * float64(time.Second))
 }
 

@@ -13,6 +13,8 @@ import (
 
 const (
 	maxQuantiles = 999
+	// repeatedSamples can be asked of any model, since the number of draws that a fit keeps varies.
+	repeatedSamples = 1024
 	// Beyond this tail, float64 cannot tell an upper quantile's level from its neighbours.
 	smallestTail = 1e-12
 )
@@ -77,8 +79,8 @@ func (e *Engine) NewLayout(asked Asked) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	if draws := len(e.model.Draws); samples < 0 || samples > draws {
-		return nil, fault.Input("%d samples were asked for, and the model has %d draws: ask for 0 to %d", samples, draws, draws)
+	if draws := len(e.model.Draws); samples < 0 || samples > max(draws, repeatedSamples) {
+		return nil, fault.Input("%d samples were asked for, and the model has %d draws: ask for 0 to %d", samples, draws, max(draws, repeatedSamples))
 	}
 	l := &Layout{Classes: e.model.Schema.Classes, draws: e.model.EvenDraws(samples)}
 	if len(l.Classes) == 0 {
