@@ -19,15 +19,20 @@ import (
 
 // Model is a fitted model, from [FitModel] or [Open]. It is safe for concurrent use.
 type Model struct {
-	engine  *predict.Engine
-	fitted  *model.Model
-	sources *output.Sources // a pointer keeps the type comparable
+	engine *predict.Engine
+	fitted *model.Model
+	*origin
+}
+
+// origin is behind a pointer so that a Model stays comparable.
+type origin struct {
+	sources output.Sources
 	// training gives the rows that the model was fitted to, and is nil for a model file.
 	training func() (model.Rows, error)
 }
 
 func newModel(m *model.Model, sources []string, training func() (model.Rows, error)) *Model {
-	return &Model{predict.New(m), m, &output.Sources{Paths: sources}, training}
+	return &Model{predict.New(m), m, &origin{output.Sources{Paths: sources}, training}}
 }
 
 // Save writes the model file, which [Open] reads. The path is checked and replaced as [Destination].Out is.
@@ -39,7 +44,7 @@ func (m *Model) Save(path string) error {
 func (m *Model) Export(format string, to Destination) error {
 	encode, err := export.Encoder(format)
 	if err == nil {
-		err = to.write(*m.sources, func(w io.Writer) error { return encode(w, m.fitted) })
+		err = to.write(m.sources, func(w io.Writer) error { return encode(w, m.fitted) })
 	}
 	return public(err, ExportOptions{Format: format, Destination: to})
 }
