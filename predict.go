@@ -128,27 +128,3 @@ func (m *Model) PredictCSV(ctx context.Context, out io.Writer, data Table, optio
 	data.tell(notes)
 	return public(err, data, options)
 }
-
-// EvaluateOptions says how [Model.Evaluate] runs.
-type EvaluateOptions struct {
-	// Threads defaults to the processors that this process may use. It never changes a number.
-	Threads int
-}
-
-// Evaluate scores the rows of data that have a target, weighted if data has the weight column
-// that training had. Memory does not grow with the table.
-func (m *Model) Evaluate(ctx context.Context, data Table, options EvaluateOptions) (*Scores, error) {
-	if err := run.CheckThreads(options.Threads); err != nil {
-		return nil, public(err, data, options)
-	}
-	opened, err := data.open()
-	if err != nil {
-		return nil, public(err, data, options)
-	}
-	scores, notes, err := m.engine.Evaluate(ctx, opened, options.Threads)
-	if err != nil {
-		return nil, public(err, data, options)
-	}
-	data.tell(notes)
-	return &scores, nil
-}

@@ -1,25 +1,32 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"text/tabwriter"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 func newEvaluateCommand() *cobra.Command {
 	var data warmchain.Table
-	var options warmchain.EvaluateOptions
+	var options warmchain.AssessOptions
 	var json bool
 	cmd := &cobra.Command{
 		Use:   "evaluate MODEL DATA",
-		Short: "Score a model on labelled rows",
+		Short: "Score a model on labelled rows, and show where it fails",
 		Long: `Score a model on the rows of a table that have a target.
 MODEL is a run folder or a model file. DATA is a path, or - for standard input.`,
 		Example: `  warmchain evaluate run held-out.csv
+  warmchain evaluate run held-out.csv --by region --worst 10 --keep id
   warmchain evaluate model.wcm held-out.csv --json`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -27,39 +34,116 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 			if err != nil {
 				return err
 			}
-			scores, err := model.Evaluate(cmd.Context(), tableAt(cmd, args[1], data), options)
+			evaluation, err := model.Assess(cmd.Context(), tableAt(cmd, args[1], data), options)
 			if err != nil {
 				return err
 			}
 			if json {
-				return printJSON(cmd, scores)
+				return printJSON(cmd, evaluation)
 			}
-			return printEvaluation(cmd.OutOrStdout(), scores)
+			return printEvaluation(cmd.OutOrStdout(), evaluation, options.By)
 		},
 	}
+	cmd.Flags().StringVar(&options.By, "by", "", "also score the rows of each value of this `column`")
+	cmd.Flags().IntVar(&options.Worst, "worst", 0, "list this `number` of the rows that were predicted worst")
+	cmd.Flags().StringSliceVar(&options.Keep, "keep", nil, "input `columns` to show with the worst rows")
+	addThresholdFlag(cmd, &options.Threshold)
 	addJSONFlag(cmd, &json)
 	addTableFlags(cmd, &data, &options.Threads)
 	return cmd
 }
 
-func printEvaluation(w io.Writer, s *warmchain.Scores) error {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	line := func(key string, value float64, meaning string) {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", key, formatScore(value), meaning)
+func printEvaluation(w io.Writer, e *warmchain.Evaluation, by string) error {
+	var text strings.Builder
+	if e.Class != "" && !math.IsNaN(e.Scores.AUC) {
+		fmt.Fprintf(&text, "%s\n\n", printable(strings.Join(plain.RareClass(e.Class, &e.Scores), "\n")))
 	}
-	fmt.Fprintf(table, "rows\t%d\tscored\n", s.Rows)
-	line("lppd", s.LPPD, "mean log predictive density; higher is better")
+	writeTable(&text, scoreLines(&e.Scores, &e.Constant))
+	if len(e.Groups) > 0 {
+		text.WriteString("\n")
+		writeTable(&text, groupLines(by, e.Groups))
+	}
+	if len(e.Worst) > 0 {
+		text.WriteString("\nThe worst rows:\n")
+		writeTable(&text, worstLines(e.Worst))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func scoreLines(s, constant *warmchain.Scores) [][]string {
+	lines := [][]string{{"rows", plain.Whole(s.Rows), "scored"}}
+	line := func(key string, value float64, meaning string) {
+		lines = append(lines, []string{key, plain.Number(value), meaning})
+	}
+	const guess = "  the same for a guess that reads no column"
 	if s.Classification {
 		line("accuracy", s.Accuracy, "share of labels that are right")
+		line("constant_accuracy", constant.Accuracy, guess)
+		line("auc", s.AUC, "chance of ranking a row of the class above another; 0.5 is a guess")
+		line("average_precision", s.AveragePrecision, "share that is of the class among the top-ranked rows, on average")
+		line("base_rate", s.BaseRate, "share that is of the class among all rows")
+		line("precision", s.Precision, "share that is of the rarer of two classes among the rows so labelled")
+		line("recall", s.Recall, "share of that class's rows that are so labelled")
+		line("lppd", s.LPPD, "mean log probability of the true class; higher is better")
+		line("constant_lppd", constant.LPPD, guess)
 		line("brier", s.Brier, "squared error of the probabilities; lower is better")
+		line("constant_brier", constant.Brier, guess)
 		line("ece", s.ECE, "gap between confidence and accuracy; lower is better")
-		return table.Flush()
+		return lines
 	}
-	line("lppd_standardized", s.LPPDStandardized, "the same, with the target divided by its training sd")
-	line("rmse", s.RMSE, "root mean squared error of the mean")
-	line("rmse_standardized", s.RMSEStandardized, "the same, divided by the training sd")
-	line("crps", s.CRPS, "error of the whole distribution; lower is better")
+	line("mae", s.MAE, "how far off a prediction is, on average")
+	line("constant_mae", constant.MAE, guess)
+	line("rmse", s.RMSE, "root mean squared error, in which large misses count more")
+	line("constant_rmse", constant.RMSE, guess)
+	line("r2", s.R2, "share of the target's variance that is accounted for")
+	line("bias", s.Bias, "mean prediction less mean target")
 	line("coverage90", s.Coverage90, "share of targets inside the 90% interval")
+	line("crps", s.CRPS, "error of the whole distribution; lower is better")
+	line("lppd", s.LPPD, "mean log predictive density; higher is better")
+	line("lppd_standardized", s.LPPDStandardized, "lppd, with the target divided by its training sd")
+	line("rmse_standardized", s.RMSEStandardized, "rmse, divided by the training sd")
 	line("gaussian_nll_standardized", s.GaussianNLLStandardized, "loss of a Gaussian with the predictive mean and sd")
-	return table.Flush()
+	return lines
+}
+
+func groupLines(by string, groups []warmchain.Group) [][]string {
+	lines := [][]string{{by, "rows", "mae", "rmse", "bias", "coverage90", "lppd"}}
+	if groups[0].Scores.Classification {
+		lines[0] = []string{by, "rows", "accuracy", "auc", "average_precision", "base_rate", "lppd"}
+	}
+	for _, group := range groups {
+		s, line := group.Scores, []string{cmp.Or(group.Value, "(empty)"), plain.Whole(group.Scores.Rows)}
+		values := []float64{s.MAE, s.RMSE, s.Bias, s.Coverage90, s.LPPD}
+		if s.Classification {
+			values = []float64{s.Accuracy, s.AUC, s.AveragePrecision, s.BaseRate, s.LPPD}
+		}
+		for _, value := range values {
+			line = append(line, plain.Number(value))
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func worstLines(worst []warmchain.Miss) [][]string {
+	kept, own := slices.Sorted(maps.Keys(worst[0].Kept)), []string{"observed", "predicted", "error", "90% interval"}
+	if worst[0].Class != "" {
+		own = []string{"observed", "its probability", "label"}
+	}
+	lines := [][]string{slices.Concat([]string{"line"}, kept, own)}
+	for _, miss := range worst {
+		line := []string{strconv.Itoa(miss.Line)}
+		for _, name := range kept {
+			line = append(line, miss.Kept[name])
+		}
+		if miss.Class != "" {
+			line = append(line, miss.Class, plain.Percent(miss.Probability), miss.Label)
+		} else {
+			line = append(line, plain.Number(miss.Observed), plain.Number(miss.Predicted), plain.Number(miss.Predicted-miss.Observed),
+				plain.Number(miss.Low)+" to "+plain.Number(miss.High))
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,19 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// writeTable aligns lines of cells, which may hold users' text.
+func writeTable(text *strings.Builder, lines [][]string) {
+	table := tabwriter.NewWriter(text, 0, 0, 3, ' ', 0)
+	for _, line := range lines {
+		cells := make([]string, len(line))
+		for i, cell := range line {
+			cells[i] = printable(strings.ReplaceAll(cell, "\n", " "))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // a Builder cannot fail
 }
 
 // printNotice labels each of the library's notices, for a command that shows no progress.

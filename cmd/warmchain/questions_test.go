@@ -122,3 +122,22 @@ func TestQuestionsThatCannotBeAnsweredAreRefused(t *testing.T) {
 	refuse(t, []string{"suggest", regression, tableFile(t, "x,z,site\n")}, "no rows")
 	refuse(t, []string{"explain", regression, data, "--out", data}, "would replace")
 }
+
+func TestEvaluateListsGroupsAndWorstRows(t *testing.T) {
+	data := tableFile(t, modeltest.Table(30, "20", "21", "20")+"\"odd\x1b\tid\",1,1,,21\n")
+	for _, model := range []string{modeltest.Save(t, modeltest.Regression()), modeltest.Save(t, modeltest.Classifier("20", "21", "22"))} {
+		args := []string{"evaluate", model, data, "--by", "site", "--worst", "40", "--keep", "id"}
+		var got struct{ Groups, Worst []map[string]any }
+		decodeInto(t, succeed(t, append(args, "--json")...).stdout, &got)
+		if len(got.Groups) != 3 || got.Groups[0]["value"] != "" || got.Groups[0]["rows"] != 1.0 || got.Groups[2]["lppd"] == nil ||
+			len(got.Worst) != 31 || got.Worst[0]["line"] == nil || got.Worst[0]["observed"] == nil {
+			t.Errorf("got %v", got)
+		}
+		if text := succeed(t, args...).stdout; !strings.Contains(text, "Port, east") || !strings.Contains(text, "00029") || strings.ContainsAny(text, "\x1b\t") {
+			t.Errorf("got\n%s", text)
+		}
+		refuse(t, []string{"evaluate", model, data, "--by", "town"}, `no column "town" to group by`)
+		refuse(t, []string{"evaluate", model, data, "--worst", "-1"}, "--worst is -1")
+		refuse(t, []string{"evaluate", model, data, "--keep", "id"}, "--worst")
+	}
+}

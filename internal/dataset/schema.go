@@ -166,3 +166,6 @@ func (c Column) problem() string {
 	}
 	return ""
 }
+
+// FirstIsRarer reports whether Rarer is the first of two classes.
+func (s *Schema) FirstIsRarer() bool { return s.Rarer != "" && s.Rarer == s.Classes[0] }

@@ -44,7 +44,11 @@ func (m *Model) Family() likelihood.Family {
 }
 
 // Mixture says how to combine the heads of the model's draws.
-func (m *Model) Mixture() predictive.Mixture { return m.Family().Predictive(m.Weights) }
+func (m *Model) Mixture() predictive.Mixture {
+	mixture := m.Family().Predictive(m.Weights)
+	mixture.FirstIsRarer = m.Schema != nil && m.Schema.FirstIsRarer()
+	return mixture
+}
 
 // Validate reports the first part that is impossible or does not fit the others.
 func (m *Model) Validate() error {

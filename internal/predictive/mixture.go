@@ -17,6 +17,8 @@ type Mixture struct {
 	DF      float64   // degrees of freedom of Student-t noise, above 2; 0 for Gaussian noise
 	Target  Target    // unused for classification
 	Weights []float64 // one for each draw, summing to 1
+	// FirstIsRarer says which of two classes is scored as the rare one.
+	FirstIsRarer bool
 	// Grid, if it has a step, holds the values that the target can take.
 	Grid Grid
 	// Discrete says that every value has a probability, and none a density.
@@ -66,4 +68,12 @@ func (m Mixture) SimulateClass(heads []float32, draw int, rng *rand.Rand) int {
 		}
 	}
 	return m.Classes - 1
+}
+
+// Rarer is the index of the rarer of two classes.
+func (m Mixture) Rarer() int {
+	if m.FirstIsRarer {
+		return 0
+	}
+	return 1
 }

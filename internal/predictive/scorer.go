@@ -1,24 +1,49 @@
 package predictive
 
-import "math"
+import (
+	"math"
 
-const calibrationBins = 10
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	calibrationBins = 10
+	// mostRanked is the most classes that are each ranked against the rest.
+	mostRanked = 20
+)
 
 // Scorer scores rows one at a time. Each goroutine needs its own; merging their Tally values in a
 // fixed order gives the same scores whatever the number of goroutines.
 type Scorer struct {
 	summarizer *Summarizer
-	summary    Summary
+	row        Scored
 	tally      Tally
+}
+
+// Scored is one labelled row's prediction.
+type Scored struct {
+	Summary
+	Y, CRPS float64
+	// Point is the mean or, if there is none, the median.
+	Point float64
 }
 
 // Tally holds the weighted sums behind Scores. Its zero value has no rows.
 type Tally struct {
-	rows                             int
-	weight, logDensity               float64
-	squares, crps, covered, gaussian float64 // squares are of standardised errors
-	correct, brier                   float64
-	overconfidence                   [calibrationBins]float64
+	rows                    int
+	weight, logDensity      float64
+	crps, covered, gaussian float64
+	// These are of standardised errors.
+	squares, sizes, excess float64
+	// centre is the mean of the standardised targets, and scatter their squares about it.
+	centre, scatter float64
+
+	correct, brier float64
+	overconfidence [calibrationBins]float64
+	// rankings has one for the rarer of two classes, or else one for each.
+	rankings []Ranking
+	// called is the weight of the rows that are labelled as the rarer of two, and found of those that are so.
+	called, found float64
 }
 
 // NewScorer returns a Scorer with no rows.
@@ -30,48 +55,94 @@ func (s *Scorer) Add(heads []float32, y, weight float64) { s.AddExposed(heads, 0
 // AddExposed scores one row. y is the target in its own units, or the index of the class. A y outside
 // the domain of a transform leaves the LPPD undefined. A row of weight 0 is passed over.
 func (s *Scorer) AddExposed(heads []float32, exposure, y, weight float64) {
-	if weight == 0 {
-		return
-	}
-	s.summarizer.SummarizeExposed(heads, exposure, y, &s.summary)
-	s.tally.rows++
-	s.tally.weight += weight
-	s.tally.logDensity += weight * s.summary.LogDensity
-	if s.summarizer.mixture.Classes > 0 {
-		s.addClass(y, weight)
-	} else {
-		s.addValue(y, weight)
+	if weight != 0 {
+		s.Score(heads, exposure, y, &s.row)
+		s.tally.Add(&s.summarizer.mixture, &s.row, weight)
 	}
 }
 
-func (s *Scorer) addValue(y, weight float64) {
-	m, row, t := s.summarizer.mixture, &s.summary, &s.tally
-	miss, sd := (y-row.Mean)/m.Target.SD, row.SD/m.Target.SD
+// Score fills out, reusing its slices, and adds it to no Tally.
+func (s *Scorer) Score(heads []float32, exposure, y float64, out *Scored) {
+	s.summarizer.SummarizeExposed(heads, exposure, y, &out.Summary)
+	out.Y, out.Point, out.CRPS = y, out.Mean, math.NaN()
+	switch m := &s.summarizer.mixture; {
+	case m.Classes > 0:
+	case !m.HasMoments(): // the CRPS's integral diverges with the mean
+		out.Point = s.summarizer.curve.Quantile(0.5)
+	case !math.IsNaN(out.LogDensity):
+		out.CRPS = s.summarizer.curve.CRPS(y)
+	}
+}
+
+// Add takes one row that was scored under m. Its weight must be above 0.
+func (t *Tally) Add(m *Mixture, row *Scored, weight float64) {
+	if m.Classes > 0 {
+		t.addClass(m, row, weight)
+	} else {
+		t.addValue(m, row, weight)
+	}
+	t.rows++
+	t.weight += weight
+	t.logDensity += weight * row.LogDensity
+}
+
+func (t *Tally) addValue(m *Mixture, row *Scored, weight float64) {
+	miss, sd := (row.Y-row.Mean)/m.Target.SD, row.SD/m.Target.SD
 	t.squares += weight * miss * miss
+	t.excess -= weight * miss
+	t.sizes += weight * math.Abs(row.Y-row.Point) / m.Target.SD
 	t.gaussian += weight * (math.Log(2*math.Pi)/2 + math.Log(sd) + (miss/sd)*(miss/sd)/2)
 	t.covered += weight * row.ChanceOfPIT(0.05, 0.95)
-	if m.HasMoments() && !math.IsNaN(row.LogDensity) {
-		t.crps += weight * s.summarizer.curve.CRPS(y)
-	} else {
-		t.crps = math.NaN() // the integral diverges with the mean
+	t.crps += weight * row.CRPS
+	t.recentre(row.Y/m.Target.SD, weight)
+}
+
+// recentre takes in targets of some weight about another centre (Chan, Golub and LeVeque 1979), before t.weight does.
+func (t *Tally) recentre(centre, weight float64) {
+	if weight > 0 {
+		gap, share := centre-t.centre, weight/(t.weight+weight)
+		t.centre += gap * share
+		t.scatter += t.weight * share * gap * gap
 	}
 }
 
-func (s *Scorer) addClass(y, weight float64) {
-	row, t := &s.summary, &s.tally
+func (t *Tally) addClass(m *Mixture, row *Scored, weight float64) {
+	y := int(row.Y)
 	for class, p := range row.Probabilities {
-		if float64(class) == y {
+		if class == y {
 			p--
 		}
 		t.brier += weight * p * p
 	}
-	confidence := row.Probabilities[row.Label]
-	bin := min(int(confidence*calibrationBins), calibrationBins-1)
-	t.overconfidence[bin] += weight * confidence
-	if float64(row.Label) == y {
-		t.correct += weight
+	top := floats.MaxIdx(row.Probabilities) // a threshold may have moved the label
+	bin := min(int(row.Probabilities[top]*calibrationBins), calibrationBins-1)
+	t.overconfidence[bin] += weight * row.Probabilities[top]
+	if top == y {
 		t.overconfidence[bin] -= weight
 	}
+	if row.Label == y {
+		t.correct += weight
+	}
+	switch rarer := m.Rarer(); {
+	case m.Classes == 2:
+		t.ranking(0).Add(row.Probabilities[rarer], weight, y == rarer)
+		if row.Label == rarer {
+			if t.called += weight; y == rarer {
+				t.found += weight
+			}
+		}
+	case m.Classes <= mostRanked:
+		for class, p := range row.Probabilities {
+			t.ranking(class).Add(p, weight, y == class)
+		}
+	}
+}
+
+func (t *Tally) ranking(i int) *Ranking {
+	if i == len(t.rankings) {
+		t.rankings = append(t.rankings, Ranking{})
+	}
+	return &t.rankings[i]
 }
 
 // Take returns the sums of the rows added so far, and starts again with none.
@@ -86,28 +157,39 @@ func (s *Scorer) Scores() Scores { return s.tally.Scores(s.summarizer.mixture) }
 
 // Merge adds other's rows.
 func (t *Tally) Merge(other Tally) {
+	t.recentre(other.centre, other.weight)
+	t.scatter += other.scatter
 	t.rows += other.rows
 	t.weight += other.weight
 	t.logDensity += other.logDensity
 	t.squares += other.squares
+	t.sizes += other.sizes
+	t.excess += other.excess
 	t.crps += other.crps
 	t.covered += other.covered
 	t.gaussian += other.gaussian
 	t.correct += other.correct
 	t.brier += other.brier
+	t.called += other.called
+	t.found += other.found
 	for bin, sum := range other.overconfidence {
 		t.overconfidence[bin] += sum
 	}
+	for i, ranking := range other.rankings {
+		t.ranking(i).add(ranking.ranks...)
+	}
+}
+
+func defined(v float64) float64 {
+	if finite(v) {
+		return v
+	}
+	return math.NaN()
 }
 
 // Scores turns the sums of rows scored under m into means.
 func (t *Tally) Scores(m Mixture) Scores {
-	mean := func(sum float64) float64 {
-		if v := sum / t.weight; finite(v) {
-			return v
-		}
-		return math.NaN()
-	}
+	mean := func(sum float64) float64 { return defined(sum / t.weight) }
 	s := NoScores(m.Classes > 0)
 	s.Rows, s.LPPD = t.rows, mean(t.logDensity)
 	if s.Classification {
@@ -116,11 +198,29 @@ func (t *Tally) Scores(m Mixture) Scores {
 			gaps += math.Abs(sum)
 		}
 		s.Accuracy, s.Brier, s.ECE = mean(t.correct), mean(t.brier), mean(gaps)
+		t.rank(&s)
 		return s
 	}
 	s.LPPDStandardized = s.LPPD + math.Log(m.Target.SD)
 	s.RMSEStandardized = math.Sqrt(mean(t.squares))
 	s.RMSE = min(s.RMSEStandardized*m.Target.SD, math.MaxFloat64)
+	s.MAE, s.Bias, s.R2 = defined(mean(t.sizes)*m.Target.SD), defined(mean(t.excess)*m.Target.SD), defined(1-t.squares/t.scatter)
 	s.CRPS, s.Coverage90, s.GaussianNLLStandardized = mean(t.crps), mean(t.covered), mean(t.gaussian)
 	return s
+}
+
+// rank scores the rarer of two classes, or else averages over those classes that some rows have and some have not.
+func (t *Tally) rank(s *Scores) {
+	if len(t.rankings) == 1 {
+		s.AUC, s.AveragePrecision, s.BaseRate = t.rankings[0].Areas()
+		s.Precision, s.Recall = t.found/t.called, min(t.found/(s.BaseRate*t.weight), 1)
+		return
+	}
+	var aucs, precisions, rates, classes float64
+	for i := range t.rankings {
+		if auc, precision, rate := t.rankings[i].Areas(); !math.IsNaN(auc) {
+			aucs, precisions, rates, classes = aucs+auc, precisions+precision, rates+rate, classes+1
+		}
+	}
+	s.AUC, s.AveragePrecision, s.BaseRate = aucs/classes, precisions/classes, rates/classes
 }

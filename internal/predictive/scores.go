@@ -19,6 +19,12 @@ type Scores struct {
 	RMSE             float64
 	RMSEStandardized float64
 	CRPS             float64
+	// MAE is the mean absolute error of the mean or, if the model has none, of the median.
+	MAE float64
+	// R2 is the share of the scored targets' variance that the mean accounts for.
+	R2 float64
+	// Bias is the mean prediction less the mean target.
+	Bias float64
 	// Coverage90 is the share of targets between the 5% and 95% quantiles.
 	// A value that has a probability counts by the part of it that lies between those levels.
 	Coverage90 float64
@@ -30,6 +36,11 @@ type Scores struct {
 	Brier float64
 	// ECE is the expected calibration error of the top class, over ten equal bins.
 	ECE float64
+	// AUC, AveragePrecision and BaseRate are for the one of two classes that was rarer in training.
+	// With 3 to 20 classes they are means over each class against the rest.
+	AUC, AveragePrecision, BaseRate float64
+	// Precision and Recall are those of the label, for the rarer of two classes.
+	Precision, Recall float64
 }
 
 type namedScore struct {
@@ -39,13 +50,18 @@ type namedScore struct {
 
 func (s *Scores) of(classification bool) []namedScore {
 	if classification {
-		return []namedScore{{"lppd", &s.LPPD}, {"accuracy", &s.Accuracy}, {"brier", &s.Brier}, {"ece", &s.ECE}}
+		return []namedScore{
+			{"lppd", &s.LPPD}, {"accuracy", &s.Accuracy}, {"brier", &s.Brier}, {"ece", &s.ECE},
+			{"auc", &s.AUC}, {"average_precision", &s.AveragePrecision}, {"base_rate", &s.BaseRate},
+			{"precision", &s.Precision}, {"recall", &s.Recall},
+		}
 	}
 	return []namedScore{
 		{"lppd", &s.LPPD}, {"lppd_standardized", &s.LPPDStandardized},
 		{"rmse", &s.RMSE}, {"rmse_standardized", &s.RMSEStandardized},
 		{"crps", &s.CRPS}, {"coverage90", &s.Coverage90},
 		{"gaussian_nll_standardized", &s.GaussianNLLStandardized},
+		{"mae", &s.MAE}, {"r2", &s.R2}, {"bias", &s.Bias},
 	}
 }
 

@@ -23,6 +23,9 @@ func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, targe
 		baseline.ConstantLPPD = constant.logDensities(rows.Check())
 	}
 	if test := rows.Test(); test.Len() > 0 {
+		seen := rows.Sampled(true)
+		fitted.mixture.FirstIsRarer = network.Classes == 2 && stat.Mean(seen.Y, seen.Weight) > 0.5
+		constant.mixture = fitted.mixture
 		baseline.Linear, baseline.Constant = fitted.scores(test), constant.scores(test)
 	}
 

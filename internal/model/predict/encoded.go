@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
@@ -109,12 +110,17 @@ func (r *wholeTable) take(written table.Record) error {
 	default:
 		weight, r.odd = 0, append(r.odd, oddRow{record.Line, holds})
 	}
-	kept := table.Record{Line: written.Line}
-	for _, at := range r.kept {
-		kept.Fields = append(kept.Fields, written.Fields[at])
-	}
-	r.Records, r.Weight = append(r.Records, kept), append(r.Weight, weight)
+	r.Records, r.Weight = append(r.Records, keptFields(written, r.kept)), append(r.Weight, weight)
 	return nil
+}
+
+// keptFields copies some of a record's fields, so that the rest of it can be reused or freed.
+func keptFields(record table.Record, places []int) table.Record {
+	kept := table.Record{Line: record.Line}
+	for _, at := range places {
+		kept.Fields = append(kept.Fields, strings.Clone(record.Fields[at]))
+	}
+	return kept
 }
 
 // handOver gives the rows' memory away, so that the next borrower does not write to it.

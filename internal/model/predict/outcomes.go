@@ -100,15 +100,9 @@ func (w *worker) answer(l *Layout, summarizer *predictive.Summarizer, row int, h
 	for _, draw := range l.outcomeDraws {
 		if len(l.Classes) == 0 {
 			r.Outcomes = append(r.Outcomes, min(max(summarizer.Simulate(draw, rng), -math.MaxFloat64), math.MaxFloat64))
-			continue
+		} else {
+			r.OutcomeLabels = append(r.OutcomeLabels, l.Classes[w.mixture.SimulateClass(heads, draw, rng)])
 		}
-		class, left := 0, rng.Float64()
-		for ; class < len(l.Classes)-1; class++ {
-			if left -= w.mixture.DrawProbability(heads, draw, class); left < 0 {
-				break
-			}
-		}
-		r.OutcomeLabels = append(r.OutcomeLabels, l.Classes[class])
 	}
 }
 

@@ -268,8 +268,11 @@ func evaluate(t *testing.T, m *model.Model, input string) (predictive.Scores, st
 	if err != nil {
 		t.Fatal(err)
 	}
-	scores, notes, err := New(m).Evaluate(t.Context(), Table{Reader: reader}, 0)
-	return scores, strings.Join(notes, "\n"), err
+	evaluation, notes, err := New(m).Evaluate(t.Context(), Table{Reader: reader}, Breakdown{}, 0)
+	if err != nil {
+		return predictive.Scores{}, "", err
+	}
+	return evaluation.Scores, strings.Join(notes, "\n"), nil
 }
 
 func TestEvaluateAgreesWithPredictAcrossParts(t *testing.T) {
