@@ -51,7 +51,7 @@ type Options struct {
 
 	// Hidden has the widths of the hidden layers. An empty slice that is not nil gives a linear model.
 	Hidden []int
-	// Activation is "relu", "tanh" or "silu".
+	// Activation is "relu", "tanh", "silu" or "cubic-silu".
 	Activation string
 	// Likelihood, for a regression, is "gaussian", "student-t", "mixture", "gamma", "hurdle", "poisson", "negative-binomial",
 	// "ordinal", or by default "auto", which tries those that the target's values allow.

@@ -42,7 +42,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.StringVar(&o.Time, "time", "", "a `column` whose latest rows are held out")
 
 	flags.Var(parsed(&o.Hidden, parseHidden), "hidden", "`widths` of the hidden layers, as 16,16, or none (default: by the number of rows)")
-	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu")
+	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu", "cubic-silu")
 	addChoice(cmd, &o.Likelihood, "likelihood", "(default auto)", plan.Likelihoods()...)
 	flags.Var(parsed(&o.Noise, positive(parseFloat)), "noise", "fix the noise at this `sd`, in the target's units")
 	addChoice(cmd, &o.Prior, "prior", "(default learned: a scale for each column and layer)", "learned", "normal")

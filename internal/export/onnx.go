@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/scaling"
@@ -115,6 +116,13 @@ func (g *ensembleGraph) activate(x string) string {
 		return g.op("Tanh", x)
 	case mlp.SiLU:
 		return g.op("Mul", x, g.op("Sigmoid", x))
+	case mlp.CubicSiLU:
+		const k = kernel.GateReach
+		number := func(value float32) string { return g.floats([]float32{value}, 1) }
+		floored := g.op("Max", x, number(-k))
+		c := g.op("Min", floored, number(k))
+		rise := g.op("Sub", number(3/(4*k)), g.op("Mul", g.square(c), number(1/(4*k*k*k))))
+		return g.op("Mul", floored, g.op("Add", g.op("Mul", c, rise), number(0.5)))
 	default:
 		return g.op("Relu", x)
 	}

@@ -73,7 +73,7 @@ func embeddedModel() *model.Model {
 	schema := modeltest.Regression().Schema
 	site := &schema.Columns[3]
 	site.Levels, site.Rare, site.Numbered = site.Levels[:1], []string{"a", "b", "c"}, true
-	m := modeltest.New(schema, mlp.Spec{Hidden: []int{7, 5}, Activation: mlp.SiLU, Likelihood: mlp.Gaussian}, 4)
+	m := modeltest.New(schema, mlp.Spec{Hidden: []int{7, 5}, Activation: mlp.CubicSiLU, Likelihood: mlp.Gaussian}, 4)
 	m.Inputs[0].Centre, m.Inputs[2].Bound = epochSeconds, 1.5
 	m.Inputs = append(m.Inputs[:3], scaling.Input{Feature: 2, Knots: []float64{1, 2, 4, 8.5}}, scaling.Input{Feature: 3, Levels: 1, Rare: 4})
 	m.Spec.Lookups = mlp.Lookups{Curves: []int{4}, Levels: []int{6}, CurveRank: 2, LevelRank: 3}

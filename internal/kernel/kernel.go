@@ -33,9 +33,10 @@ type routines struct {
 
 	tables tableRoutines
 
-	tanh func(values, slope []float32, units, rows int)
-	silu func(values, slope []float32, units, rows int)
-	drop func(values, slope []float32, units, rows int, mask *dropMask)
+	tanh  func(values, slope []float32, units, rows int)
+	silu  func(values, slope []float32, units, rows int)
+	cubic func(values, slope []float32, units, rows int)
+	drop  func(values, slope []float32, units, rows int, mask *dropMask)
 
 	gaussian    func(logp, heads, targets []float32, rows int, shape *ScaleShape)
 	student     func(logp, heads, targets []float32, rows int, shape *ScaleShape)

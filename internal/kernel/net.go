@@ -8,6 +8,7 @@ const (
 	ReLU Activation = iota
 	Tanh
 	SiLU
+	CubicSiLU
 )
 
 // Layer locates one dense layer in the flat vector of parameters.

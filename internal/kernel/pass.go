@@ -109,6 +109,8 @@ func (p *Pass) activate(values, slope []float32, units int) {
 		p.set.tanh(values, slope, units, p.rows)
 	case SiLU:
 		p.set.silu(values, slope, units, p.rows)
+	case CubicSiLU:
+		p.set.cubic(values, slope, units, p.rows)
 	case ReLU: // forward has applied it
 	}
 	if p.drops {

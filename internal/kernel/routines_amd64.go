@@ -10,7 +10,7 @@ func vectorRoutines() []*routines {
 		name: "avx2", sumLanes: 8,
 		forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
 		tables: tableRoutines{expandAVX2, contractAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
-		tanh:   tanhAVX2, silu: siluAVX2, drop: dropAVX2,
+		tanh:   tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
 		gaussian: gaussianAVX2, student: studentAVX2,
 		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
 		exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
@@ -45,6 +45,7 @@ func scatterAVX2(table, records, positions []float32, starts []int32, curves, wi
 func addTransposedAVX2(out, in []float32, outStride, inStride, lines, length int)
 func tanhAVX2(values, slope []float32, units, rows int)
 func siluAVX2(values, slope []float32, units, rows int)
+func cubicAVX2(values, slope []float32, units, rows int)
 func dropAVX2(values, slope []float32, units, rows int, mask *dropMask)
 func gaussianAVX2(logp, heads, targets []float32, rows int, shape *ScaleShape)
 func studentAVX2(logp, heads, targets []float32, rows int, shape *ScaleShape)

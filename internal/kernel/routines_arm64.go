@@ -6,7 +6,7 @@ func vectorRoutines() []*routines {
 		name: "neon", sumLanes: 4,
 		forward: forwardNEON, backward: backwardNEON, outer: outerNEON, fold: foldNEON,
 		tables: twinTables,
-		tanh:   tanhNEON, silu: siluNEON, drop: dropNEON,
+		tanh:   tanhNEON, silu: siluNEON, cubic: cubicNEON, drop: dropNEON,
 		gaussian: gaussianNEON, student: studentNEON,
 		logSoftmax: logSoftmaxNEON, categorical: categoricalNEON,
 		exp: expNEON, dot: dotNEON, adam: adamNEON, gather: gatherNEON,
@@ -34,6 +34,7 @@ func outerNEON(sums, delta, in []float32, inputs, units, rows int)
 func foldNEON(gradient, sums []float32)
 func tanhNEON(values, slope []float32, units, rows int)
 func siluNEON(values, slope []float32, units, rows int)
+func cubicNEON(values, slope []float32, units, rows int)
 func dropNEON(values, slope []float32, units, rows int, mask *dropMask)
 func gaussianNEON(logp, heads, targets []float32, rows int, shape *ScaleShape)
 func studentNEON(logp, heads, targets []float32, rows int, shape *ScaleShape)

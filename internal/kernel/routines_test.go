@@ -120,8 +120,9 @@ var trials = map[string]func(c *trial){
 		c.set.tables.addTransposed(c.tile(width), c.vector(c.rows*width), TileRows, width, c.rows, width)
 		c.set.tables.addTransposed(c.vector(c.rows*width), c.tile(width), width, TileRows, width, c.rows)
 	},
-	"tanh": func(c *trial) { c.set.tanh(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
-	"silu": func(c *trial) { c.set.silu(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
+	"tanh":       func(c *trial) { c.set.tanh(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
+	"silu":       func(c *trial) { c.set.silu(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
+	"cubic-silu": func(c *trial) { c.set.cubic(mapped(c.tile(c.units), widen), c.tile(c.units), c.units, c.rows) },
 	"drop": func(c *trial) {
 		var p Pass
 		p.SetDropout(c.rng.Float64(), rand.NewPCG(c.rng.Uint64(), 1))

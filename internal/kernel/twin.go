@@ -7,7 +7,7 @@ var twin = routines{
 	name: "go", sumLanes: 1,
 	forward: forwardTwin, backward: backwardTwin, outer: outerTwin, fold: foldTwin,
 	tables: twinTables,
-	tanh:   tanhTwin, silu: siluTwin, drop: dropTwin,
+	tanh:   tanhTwin, silu: siluTwin, cubic: cubicTwin, drop: dropTwin,
 	gaussian: gaussianTwin, student: studentTwin,
 	logSoftmax: logSoftmaxTwin, categorical: categoricalTwin,
 	exp: expTwin, dot: dotTwin, adam: adamTwin, gather: gatherTwin,

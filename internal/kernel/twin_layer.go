@@ -95,6 +95,22 @@ func siluTwin(values, slope []float32, units, rows int) {
 	}
 }
 
+// GateReach is where the gate of CubicSiLU is fully shut or open. With 3, it has the logistic's slope at zero.
+const GateReach = 3.0
+
+// cubicTwin is SiLU with a smooth cubic step for its gate, which needs no exponential and no division.
+func cubicTwin(values, slope []float32, units, rows int) {
+	const k = GateReach
+	for u := range units {
+		for i := u * TileRows; i < u*TileRows+rows; i++ {
+			floored := max(values[i], -k)
+			c := min(floored, k)
+			values[i] = floored * (0.5 + c*(3/(4*k)-c*c/(4*k*k*k)))
+			slope[i] = 0.5 + c*(3/(2*k)-c*c/(k*k*k))
+		}
+	}
+}
+
 // dropTwin multiplies values, and slope if there is one, by a fresh mask.
 func dropTwin(values, slope []float32, units, rows int, mask *dropMask) {
 	for u := range units {

@@ -59,6 +59,12 @@ func (s Spec) Embeddings() []Embedding {
 	return embeddings
 }
 
+// LookupFLOPs is the embeddings' part of FLOPs. A category counts as one input of the first layer, and a curve as two.
+func (s Spec) LookupFLOPs(rows int) float64 {
+	inputs := len(s.Levels) + 2*len(s.Curves)*min(s.CurveRank, 1)
+	return 4 * float64(rows) * float64(inputs*s.Layers()[0].Out)
+}
+
 func (s Spec) validateLookups() error {
 	values, units := 0.0, s.Layers()[0].Out
 	for _, entries := range slices.Concat(s.Curves, s.Levels) {

@@ -45,6 +45,10 @@ func (r *reference) activate(z float64) (value, slope float64) {
 	case SiLU:
 		gate := 1 / (1 + math.Exp(-z))
 		return z * gate, gate * (1 + z*(1-gate))
+	case CubicSiLU:
+		t := min(max((z+3)/6, 0), 1)
+		gate := t * t * (3 - 2*t)
+		return z * gate, gate + z*t*(1-t)
 	default:
 		r.margin = min(r.margin, math.Abs(z))
 		if z > 0 {
@@ -260,8 +264,8 @@ func randomProblem(index, maxRows int) problem {
 	rng := random.New(1, "problem", index)
 	spec := Spec{
 		Inputs:     1 + rng.IntN(20),
-		Activation: []Activation{ReLU, Tanh, SiLU}[index%3],
-		Likelihood: []Likelihood{Gaussian, StudentT, Categorical}[index/3%3],
+		Activation: []Activation{ReLU, Tanh, SiLU, CubicSiLU}[index%4],
+		Likelihood: []Likelihood{Gaussian, StudentT, Categorical}[index/4%3],
 		PriorSD:    0.5 + rng.Float64(),
 	}
 	for range rng.IntN(4) {

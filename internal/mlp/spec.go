@@ -17,9 +17,10 @@ type Activation string
 
 // The activations.
 const (
-	ReLU Activation = "relu"
-	Tanh Activation = "tanh"
-	SiLU Activation = "silu"
+	ReLU      Activation = "relu"
+	Tanh      Activation = "tanh"
+	SiLU      Activation = "silu"
+	CubicSiLU Activation = "cubic-silu"
 )
 
 // Likelihood names the distribution of the target given the network's outputs.
@@ -42,7 +43,7 @@ const (
 	maxScale  = 1e12
 )
 
-var activations = map[Activation]kernel.Activation{ReLU: kernel.ReLU, Tanh: kernel.Tanh, SiLU: kernel.SiLU}
+var activations = map[Activation]kernel.Activation{ReLU: kernel.ReLU, Tanh: kernel.Tanh, SiLU: kernel.SiLU, CubicSiLU: kernel.CubicSiLU}
 
 // Spec describes a network. Everything else in this package expects one that passes Validate.
 type Spec struct {
@@ -64,7 +65,7 @@ type Layer = kernel.Layer
 // Validate reports, as bad input, the first thing wrong with s.
 func (s Spec) Validate() error {
 	if _, known := activations[s.Activation]; !known {
-		return fault.Input("unknown activation %q: use relu, tanh or silu", s.Activation)
+		return fault.Input("unknown activation %q: use relu, tanh, silu or cubic-silu", s.Activation)
 	}
 	if !within(s.PriorSD, minScale, maxScale) {
 		return fault.Input("the prior's standard deviation is %g: use %g to %g", s.PriorSD, minScale, maxScale)
@@ -128,20 +129,14 @@ func (s Spec) Dim() int { return s.net().Dim() }
 
 // FLOPs returns the operations in the matrix products of one gradient: 2·rows·(3W − W₁),
 // with W the number of weights and W₁ the first layer's, which pass no gradient back.
-// A category counts as one input, and a curve as two.
+// Those of the embeddings are added.
 func (s Spec) FLOPs(rows int) float64 {
 	layers := s.Layers()
 	products := -layers[0].In * layers[0].Out
-	for _, e := range s.Embeddings() {
-		products += 2 * layers[0].Out
-		if e.Curve {
-			products += 2 * layers[0].Out
-		}
-	}
 	for _, layer := range layers {
 		products += 3 * layer.In * layer.Out
 	}
-	return 2 * float64(rows) * float64(products)
+	return 2*float64(rows)*float64(products) + s.LookupFLOPs(rows)
 }
 
 // InitWeights returns a start for training. Hidden weights have variance 1/fan-in and small random

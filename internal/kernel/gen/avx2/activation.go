@@ -7,12 +7,12 @@ import (
 	"github.com/warmchain/warmchain/internal/kernel/gen/recipe"
 )
 
-func activation(name string, apply func(g group, z value) (result, slope value)) {
+func activation(name string, vectors int, apply func(g group, z value) (result, slope value)) {
 	begin(name, "func(values, slope []float32, units, rows int)")
 	valueColumn, slopeColumn := base("values"), base("slope")
 	repeat("unit", argument("units"), func() {
 		values, slopes := clone(valueColumn), clone(slopeColumn)
-		inGroups(argument("rows"), 4, func(g group) {
+		inGroups(argument("rows"), vectors, func(g group) {
 			result, slope := apply(g, g.from(values))
 			g.store(result, values)
 			g.store(slope, slopes)
@@ -36,6 +36,17 @@ func silu(g group, z value) (result, slope value) {
 	gate := g.div(one, denominator)
 	result = g.mul(gate, z)
 	return result, g.mulAdd(g.sub(one, gate), result, gate)
+}
+
+func cubic(g group, z value) (result, slope value) {
+	const k = recipe.GateReach
+	// The limits are integer minima, as in onePlusExp.
+	floored := g.into(asm.VPMINUD, z, held(-k))
+	c := g.into(asm.VPMINSD, constant(k), floored)
+	square := g.mul(c, c)
+	gate := g.mulAdd(g.addProduct(g.copy(constant(3/(4*k))), square, constant(-1/(4*k*k*k))), c, constant(0.5))
+	slope = g.mulAdd(g.mulAdd(square, held(-1/(k*k*k)), constant(3/(2*k))), c, constant(0.5))
+	return g.mul(gate, floored), slope
 }
 
 func drop() {

@@ -3,17 +3,18 @@ package main
 import "github.com/warmchain/warmchain/internal/kernel/gen/recipe"
 
 func activations() {
-	activation("siluNEON", silu)
-	activation("tanhNEON", tanh)
+	activation("siluNEON", 6, silu)
+	activation("cubicNEON", 4, cubic)
+	activation("tanhNEON", 6, tanh)
 }
 
-func activation(name string, apply func(g group, z value) (result, slope value)) {
+func activation(name string, vectors group, apply func(g group, z value) (result, slope value)) {
 	begin(name, "func(values, slope []float32, units, rows int)")
 	useConstants()
 	valueColumn, slopeColumn := base("values"), base("slope")
 	repeat("unit", argument("units"), func() {
 		values, slopes := valueColumn.clone(), slopeColumn.clone()
-		inGroups(argument("rows"), 6, func(g group) {
+		inGroups(argument("rows"), vectors, func(g group) {
 			result, slope := apply(g, g.load(values))
 			store(result, values)
 			store(slope, slopes)
@@ -34,6 +35,18 @@ func silu(g group, z value) (result, slope value) {
 	gate := g.div(one, denominator)
 	result = g.mul(gate, z)
 	return result, g.addProduct(gate, g.sub(one, gate), result)
+}
+
+func cubic(g group, z value) (result, slope value) {
+	const k = recipe.GateReach
+	floored := g.into(fmax, z, constant(-k))
+	c := g.into(fmin, floored, constant(k))
+	square := g.mul(c, c)
+	odd := func(linear, cubed float32) value {
+		return g.addProduct(g.filled(0.5), c, g.addProduct(g.filled(linear), square, constant(cubed)))
+	}
+	result = g.mul(odd(3/(4*k), -1/(4*k*k*k)), floored)
+	return result, odd(3/(2*k), -1/(k*k*k))
 }
 
 func drop() {

@@ -3,10 +3,11 @@ package recipe
 
 import "math"
 
-// TileRows and DropMultiplier are as in the kernel package.
+// These are as in the kernel package.
 const (
 	TileRows       = 192
 	DropMultiplier = 0x2c9277b5
+	GateReach      = 3.0
 )
 
 const (
