@@ -50,7 +50,7 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling
 		inputs = scaling.Shaped(inputs, data.Train, shaping)
 	}
 	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Train, shaping.Indicator)
+		inputs = scaling.Curved(inputs, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Y, Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
 	}
 	if !o.learned() {
 		return inputs

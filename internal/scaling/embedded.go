@@ -5,38 +5,40 @@ import (
 )
 
 const (
-	// curveSegments is the most straight pieces in a curve.
-	curveSegments = 16
-	// mostCurves bounds the cost of a very wide table, whose further numbers stay straight.
-	mostCurves = 256
+	// CurveSegments is the usual number of straight pieces in a curve.
+	CurveSegments = 16
 	// smoothBound, in standard deviations, is where a number levels off (Holzmüller, Grinsztajn and Steinwart 2024).
 	smoothBound = 3
 )
 
 // Curved bounds each number smoothly, so that a far value cannot carry a prediction with it, and gives it a
 // curve with knots at its quantiles. A curve can make the steps and bends that a small network cannot.
-func Curved(shaped Inputs, rows Rows, indicator []bool) Inputs {
+func Curved(shaped Inputs, rows Rows, indicator []bool, outcome Outcome) Inputs {
 	inputs, columns := slices.Clone(shaped), sampleColumns(rows, indicator)
+	var curves Inputs
 	for i, in := range shaped {
 		if indicator[in.Feature] {
 			continue
 		}
 		inputs[i].Bound = smoothBound
-		if knots := knotsOf(columns[in.Feature]); len(knots) > 2 && len(inputs)-len(shaped) < mostCurves {
-			inputs = append(inputs, Input{Feature: in.Feature, Knots: knots})
+		if knots := knotsOf(columns[in.Feature]); len(knots) > 2 {
+			curves = append(curves, Input{Feature: in.Feature, Knots: knots})
 		}
 	}
-	return inputs
+	if len(curves) > fewCurves {
+		curves = screen(curves, columns, outcome.at(sampleRows(rows)))
+	}
+	return append(inputs, curves...)
 }
 
 // knotsOf takes finer quantiles where one value fills much of the column, so that the rest still get their knots.
 func knotsOf(column []float64) []float64 {
 	sorted := slices.Sorted(slices.Values(column))
-	knots := quantiles(sorted, curveSegments)
-	if distinct := slices.Compact(slices.Clone(sorted)); len(distinct) <= curveSegments+1 {
+	knots := quantiles(sorted, CurveSegments)
+	if distinct := slices.Compact(slices.Clone(sorted)); len(distinct) <= CurveSegments+1 {
 		return distinct
 	}
-	for parts := 2 * curveSegments; 2*len(knots) <= curveSegments && parts < 2*len(sorted); parts *= 2 {
+	for parts := 2 * CurveSegments; 2*len(knots) <= CurveSegments && parts < 2*len(sorted); parts *= 2 {
 		knots = quantiles(sorted, parts)
 	}
 	return knots

@@ -19,7 +19,7 @@ func applied(inputs Inputs, features ...float64) []float32 {
 
 func TestACurveCountsKnotsAndANumberLevelsOff(t *testing.T) {
 	rows := oneColumn{0, 0, 1, 1, 3, 3, 7, 7}
-	inputs := Curved(Standard(rows, 1), rows, []bool{false})
+	inputs := Curved(Standard(rows, 1), rows, []bool{false}, Outcome{})
 	for x, want := range map[float64]float32{-5: 0, 0: 0, 0.5: 0.5, 3: 2, 4: 2.25, 7: 3, 1e300: 3} {
 		if got := applied(inputs, x); got[1] != want || math.Abs(float64(got[0])) > smoothBound {
 			t.Errorf("%g gives %v, want a bounded number and position %g", x, got, want)
@@ -32,7 +32,7 @@ func TestAColumnOfMostlyZerosKeepsKnotsForTheRest(t *testing.T) {
 	for i := range 100 {
 		column[i] = float64(i + 1)
 	}
-	if knots := knotsOf(column); len(knots) <= curveSegments/2 || len(knots) > curveSegments+2 {
+	if knots := knotsOf(column); len(knots) <= CurveSegments/2 || len(knots) > CurveSegments+2 {
 		t.Errorf("the knots are %v", knots)
 	}
 }
