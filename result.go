@@ -66,7 +66,7 @@ type Counts struct {
 	Cuts       []Cut `json:"cuts"`
 }
 
-// Cut says that a budget ended a chain's warm-up after Warmup steps, and the chain after Steps more.
+// Cut says that a chain ended early, for a budget or because its score had levelled off: its warm-up after Warmup steps, and the chain after Steps more.
 type Cut struct {
 	Chain  int `json:"chain"`
 	Warmup int `json:"warmup"`

@@ -40,6 +40,9 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		cut:    plan.Cut{Warmup: length.Warmup, Steps: math.MaxInt},
 	}
 	defer task.watch.stop()
+	if !extended {
+		task.plateau = plateau{problem, settings.Plateau}
+	}
 	task.watch.blocks = posterior.Blocks
 	task.warmupDeadline, task.deadline = p.deadlines(index)
 	for _, cut := range settings.Cuts {
@@ -118,6 +121,7 @@ type samplingTask struct {
 	watch    *stopwatch
 	// rehearsal is nil once the chain sees all its rows.
 	rehearsal *rehearsal
+	plateau   plateau
 
 	// A budget cuts the chain by the clock; cut repeats such a run by its counts.
 	warmupDeadline, deadline time.Time
@@ -168,6 +172,7 @@ func (t *samplingTask) step() {
 	chain.MaxDepthHits += count(stats.TreeDepth >= t.sampling.MaxDepth)
 	if chain.Steps%t.length.Thin == 0 {
 		addDraw(&chain.Draws, t.sampler.Position(), stats, t.watch.lap())
+		chain.Ended = chain.Ended || t.plateau.reached(&chain.Draws, t.length.Draws)
 	}
 }
 

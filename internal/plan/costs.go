@@ -21,23 +21,26 @@ type Costs struct {
 
 // The machine that a run without a budget is planned for, since its counts must not depend on the real one.
 const (
-	nominalFLOPS = 55e9
+	nominalFLOPS = 45e9
+	// An embedding waits for memory, so each of its operations costs this many more.
+	nominalLookupExcess = 1.6
 	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
-	nominalPerParameter = 4e-9
+	nominalPerParameter = 8e-9
 	nominalPerCall      = 2e-6
 	// nominalPerOperation is for each row, in each pass of a likelihood's formula.
 	nominalPerOperation = 1e-10
-	gradientsPerEpoch   = 1.4
+	gradientsPerEpoch   = 1.7
 )
 
 // Allowance is the processor time, on the nominal machine, of a run without a budget.
 func Allowance(rows int) float64 {
-	return min(math.Pow(float64(rows)/1000, 0.85)*17, 400)
+	return min(math.Pow(float64(rows)/1000, 0.85)*5, 400)
 }
 
 // NominalCosts are the costs on the nominal machine.
 func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
-	return costsOf(spec, sampler, rows, spec.FLOPs(rows)/nominalFLOPS+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
+	network := (spec.FLOPs(rows) + nominalLookupExcess*spec.LookupFLOPs(rows)) / nominalFLOPS
+	return costsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
 }
 
 // MeasureCosts times the gradient on all threads at once, for about the given time, and scales

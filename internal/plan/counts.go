@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
@@ -29,6 +30,17 @@ func (o Options) countsByEffort(settings Settings, rows RowCounts) Counts {
 	sampled := rows.sampled(settings.SampleOnValidation)
 	costs := NominalCosts(settings.Network, settings.Sampling.Sampler, sampled)
 	return Fill(settings, Resources{Seconds: cmp.Or(o.Effort, 1) * Allowance(sampled), Costs: costs})
+}
+
+// usualPlateau is about the share by which doubling one chain must still lower the CRPS or the log loss.
+const usualPlateau = 0.004
+
+// plateau spares draws that were asked for, and a model that mixes easily, which is fitted for more than its score.
+func (o Options) plateau(network mlp.Spec) float64 {
+	if o.Draws > 0 || len(o.Cuts) > 0 || mixesEasily(network) {
+		return 0
+	}
+	return usualPlateau / max(o.Effort, 1)
 }
 
 // fillRivalLengths gives each rival's chains the work of the first's, as far as the given counts allow.

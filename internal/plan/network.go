@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/fault"
@@ -38,7 +39,7 @@ const (
 
 func (o Options) checkNetwork() error {
 	return errors.Join(
-		fault.OneOf("--activation", o.Activation, "relu", "tanh", "silu"),
+		fault.OneOf("--activation", o.Activation, "relu", "tanh", "silu", "cubic-silu"),
 		o.checkLikelihood(),
 		fault.OneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped, inputsCurved),
 		fault.OneOf("--prior", o.Prior, priorLearned, priorNormal),
@@ -69,6 +70,9 @@ func (o *Options) defaultNetwork(rows RowCounts) {
 		o.Portfolio = o.Portfolio[:1]
 	}
 	o.Inputs = cmp.Or(o.Inputs, o.usualInputs())
+	if o.learned() {
+		o.Activation = cmp.Or(o.Activation, string(mlp.CubicSiLU))
+	}
 	o.Activation = cmp.Or(o.Activation, string(mlp.SiLU))
 	o.PriorSD = cmp.Or(o.PriorSD, 1)
 }
@@ -84,6 +88,14 @@ func (o Options) prior() string {
 func (o Options) learned() bool { return o.prior() == priorLearned }
 
 func (o Options) linear() bool { return o.Hidden != nil && len(o.Hidden) == 0 }
+
+// UsualNetwork is the first that a default run tries for a Gaussian target and some numbers, each of which has an effect.
+func UsualNetwork(rows, numbers int) mlp.Spec {
+	o, curves := Options{}.withDefaults(RowCounts{Train: rows}), min(numbers, scaling.MostCurves)
+	network := mlp.Spec{Inputs: numbers + curves, PriorSD: o.PriorSD, Activation: mlp.Activation(o.Activation), Likelihood: mlp.Gaussian}
+	network.Curves = slices.Repeat([]int{scaling.CurveSegments + 1}, curves)
+	return o.configured(network, o.Portfolio[0], RowCounts{Train: rows})
+}
 
 // largeTable is the number of training rows from which a wider network pays.
 const largeTable = 4000

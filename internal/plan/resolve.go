@@ -83,7 +83,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		}
 		p.Settings.Counts = Fill(p.Settings, have)
 	default:
-		p.Settings.Counts = o.countsByEffort(p.Settings, rows)
+		p.Settings.Counts, p.Settings.Plateau = o.countsByEffort(p.Settings, rows), o.plateau(p.Settings.Network)
 	}
 	p.Settings.fillRivalLengths(given, rows)
 	for _, rival := range p.Settings.Rivals {

@@ -51,6 +51,8 @@ type Settings struct {
 	Rehearsal float64 `json:"rehearsal,omitempty"`
 	// ChooseDraws picks the draws for KeepEnough, which otherwise thins evenly.
 	ChooseDraws bool `json:"choose_draws,omitempty"`
+	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.
+	Plateau float64 `json:"plateau,omitempty"`
 }
 
 // Counts say how much of each stage there is.
@@ -72,7 +74,7 @@ type Length struct {
 // Steps counts warm-up and sampling together.
 func (l Length) Steps() int { return l.Warmup + l.Draws*l.Thin }
 
-// Cut records where a time budget ended a chain's warm-up, and after how many further steps it ended the chain.
+// Cut records where a chain that ended early left its warm-up, and how many further steps it took.
 type Cut struct {
 	Chain  int `json:"chain"`
 	Warmup int `json:"warmup"`

@@ -13,7 +13,7 @@ type Chain struct {
 	Index int `json:"index"`
 	// Failure says why the chain could not start.
 	Failure string `json:"failure,omitempty"`
-	// Ended is set if a time budget stopped the chain before its last draw.
+	// Ended is set if a time budget, or a score that had levelled off, stopped the chain before its last draw.
 	Ended     bool `json:"ended_early"`
 	WarmedUp  bool `json:"warmed_up"`
 	Warmup    int  `json:"warmup_steps"`

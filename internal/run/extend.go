@@ -7,7 +7,7 @@ import (
 	"github.com/warmchain/warmchain/internal/record"
 )
 
-// extend asks for at least the given number of draws from every chain, also from one that a budget cut short.
+// extend asks for at least the given number of draws from every chain, also from one that ended early.
 func extend(r *record.Run, draws int) error {
 	length, _, err := r.Length()
 	damaged := errors.Is(err, frame.ErrDamaged)

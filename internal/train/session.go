@@ -2,6 +2,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,7 +14,7 @@ const (
 	gradientClip = 1
 	// rampShare of an annealed run raises the rate from zero, so that a high rate does not kill units at the start.
 	rampShare = 0.02
-	// annealedChecks is how often an annealed run, which never stops early, scores the validation rows.
+	// annealedChecks is how often an annealed run scores the validation rows.
 	annealedChecks = 50
 	// worstLPPD stands for a score that is not finite, which JSON cannot hold.
 	worstLPPD = -math.MaxFloat32
@@ -29,6 +30,9 @@ type State struct {
 	BestLPPD  float64 `json:"best_lppd"`
 	BestRMSE  float64 `json:"best_rmse,omitempty"` // only under Hyper.ByRMSE
 
+	// StartLPPD is the untrained network's, under Hyper.KeepLast.
+	StartLPPD float64 `json:"start_lppd,omitempty"`
+
 	Best      []float32 `json:"-"` // the weights at BestEpoch
 	Optimizer []float32 `json:"-"` // filled by Session.Sync
 }
@@ -43,7 +47,8 @@ func (s *State) Score() float64 {
 
 // Finished reports whether the epochs or the patience have run out.
 func (s *State) Finished() bool {
-	return s.Epoch >= s.MaxEpochs || s.Hyper.Patience > 0 && s.Epoch-s.BestEpoch >= s.Hyper.Patience
+	patience := cmp.Or(s.Hyper.Patience, int(math.Ceil(s.Hyper.PatienceShare*float64(s.MaxEpochs))))
+	return s.Epoch >= s.MaxEpochs || patience > 0 && s.Epoch-s.BestEpoch >= patience
 }
 
 // Session advances a State.
@@ -64,6 +69,9 @@ func NewSession(spec mlp.Spec, training, validation *mlp.Data, state *State) (*S
 	state.Best, state.BestLPPD = slices.Clone(s.Weights()), worstLPPD
 	if state.Hyper.ByRMSE {
 		state.BestRMSE = math.MaxFloat32
+	}
+	if state.Hyper.KeepLast {
+		state.StartLPPD = s.validationLPPD()
 	}
 	return s, nil
 }
@@ -96,14 +104,21 @@ func (s *Session) Epoch() {
 
 func (s *Session) keepIfBest() {
 	now := *s.state
-	now.BestEpoch, now.BestLPPD = now.Epoch, s.evaluator.LogDensities(s.Weights(), s.validation, nil)
+	now.BestEpoch, now.BestLPPD = now.Epoch, s.validationLPPD()
 	if now.Hyper.ByRMSE {
 		now.BestRMSE = s.evaluator.RMSE(s.Weights(), s.validation)
 	}
-	if now.BestLPPD > worstLPPD && (now.Hyper.KeepLast || now.Score() > s.state.Score()) {
+	if now.BestLPPD > worstLPPD && (now.Hyper.KeepLast && now.BestLPPD > now.StartLPPD || now.Score() > s.state.Score()) {
 		*s.state = now
 		copy(now.Best, s.Weights())
 	}
+}
+
+func (s *Session) validationLPPD() float64 {
+	if lppd := s.evaluator.LogDensities(s.Weights(), s.validation, nil); lppd > worstLPPD {
+		return lppd
+	}
+	return worstLPPD
 }
 
 func (s *State) checkDue() bool {

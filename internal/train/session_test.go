@@ -112,3 +112,29 @@ func TestThePaperSearchCoversItsRanges(t *testing.T) {
 		t.Errorf("%v of %d rates are below the geometric middle", below, trials)
 	}
 }
+
+func TestKeepLastOverfitsButNeverBeyondTheUntrainedNetwork(t *testing.T) {
+	training, validation := sine(1, 12), sine(2, 1000)
+	run := func(keepLast bool) State {
+		state := State{Hyper: Hyper{Rate: 0.05, Batch: 24, Annealed: true, KeepLast: keepLast, PatienceShare: 0.2}, MaxEpochs: 5000}
+		session, err := NewSession(spec, training, validation, &state)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for !state.Finished() {
+			session.Epoch()
+		}
+		return state
+	}
+	best, last := run(false), run(true)
+	if best.Epoch != best.BestEpoch+1000 || last.Epoch != last.BestEpoch+1000 {
+		t.Errorf("a fifth of the epochs is 1000, but training went from %d to %d, and from %d to %d", best.BestEpoch, best.Epoch, last.BestEpoch, last.Epoch)
+	}
+	if last.BestLPPD <= last.StartLPPD && last.BestEpoch != best.BestEpoch {
+		t.Errorf("epoch %d was kept with %.2f, and the untrained network has %.2f", last.BestEpoch, last.BestLPPD, last.StartLPPD)
+	}
+	training = sine(1, 60)
+	if best, last = run(false), run(true); last.BestEpoch <= best.BestEpoch || last.BestLPPD <= last.StartLPPD {
+		t.Errorf("on more rows, the best epoch is %d and the last one kept is %d, with %.2f", best.BestEpoch, last.BestEpoch, last.BestLPPD)
+	}
+}

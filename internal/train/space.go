@@ -16,11 +16,14 @@ type Hyper struct {
 	// Patience is the number of epochs without a better validation score after which training stops.
 	// With 0 it runs every epoch.
 	Patience int `json:"patience"`
+	// PatienceShare gives the patience as a share of the epochs.
+	PatienceShare float64 `json:"patience_share,omitempty"`
 	// Annealed lowers the rate to zero along a cosine over the epochs.
 	Annealed bool `json:"annealed"`
 	// ByRMSE judges a regression's epochs by validation RMSE. The LPPD peaks earlier, since the scale overfits before the mean.
 	ByRMSE bool `json:"by_rmse,omitempty"`
-	// KeepLast keeps the last weights that have a finite validation score, and not the best.
+	// KeepLast keeps the last weights that score better than the untrained network, and not the best.
+	// A start that is overfitted beyond that can trap its chain.
 	KeepLast bool `json:"keep_last,omitempty"`
 	// These are as in mlp.Step.
 	Beta2      float64 `json:"beta2,omitempty"`
@@ -39,16 +42,17 @@ func (r Range) logUniform(u float64) float64 { return r.Low * math.Pow(r.High/r.
 
 // Space is the region of a random search. Rate, Batch and WeightDecay are log-uniform.
 type Space struct {
-	Rate        Range   `json:"learning_rate"`
-	Batch       Range   `json:"batch"`
-	WeightDecay Range   `json:"weight_decay"`
-	Dropout     Range   `json:"dropout"`
-	Patience    Range   `json:"patience"`
-	Annealed    bool    `json:"annealed"`
-	ByRMSE      bool    `json:"by_rmse,omitempty"`
-	KeepLast    bool    `json:"keep_last,omitempty"`
-	Beta2       float64 `json:"beta2,omitempty"`
-	PriorShare  float64 `json:"prior_share,omitempty"`
+	Rate          Range   `json:"learning_rate"`
+	Batch         Range   `json:"batch"`
+	WeightDecay   Range   `json:"weight_decay"`
+	Dropout       Range   `json:"dropout"`
+	Patience      Range   `json:"patience"`
+	Annealed      bool    `json:"annealed"`
+	ByRMSE        bool    `json:"by_rmse,omitempty"`
+	KeepLast      bool    `json:"keep_last,omitempty"`
+	Beta2         float64 `json:"beta2,omitempty"`
+	PriorShare    float64 `json:"prior_share,omitempty"`
+	PatienceShare float64 `json:"patience_share,omitempty"`
 	// MostEpochs, if positive, is all that this way of training can use.
 	MostEpochs int `json:"most_epochs,omitempty"`
 }
@@ -80,9 +84,10 @@ func AnnealedSpace(rows int) Space {
 // BriefSpace is for the learned prior. Adam's short memory (Holzmüller, Grinsztajn and Steinwart 2024)
 // settles a network in a few thousand updates, which leaves the time to the chains.
 func BriefSpace(rows int, rate float64) Space {
-	const spread, fewestUpdates, fewestEpochs = 1.25, 1200, 120
+	const spread, fewestUpdates, fewestEpochs, patienceShare = 1.25, 1200, 120, 0.3
 	space := AnnealedSpace(rows)
 	space.Rate, space.WeightDecay, space.Beta2 = Range{rate / spread, rate * spread}, Range{0.02, 0.02}, 0.95
+	space.PatienceShare = patienceShare
 	space.MostEpochs = max(fewestEpochs, int(fewestUpdates*min(space.Batch.Low/float64(rows), 1)))
 	return space
 }
@@ -95,15 +100,16 @@ func (s Space) Middle() Hyper { return s.at(func() float64 { return 0.5 }) }
 
 func (s Space) at(position func() float64) Hyper {
 	return Hyper{
-		Rate:        s.Rate.logUniform(position()),
-		Batch:       kernel.BatchMultiple * int(math.Round(s.Batch.logUniform(position())/kernel.BatchMultiple)),
-		WeightDecay: s.WeightDecay.logUniform(position()),
-		Dropout:     s.Dropout.uniform(position()),
-		Patience:    int(math.Round(s.Patience.uniform(position()))),
-		Annealed:    s.Annealed,
-		ByRMSE:      s.ByRMSE,
-		KeepLast:    s.KeepLast,
-		Beta2:       s.Beta2,
-		PriorShare:  s.PriorShare,
+		Rate:          s.Rate.logUniform(position()),
+		Batch:         kernel.BatchMultiple * int(math.Round(s.Batch.logUniform(position())/kernel.BatchMultiple)),
+		WeightDecay:   s.WeightDecay.logUniform(position()),
+		Dropout:       s.Dropout.uniform(position()),
+		Patience:      int(math.Round(s.Patience.uniform(position()))),
+		PatienceShare: s.PatienceShare,
+		Annealed:      s.Annealed,
+		ByRMSE:        s.ByRMSE,
+		KeepLast:      s.KeepLast,
+		Beta2:         s.Beta2,
+		PriorShare:    s.PriorShare,
 	}
 }
