@@ -58,7 +58,7 @@ echo "$(sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinfo) ($(uname -m)), cores 
 status=0
 for part in "${parts[@]}"; do
   case $part in
-    gradient) peer "$one" gradient.py ;;
+    gradient) peer "$one" gradient.py && peer "$one" default_model.py ;;
     nuts) peer "$one" nuts.py "${nuts_flags[@]}" && peer "$two" nuts.py "${nuts_flags[@]}" ;;
     predict | million) peer "$two" whole_job.py "$part" "$work" ;;
     agreement) peer "$two" agreement.py ;;

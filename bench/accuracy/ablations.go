@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // ablation takes one choice of the default back. usual is what the default run did.
@@ -45,7 +46,7 @@ func tuningTasks() (chosen []task, names []string) {
 // and all are planned for the same work.
 func printAblations(ctx context.Context, folder string) error {
 	chosen, names := tuningTasks()
-	printHeader(append([]string{"Change"}, names...)...)
+	suite.PrintHeader(append([]string{"Change"}, names...)...)
 	usual, row := make([][]*warmchain.Result, len(chosen)), []string{"none (LPPD)"}
 	for i, t := range chosen {
 		var err error
@@ -54,7 +55,7 @@ func printAblations(ctx context.Context, folder string) error {
 		}
 		row = append(row, collect(usual[i], lppd).withError("%.3f"))
 	}
-	printRow(row...)
+	suite.PrintRow(row...)
 	for _, a := range ablations {
 		if !listed(*variants, a.name) {
 			continue
@@ -69,7 +70,7 @@ func printAblations(ctx context.Context, folder string) error {
 			floats.Sub(gains, collect(usual[i], lppd))
 			row = append(row, gains.withError("%+.3f"))
 		}
-		printRow(row...)
+		suite.PrintRow(row...)
 	}
 	return nil
 }

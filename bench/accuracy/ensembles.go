@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // plainEnsemble spends the time of a finished run on its networks alone, all of which then predict together.
@@ -22,7 +23,7 @@ func printComparison(t task, bestEpoch string, posterior, ensemble *warmchain.Re
 	pair := func(format string, score func(*warmchain.Scores) float64) string {
 		return fmt.Sprintf(format+" / "+format, score(posterior.Test), score(ensemble.Ensemble))
 	}
-	printRow(t.name, bestEpoch, fmt.Sprint(ensemble.Candidates),
+	suite.PrintRow(t.name, bestEpoch, fmt.Sprint(ensemble.Candidates),
 		fmt.Sprintf("%.0f / %.0f", posterior.Seconds.Total, ensemble.Seconds.Search+ensemble.Seconds.Candidates),
 		pair("%.3f", func(s *warmchain.Scores) float64 { return s.LPPDStandardized }),
 		pair("%.4f", func(s *warmchain.Scores) float64 { return s.RMSEStandardized }),
@@ -33,7 +34,7 @@ func printComparison(t task, bestEpoch string, posterior, ensemble *warmchain.Re
 // printEnsembles sets each task's first run beside plain ensembles of the same cost, one for each way to pick the weights.
 func printEnsembles(ctx context.Context, firstRuns []*warmchain.Result) error {
 	fmt.Println("\nPosterior / plain ensemble, for the first seed:")
-	printHeader("Data", "Best epoch", "Networks", "Seconds", "LPPD", "RMSE", "Gaussian NLL", "Coverage")
+	suite.PrintHeader("Data", "Best epoch", "Networks", "Seconds", "LPPD", "RMSE", "Gaussian NLL", "Coverage")
 	for i, t := range chosenTasks() {
 		for _, bestEpoch := range []string{"lppd", "rmse"} {
 			options := t.options(*data, seeds[0])

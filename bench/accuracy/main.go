@@ -9,13 +9,12 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 var (
@@ -58,17 +57,8 @@ func chosenTasks() []task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !listed(*only, t.name) })
 }
 
-// inScratch calls use with a folder that it then removes.
-func inScratch(use func(folder string) error) error {
-	folder, err := os.MkdirTemp("", "warmchain-accuracy-")
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(folder), os.RemoveAll(folder))
-}
-
 func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Result, err error) {
-	err = inScratch(func(folder string) error {
+	err = suite.InScratch(func(folder string) error {
 		options.Out = folder
 		result, err = warmchain.Fit(ctx, options)
 		return err
@@ -77,17 +67,10 @@ func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Resu
 }
 
 func withTuningRows(ctx context.Context, table func(ctx context.Context, folder string) error) error {
-	return inScratch(func(folder string) error {
+	return suite.InScratch(func(folder string) error {
 		if err := writeTuningRows(ctx, *data, folder); err != nil {
 			return err
 		}
 		return table(ctx, folder)
 	})
 }
-
-func printHeader(columns ...string) {
-	printRow(columns...)
-	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
-}
-
-func printRow(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }

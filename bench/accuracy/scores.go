@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // sample is one figure over the seeds.
@@ -35,7 +36,7 @@ func finalSeeds() []uint64 { return seeds[:min(*repeats, len(seeds))] }
 
 // printScores runs each task for its budget, and so needs an idle machine.
 func printScores(ctx context.Context) error {
-	printHeader("Data", "LPPD", "RMSE", "Gaussian NLL", "Coverage", "LPPD before sampling",
+	suite.PrintHeader("Data", "LPPD", "RMSE", "Gaussian NLL", "Coverage", "LPPD before sampling",
 		"Search", "Candidates", "Sampling", "Longest total", "Verdicts")
 	var firstRuns []*warmchain.Result
 	for _, t := range chosenTasks() {
@@ -52,7 +53,7 @@ func printScores(ctx context.Context) error {
 		seconds := func(figure func(*warmchain.Result) float64) string {
 			return fmt.Sprintf("%.1f s", collect(results, figure).mean())
 		}
-		printRow(t.name,
+		suite.PrintRow(t.name,
 			collect(results, lppd).withError("%.3f"),
 			collect(results, func(r *warmchain.Result) float64 { return r.Test.RMSEStandardized }).withError("%.4f"),
 			collect(results, func(r *warmchain.Result) float64 { return r.Test.GaussianNLLStandardized }).withError("%.3f"),

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 	"github.com/warmchain/warmchain/internal/ensemble"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/posterior"
@@ -109,7 +110,7 @@ func (p *pool) add(spec mlp.Spec, network *record.Network, draws [][]float32, va
 
 func newPool(ctx context.Context, options warmchain.Options) (*pool, error) {
 	p := new(pool)
-	return p, inScratch(func(folder string) error {
+	return p, suite.InScratch(func(folder string) error {
 		options.Out = folder
 		if _, err := warmchain.Study(ctx, options, poolSize); err != nil {
 			return err
@@ -162,10 +163,10 @@ func printSelection(ctx context.Context, folder string) error {
 		}
 		rows[len(rules)] = append(rows[len(rules)], fmt.Sprintf("%.0f%%", 100*drawsUsed.mean()))
 	}
-	printHeader(append([]string{"Rule"}, names...)...)
+	suite.PrintHeader(append([]string{"Rule"}, names...)...)
 	for i, r := range rules {
-		printRow(append([]string{r.name}, rows[i]...)...)
+		suite.PrintRow(append([]string{r.name}, rows[i]...)...)
 	}
-	printRow(append([]string{"… which then used, of their draws"}, rows[len(rules)]...)...)
+	suite.PrintRow(append([]string{"… which then used, of their draws"}, rows[len(rules)]...)...)
 	return nil
 }

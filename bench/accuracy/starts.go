@@ -6,11 +6,12 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // printStarts sets cold starts beside warm ones, on Bike with the paper's network and split sizes.
 func printStarts(ctx context.Context) error {
-	printHeader("Sampler", "Chains × steps", "Start", "Chains left out", "LPPD", "Sampling gradients", "Training seconds", "Verdict")
+	suite.PrintHeader("Sampler", "Chains × steps", "Start", "Chains left out", "LPPD", "Sampling gradients", "Training seconds", "Verdict")
 	for _, length := range []struct {
 		sampler                     string
 		chains, warmup, draws, thin int
@@ -21,10 +22,10 @@ func printStarts(ctx context.Context) error {
 			options.Trials, options.Candidates, options.Chains = new(4), length.chains, length.chains
 			options.Warmup, options.Draws, options.Thin = &length.warmup, length.draws, length.thin
 			steps := fmt.Sprintf("%d × (%d + %d)", length.chains, length.warmup, length.draws*length.thin)
-			err := inScratch(func(folder string) error {
+			err := suite.InScratch(func(folder string) error {
 				options.Out = folder
 				cells, err := describeStart(ctx, options)
-				printRow(append([]string{length.sampler, steps, start}, cells...)...)
+				suite.PrintRow(append([]string{length.sampler, steps, start}, cells...)...)
 				return err
 			})
 			if err != nil {

@@ -10,12 +10,15 @@ import (
 	"github.com/warmchain/warmchain/internal/executor"
 	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
 // coreRounds is odd, so that the median is one of them.
 const coreRounds = 11
+
+const usualRows = 4000
 
 func cores() {
 	if runtime.GOMAXPROCS(0) < 2 {
@@ -24,15 +27,15 @@ func cores() {
 	}
 	heading("Two cores against one", "Work", "Speed-up", "Range", "The peak's speed-up meanwhile")
 
-	p := bike(bikeRows).Trained(warmStartEpochs)
-	speedUp("Two MCLMC chains, Bike's shape", func() { twoChains(p, 1) }, func() { twoChains(p, 2) })
+	p := speed.Generate(plan.UsualNetwork(usualRows, bikeFeatures), usualRows).Trained(warmStartEpochs)
+	speedUp("Two MCLMC chains, the default model on 4,000 rows", func() { twoChains(p, 1) }, func() { twoChains(p, 2) })
 	oneChain("One MCLMC chain, Protein's shape", network(proteinFeatures, 16, 16))
-	oneChain("The same with the default network", defaultNetwork(proteinFeatures))
+	oneChain("The same with the default network", plan.UsualNetwork(proteinRows, proteinFeatures))
 }
 
 // twoChains runs them as fit does, so the first to end lends its core to the other.
 func twoChains(p speed.Problem, threads int) {
-	const steps = 750 // long enough that the start of a thread does not count
+	const steps = 400 // long enough that the start of a thread does not count
 	stage := executor.Stage{
 		Tasks: 2,
 		Done:  func(int) (bool, error) { return false, nil },

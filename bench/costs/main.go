@@ -54,13 +54,6 @@ func network(features int, hidden ...int) mlp.Spec {
 	return mlp.Spec{Inputs: features, Hidden: hidden, Activation: mlp.ReLU, Likelihood: mlp.Gaussian, PriorSD: 1}
 }
 
-// defaultNetwork is the one that fit chooses for a large table.
-func defaultNetwork(features int) mlp.Spec {
-	spec := network(features, plan.Portfolio()[0].Hidden(bikeRows)...)
-	spec.Activation = mlp.SiLU
-	return spec
-}
-
 func bike(rows int) speed.Problem { return speed.Generate(network(bikeFeatures, 16, 16), rows) }
 
 // compare returns the seconds that each piece of work takes.
@@ -111,18 +104,18 @@ func epoch() {
 }
 
 func rows() {
-	heading("Time per row, one core, 12 features, hidden 16,16", "Rows", "Gradient, ms", "ns per row", "Against Bike's rows")
-	multiples := []int{1, 10, 100}
+	heading("Time per row, one core, the default model for 10,000 rows of 12 numbers", "Rows", "Gradient, ms", "ns per row", "Against the first")
+	counts := []int{10_000, 100_000, 1_000_000}
 	var calls []func()
-	for _, multiple := range multiples {
-		call, release := bike(multiple * bikeRows).GradientCall(1)
+	for _, count := range counts {
+		call, release := speed.Generate(plan.UsualNetwork(counts[0], bikeFeatures), count).GradientCall(1)
 		defer release()
 		calls = append(calls, call)
 	}
 	seconds := compare(calls...)
-	for i, multiple := range multiples {
-		perBike := seconds[i] / float64(multiple)
-		fmt.Printf("| %d | %.4g | %.1f | %.2f |\n", multiple*bikeRows, 1e3*seconds[i], 1e9*perBike/bikeRows, perBike/seconds[0])
+	for i, count := range counts {
+		perRow := seconds[i] / float64(count)
+		fmt.Printf("| %d | %.4g | %.1f | %.2f |\n", count, 1e3*seconds[i], 1e9*perRow, perRow*float64(counts[0])/seconds[0])
 	}
 }
 
@@ -138,7 +131,7 @@ func gradients(title string, specs ...mlp.Spec) {
 
 func width() {
 	var specs []mlp.Spec
-	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}, plan.Portfolio()[0].Hidden(bikeRows)} {
+	for _, hidden := range [][]int{{8, 8}, {16, 16}, {32, 32}, {64, 64}, {128, 128}, {256, 256}} {
 		specs = append(specs, network(bikeFeatures, hidden...))
 	}
 	gradients("Cost against width", specs...)
@@ -146,9 +139,9 @@ func width() {
 
 func variants() {
 	plain := network(bikeFeatures, 16, 16)
-	tanh, silu, robust, classifier := plain, plain, plain, plain
-	tanh.Activation, silu.Activation = mlp.Tanh, mlp.SiLU
+	tanh, silu, cubic, robust, classifier := plain, plain, plain, plain, plain
+	tanh.Activation, silu.Activation, cubic.Activation = mlp.Tanh, mlp.SiLU, mlp.CubicSiLU
 	robust.Likelihood, robust.DF = mlp.StudentT, 4
 	classifier.Likelihood, classifier.Classes = mlp.Categorical, 3
-	gradients("Activations and likelihoods", plain, tanh, silu, robust, classifier, defaultNetwork(bikeFeatures))
+	gradients("Activations and likelihoods", plain, tanh, silu, cubic, robust, classifier, plan.UsualNetwork(bikeRows, bikeFeatures))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/warmchain/warmchain/bench/sampling"
 	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -34,7 +35,8 @@ type request struct {
 	Accept                float64
 	At                    []float32 // rows to predict under each draw
 
-	Samples [][]float64 // estimate
+	Samples        [][]float64 // estimate
+	Rows, Features int         // default
 }
 
 type reply = map[string]any
@@ -42,7 +44,7 @@ type reply = map[string]any
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
-		log.Fatal("usage: probe gradient|train|nuts|estimate < request.json")
+		log.Fatal("usage: probe gradient|train|nuts|estimate|default < request.json")
 	}
 	var r request
 	if err := json.NewDecoder(os.Stdin).Decode(&r); err != nil {
@@ -58,8 +60,11 @@ func main() {
 }
 
 func (r request) answer(operation string) (reply, error) {
-	if operation == "estimate" { // the only one without a network
+	switch operation { // those that are given no network
+	case "estimate":
 		return estimate(r.Samples), nil
+	case "default":
+		return reply{"spec": plan.UsualNetwork(r.Rows, r.Features)}, nil
 	}
 	if err := r.Spec.Validate(); err != nil {
 		return nil, err

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/speed"
 )
 
@@ -22,7 +25,7 @@ type benchFlags struct {
 	rows, features, threads        int
 	hidden, activation, likelihood string
 	duration                       time.Duration
-	json                           bool
+	json, usual                    bool
 }
 
 func newBenchCommand() *cobra.Command {
@@ -35,6 +38,7 @@ func newBenchCommand() *cobra.Command {
 The peak is measured in the same process and on as many threads, with independent chains of
 fused multiply-adds. Both figures are medians of alternating rounds.`,
 		Example: `  warmchain bench
+  warmchain bench --default --rows 4000
   warmchain bench --rows 30730 --features 9 --hidden 64,64 --threads 2 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -43,11 +47,14 @@ fused multiply-adds. Both figures are medians of alternating rounds.`,
 	flags.IntVar(&f.rows, "rows", 11379, "rows of data")
 	flags.IntVar(&f.features, "features", 12, "inputs of the network")
 	flags.StringVar(&f.hidden, "hidden", "16,16", "widths of the hidden layers, or none")
-	flags.StringVar(&f.activation, "activation", "relu", "relu, tanh or silu")
+	flags.StringVar(&f.activation, "activation", "relu", "relu, tanh, silu or cubic-silu")
 	flags.StringVar(&f.likelihood, "likelihood", "gaussian", "one of fit's, or categorical (three classes)")
+	flags.BoolVar(&f.usual, "default", false, "time the model that fit chooses for so many rows and numbers, with its curves and prior")
 	flags.IntVar(&f.threads, "threads", 1, "threads that share one gradient")
 	flags.DurationVar(&f.duration, "duration", 1500*time.Millisecond, "time to spend measuring")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	cmd.MarkFlagsMutuallyExclusive("default", "hidden")
+	cmd.MarkFlagsMutuallyExclusive("default", "activation")
 	return cmd
 }
 
@@ -66,12 +73,13 @@ func (f benchFlags) run(cmd *cobra.Command) error {
 	if f.json {
 		return printJSON(cmd, result)
 	}
+	hidden := cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(spec.Hidden), "[]"), " ", ","), "none")
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), `Network   %d rows x %d features, hidden %s, %s, %s: %d parameters
 Kernel    %s
 Threads   %d
 Gradient  %.4g ms
 Rate      %.1f GFLOP/s, %.0f%% of the measured peak of %.1f
-`, f.rows, f.features, f.hidden, spec.Activation, spec.Likelihood, result.Parameters, result.Kernel, f.threads,
+`, f.rows, f.features, hidden, spec.Activation, spec.Likelihood, result.Parameters, result.Kernel, f.threads,
 		result.MSPerGradient, result.GFLOPS, 100*result.ShareOfPeak, result.PeakGFLOPS)
 	return err
 }
@@ -91,6 +99,11 @@ func (f benchFlags) spec() (mlp.Spec, error) {
 	var err error
 	if spec.Settings, err = speed.Configure(spec.Likelihood); err != nil {
 		return spec, err
+	}
+	if f.usual {
+		usual := plan.UsualNetwork(f.rows, f.features)
+		usual.Likelihood, usual.Settings = spec.Likelihood, spec.Settings
+		return usual, usual.Validate()
 	}
 	if spec.Hidden, err = parseHidden(f.hidden); err != nil {
 		return spec, fault.Input("--hidden is %q: %w", f.hidden, err)

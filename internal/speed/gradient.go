@@ -79,7 +79,7 @@ func (p Problem) TimeGradient(ctx context.Context, threads int, d time.Duration)
 	}
 	gflops := p.Spec.FLOPs(p.Data.Len()) / medians[0] / 1e9
 	return Result{
-		Kernel: kernel.Name(), Rows: p.Data.Len(), Features: p.Spec.Inputs, Hidden: append([]int{}, p.Spec.Hidden...),
+		Kernel: kernel.Name(), Rows: p.Data.Len(), Features: p.Spec.Inputs - len(p.Spec.Curves), Hidden: append([]int{}, p.Spec.Hidden...),
 		Activation: p.Spec.Activation, Likelihood: p.Spec.Likelihood, Parameters: p.Spec.Dim(), Threads: threads,
 		MSPerGradient: 1e3 * medians[0], GFLOPS: gflops, PeakGFLOPS: medians[1], ShareOfPeak: gflops / medians[1],
 	}, nil

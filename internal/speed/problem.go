@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/predictive"
@@ -40,16 +42,19 @@ func Configure(name likelihood.Name) (likelihood.Settings, error) {
 	return choice.Settings, err
 }
 
-// Generate makes normal inputs and a noisy nonlinear target, and puts the network at its start for training.
+// Generate makes normal inputs, their places on the curves, and a noisy nonlinear target, and puts the network at its start for training.
 // For a likelihood from Configure, the target is cut into grades or classes.
 func Generate(spec mlp.Spec, rows int) Problem {
 	stream := random.New(0, "speed")
 	table, targets := mlp.Rows{X: make([]float32, rows*spec.Inputs)}, make([]float64, rows)
 	for row := range rows {
 		var y float64
-		for j := range spec.Inputs {
+		inputs, numbers := table.X[row*spec.Inputs:], spec.Inputs-len(spec.Curves)
+		for j := range numbers {
 			x := stream.NormFloat64()
-			table.X[row*spec.Inputs+j] = float32(x)
+			if inputs[j] = float32(x); j < len(spec.Curves) {
+				inputs[numbers+j] = float32(distuv.UnitNormal.CDF(x) * float64(spec.Curves[j]-1))
+			}
 			y += math.Sin(2*x+float64(j)) / float64(j+1)
 		}
 		y += 0.3 * stream.NormFloat64()

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/internal/plan"
+)
+
+// An ablation takes one choice of the default back.
+type ablation struct {
+	name   string
+	change func(*plan.Options)
+}
+
+func inEachConfiguration(change func(*plan.Configuration)) func(*plan.Options) {
+	return func(o *plan.Options) {
+		o.Portfolio = plan.Portfolio()
+		for i := range o.Portfolio {
+			change(&o.Portfolio[i])
+		}
+	}
+}
+
+var ablations = []ablation{
+	{"normal-prior", func(o *plan.Options) { o.Prior = "normal" }},
+	{"no-curves", inEachConfiguration(func(c *plan.Configuration) { c.CurveRank = 0 })},
+	{"no-curves-or-bounds", func(o *plan.Options) { o.Inputs = "shaped" }},
+	{"no-prior-in-training", inEachConfiguration(func(c *plan.Configuration) { c.PriorShare = 0 })},
+	{"best-epoch", func(o *plan.Options) { o.BestEpoch = "lppd" }},
+	{"first-configuration", func(o *plan.Options) { o.Portfolio = plan.Portfolio()[:1] }},
+	{"silu", func(o *plan.Options) { o.Activation = "silu" }},
+	{"gaussian", func(o *plan.Options) { o.Likelihood = "gaussian" }},
+}
+
+// printAblations pairs each change with the default on one fold of each training file, at equal planned work.
+func printAblations(ctx context.Context, tables []suite.Table) error {
+	journal, err := suite.OpenJournal(*journalPath)
+	if err != nil {
+		return err
+	}
+	losses := func(change func(*plan.Options)) ([]float64, error) {
+		return journal.Losses(ctx, tables, func(suite.Table) (options plan.Options) {
+			options.Effort, options.Seed = parse(*efforts), *seed
+			change(&options)
+			return options
+		})
+	}
+	usual, err := losses(func(*plan.Options) {})
+	if err != nil {
+		return err
+	}
+	suite.PrintHeader(append([]string{"Change"}, suite.ChangeColumns...)...)
+	for _, a := range ablations {
+		if *variants != "" && !slices.Contains(strings.Split(*variants, ","), a.name) {
+			continue
+		}
+		changed, err := losses(a.change)
+		if err != nil {
+			return err
+		}
+		suite.PrintRow(append([]string{a.name}, suite.Change(tables, changed, usual)...)...)
+	}
+	return nil
+}
