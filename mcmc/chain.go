@@ -20,15 +20,15 @@ type Target interface {
 
 // Stats says what happened in one iteration. Every number is finite.
 type Stats struct {
-	// LogDensity is the target's value at the new position.
+	// LogDensity is the target's value at the new position: for SGHMC, its estimate from one batch.
 	LogDensity float64
-	// Energy is the Hamiltonian at the new position; for MCLMC and Metropolis, -LogDensity.
+	// Energy is the Hamiltonian at the new position; for MCLMC, SGHMC and Metropolis, -LogDensity.
 	Energy float64
 	// EnergyError is the change in energy along the proposal (for NUTS, up to the chosen point).
 	// It is 0 where it could not be computed.
 	EnergyError float64
-	// Accept is the acceptance probability: for NUTS its mean over the tree, and for MCLMC,
-	// which has no accept step, 1 unless the step was undone.
+	// Accept is the acceptance probability: for NUTS its mean over the tree, and for MCLMC and SGHMC,
+	// which have no accept step, 1 unless the step was undone.
 	Accept float64
 	// StepSize is the step size that the iteration used.
 	StepSize float64
@@ -37,7 +37,7 @@ type Stats struct {
 	Evaluations int
 	// TreeDepth is the number of times NUTS doubled its trajectory.
 	TreeDepth int
-	// Divergent is set when the energy of NUTS, HMC or MCLMC blew up or was not finite.
+	// Divergent is set when the energy of NUTS, HMC, MCLMC or SGHMC blew up or was not finite.
 	Divergent bool
 	// NonFinite is set when a log density or gradient was NaN or infinite. That point was not used.
 	NonFinite bool
@@ -81,7 +81,7 @@ func NewChain(target Target, start []float64, config Config) (*Chain, error) {
 	if err := s.startAt(start); err != nil {
 		return nil, fmt.Errorf("mcmc: %w", err)
 	}
-	s.reseed(config.Seed, "mcmc start")
+	s.reseed("mcmc start")
 	if config.StepSize == 0 {
 		s.searchStepSize(c.kernel.safe)
 	}
@@ -97,6 +97,8 @@ func allocateChain(target Target, config Config) (*Chain, error) {
 	c := &Chain{config: config, scales: newScaleEstimator(config, dim)}
 	c.system = system{
 		target:   target,
+		batched:  config.Sampler.Traits().Minibatch,
+		seed:     config.Seed,
 		current:  newPoint(dim),
 		scale:    slices.Repeat([]float64{1}, dim),
 		stepSize: cmp.Or(config.StepSize, 1),
@@ -134,7 +136,7 @@ func (s *system) startAt(start []float64) error {
 // Step runs one iteration. The first Config.Warmup calls also tune the sampler.
 func (c *Chain) Step() Stats {
 	s := &c.system
-	s.reseed(c.config.Seed, "mcmc")
+	s.reseed("mcmc")
 	stats := c.kernel.transition(s)
 	stats.LogDensity, stats.StepSize, stats.Warmup = s.current.logDensity, s.stepSize, s.warming
 	s.iteration++

@@ -51,11 +51,15 @@ type Config struct {
 
 	// EnergyVariance is the variance of the energy error, per step and dimension, that MCLMC aims
 	// at by the end of warm-up. It sets the bias. The default, 5e-4, loses about 1% of a normal's
-	// standard deviation; 0.1 is usual for networks.
+	// standard deviation; 0.03 suits networks.
+	//
+	// For SGHMC it is the heat: the variance that the noise of the batches may add to a momentum
+	// whose own is 1. The default, 0.1, widens a normal's standard deviation by at most about 5%.
 	EnergyVariance float64
 	// InitialEnergyVariance is the same at the start of warm-up. The default is EnergyVariance.
 	InitialEnergyVariance float64
 	// DecoherenceLength is the distance L over which MCLMC forgets its direction. With 0 it is tuned.
+	// For SGHMC it counts steps, and the default is 10.
 	DecoherenceLength float64
 }
 
@@ -70,12 +74,12 @@ const (
 func (c Config) withDefaults() Config {
 	c.Sampler = cmp.Or(c.Sampler, NUTS)
 	c.MaxDepth = cmp.Or(c.MaxDepth, defaultMaxDepth)
-	c.EnergyVariance = cmp.Or(c.EnergyVariance, strictEnergyVariance)
+	algorithm := c.Sampler.algorithm()
+	c.EnergyVariance = cmp.Or(c.EnergyVariance, algorithm.energyVariance, strictEnergyVariance)
 	c.InitialEnergyVariance = cmp.Or(c.InitialEnergyVariance, c.EnergyVariance)
 
-	algorithm := c.Sampler.algorithm()
 	preconditioner := algorithm.Preconditioner
-	if !algorithm.Adjusted && c.EnergyVariance >= looseEnergyVariance {
+	if !algorithm.Adjusted && !algorithm.Minibatch && c.EnergyVariance >= looseEnergyVariance {
 		preconditioner = PreconditionGradient
 	}
 	c.TargetAccept = cmp.Or(c.TargetAccept, algorithm.targetAccept)

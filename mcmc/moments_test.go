@@ -125,6 +125,9 @@ func TestMomentsOfASkewedTarget(t *testing.T) {
 	const eulerGamma = 0.5772156649015329
 	for _, sampler := range Samplers() {
 		config := Config{Sampler: sampler, Warmup: 1000, EnergyVariance: 1e-6}
+		if sampler.Traits().Minibatch {
+			config.EnergyVariance = 0 // exact gradients add no heat, and a low one only shortens the step
+		}
 		draws := drawColumns(mustChain(t, target, []float64{0, 0}, config), 100_000)[0]
 		meanScore := zScore(draws, -eulerGamma)
 		for i, x := range draws {

@@ -10,10 +10,11 @@ const (
 	HMC        Sampler = "hmc"        // Hamiltonian Monte Carlo with a jittered path length
 	MALA       Sampler = "mala"       // Metropolis-adjusted Langevin algorithm
 	Metropolis Sampler = "metropolis" // random walk; needs no gradient
+	SGHMC      Sampler = "sghmc"      // stochastic gradient Hamiltonian Monte Carlo, for a MinibatchTarget
 )
 
 // algorithms has every sampler. Each is declared in the file of its transition.
-var algorithms = []algorithm{nutsAlgorithm, mclmcAlgorithm, hmcAlgorithm, malaAlgorithm, metropolisAlgorithm}
+var algorithms = []algorithm{nutsAlgorithm, mclmcAlgorithm, hmcAlgorithm, malaAlgorithm, metropolisAlgorithm, sghmcAlgorithm}
 
 // Traits are what a caller needs to know to plan a chain and to read its [Stats], whichever sampler it has.
 type Traits struct {
@@ -21,6 +22,8 @@ type Traits struct {
 	Gradient bool
 	// Adjusted is set if an accept step makes it exact. Any other takes Config's EnergyVariance and DecoherenceLength.
 	Adjusted bool
+	// Minibatch is set if it evaluates a [MinibatchTarget] on one batch at a time.
+	Minibatch bool
 	// Trajectory is set if each iteration draws a new momentum and follows it for up to 2^MaxDepth steps.
 	Trajectory bool
 	// Tree is set if it reports a TreeDepth.
@@ -42,8 +45,10 @@ type algorithm struct {
 	name Sampler
 	Traits
 	targetAccept float64
-	fewestDims   int
-	newKernel    func(config Config, dim int) kernel
+	// energyVariance is the default, if that is not strictEnergyVariance.
+	energyVariance float64
+	fewestDims     int
+	newKernel      func(config Config, dim int) kernel
 }
 
 // Samplers lists every sampler.

@@ -37,6 +37,8 @@ func (p *point) copyFrom(q *point) {
 // momenta standard normal.
 type system struct {
 	target      Target
+	batched     bool // whether the sampler takes a batch of a MinibatchTarget
+	seed        uint64
 	current     point
 	scale       []float64
 	stepSize    float64
@@ -50,11 +52,14 @@ type system struct {
 
 func (s *system) dim() int { return len(s.scale) }
 
-func (s *system) reseed(seed uint64, purpose string) {
-	random.Reseed(&s.source, random.Key(seed, purpose, s.iteration))
+func (s *system) reseed(purpose string) {
+	random.Reseed(&s.source, random.Key(s.seed, purpose, s.iteration))
 }
 
 func (s *system) evaluate(p *point) {
+	if target, ok := s.target.(MinibatchTarget); ok && s.batched {
+		target.SelectBatch(s.seed, s.iteration)
+	}
 	p.logDensity = s.target.LogDensity(p.position, p.gradient)
 	s.evaluations++
 }

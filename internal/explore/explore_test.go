@@ -94,8 +94,10 @@ func TestFramesAreTheDrawsOfOurSamplers(t *testing.T) {
 }
 
 func TestEverySamplerIsShownAndTheGridBracketsItsBestStep(t *testing.T) {
-	if len(samplerCards) != len(mcmc.Samplers()) {
-		t.Errorf("the page has %d of %d samplers", len(samplerCards), len(mcmc.Samplers()))
+	// The page's targets have no rows to take batches of.
+	shown := slices.DeleteFunc(mcmc.Samplers(), func(s mcmc.Sampler) bool { return s.Traits().Minibatch })
+	if len(samplerCards) != len(shown) {
+		t.Errorf("the page has %d of %d samplers", len(samplerCards), len(shown))
 	}
 	for _, s := range recorded(t) {
 		for i, runs := range s.Runs {
