@@ -16,7 +16,7 @@ type arrayEntry struct {
 
 var elementSizes = map[string]int{"uint8": 1, "int32": 4, "float32": 4, "float64": 8}
 
-// chunkLength bounds the copy that encoding/binary makes of what it writes.
+// chunkLength bounds the copy that encoding/binary makes of what it writes or reads.
 const chunkLength = 1 << 14
 
 func describe(array any) (elementType string, length int) {
@@ -56,32 +56,33 @@ func writeChunks[T any](w io.Writer, values []T) error {
 	return nil
 }
 
-func readArrays(entries []arrayEntry, payload []byte, arrays Arrays) error {
+func readArrays(entries []arrayEntry, payload *io.LimitedReader, arrays Arrays) error {
 	for _, entry := range entries {
 		size := elementSizes[entry.Type]
-		if size == 0 || entry.Length < 0 || entry.Length > len(payload)/size {
+		if size == 0 || entry.Length < 0 || int64(entry.Length) > payload.N/int64(size) {
 			return fmt.Errorf("array %q does not fit the file", entry.Name)
 		}
-		data := payload[:entry.Length*size]
-		payload = payload[len(data):]
 		array, wanted := arrays[entry.Name]
 		if !wanted {
+			if _, err := io.CopyN(io.Discard, payload, int64(entry.Length)*int64(size)); err != nil {
+				return err
+			}
 			continue
 		}
 		if elementType, _ := describe(array); elementType != entry.Type {
 			return fmt.Errorf("array %q holds %s, not %s", entry.Name, entry.Type, elementType)
 		}
-		if err := readArray(data, entry.Length, array); err != nil {
+		if err := readArray(payload, entry.Length, array); err != nil {
 			return err
 		}
 	}
-	if len(payload) > 0 {
+	if payload.N > 0 {
 		return errors.New("it holds bytes that no array accounts for")
 	}
 	return nil
 }
 
-func readArray(data []byte, length int, array any) error {
+func readArray(data io.Reader, length int, array any) error {
 	switch values := array.(type) {
 	case *[]byte:
 		return decode(data, length, values)
@@ -95,12 +96,16 @@ func readArray(data []byte, length int, array any) error {
 	return fmt.Errorf("cannot load a %T", array)
 }
 
-func decode[T any](data []byte, length int, values *[]T) error {
+func decode[T any](data io.Reader, length int, values *[]T) error {
 	if length == 0 {
 		*values = nil
 		return nil
 	}
 	*values = make([]T, length)
-	_, err := binary.Decode(data, binary.LittleEndian, *values)
-	return err
+	for chunk := range slices.Chunk(*values, chunkLength) {
+		if err := binary.Read(data, binary.LittleEndian, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
 }

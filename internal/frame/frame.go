@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -87,15 +88,19 @@ func (f Format) ReadFile(path string, header any, arrays Arrays) error {
 	}
 	defer func() { _ = file.Close() }()
 
-	// A large foreign file is refused before it is held in memory.
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		return f.read(path, io.NewSectionReader(file, 0, info.Size()), header, arrays)
+	}
+	// A pipe can be read only once. A large foreign stream is refused before it is held in memory.
 	var data bytes.Buffer
 	if _, err := io.CopyN(&data, file, int64(len(magic))); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if data.String() == magic {
-		if info, err := file.Stat(); err == nil {
-			data.Grow(int(info.Size()) + bytes.MinRead)
-		}
 		if _, err := data.ReadFrom(file); err != nil {
 			return err
 		}
@@ -105,10 +110,19 @@ func (f Format) ReadFile(path string, header any, arrays Arrays) error {
 
 // Read checks data, which messages call name, and fills header and arrays. Every error is bad input.
 func (f Format) Read(name string, data []byte, header any, arrays Arrays) error {
-	if !bytes.HasPrefix(data, []byte(magic)) {
+	return f.read(name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), header, arrays)
+}
+
+// read goes over the file twice, for the checksum and for the arrays, and so holds no copy of it.
+func (f Format) read(name string, file *io.SectionReader, header any, arrays Arrays) error {
+	prefix := make([]byte, prefixSize)
+	if _, err := file.ReadAt(prefix, 0); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if !bytes.HasPrefix(prefix, []byte(magic)) {
 		return fault.Input("%s %w, or is not a warmchain %s file", name, ErrDamaged, f.Kind)
 	}
-	listing, payload, err := unwrap(data)
+	listing, payload, err := unwrap(file, int64(binary.LittleEndian.Uint32(prefix[len(magic):])))
 	if err != nil {
 		return Damaged(name, err)
 	}
@@ -128,24 +142,38 @@ func (f Format) Read(name string, data []byte, header any, arrays Arrays) error 
 	return nil
 }
 
-// Damaged is the error for a file whose contents make no sense.
+// Damaged is the error for a file whose contents make no sense. A failure to read them stays as it is.
 func Damaged(name string, cause error) error {
+	if _, unread := errors.AsType[*fs.PathError](cause); unread {
+		return cause
+	}
 	return fault.Input("%s %w: %w", name, ErrDamaged, cause)
 }
 
 // unwrap verifies the checksum first, so that a flipped version reads as damage and not as a newer file.
-func unwrap(data []byte) (listing contents, payload []byte, err error) {
-	if len(data) < prefixSize+sha256.Size {
+func unwrap(file *io.SectionReader, listingSize int64) (listing contents, payload *io.LimitedReader, err error) {
+	bodySize := file.Size() - sha256.Size
+	if bodySize < int64(prefixSize) {
 		return listing, nil, errors.New("it is cut short")
 	}
-	body, checksum := data[:len(data)-sha256.Size], data[len(data)-sha256.Size:]
-	if sha256.Sum256(body) != [sha256.Size]byte(checksum) {
+	checksum, stored := sha256.New(), make([]byte, sha256.Size)
+	if _, err := io.CopyN(checksum, file, bodySize); err != nil {
+		return listing, nil, err
+	}
+	if _, err := io.ReadFull(file, stored); err != nil {
+		return listing, nil, err
+	}
+	if !bytes.Equal(checksum.Sum(nil), stored) {
 		return listing, nil, errors.New("its checksum does not match, so it was cut short or altered")
 	}
-	size, rest := binary.LittleEndian.Uint32(body[len(magic):]), body[prefixSize:]
-	if uint64(size) > uint64(len(rest)) {
+	payload = &io.LimitedReader{R: io.NewSectionReader(file, int64(prefixSize), bodySize), N: bodySize - int64(prefixSize)}
+	if listingSize > payload.N {
 		return listing, nil, errors.New("its header runs past its end")
 	}
-	err = json.Unmarshal(rest[:size], &listing)
-	return listing, rest[size:], err
+	text := make([]byte, listingSize)
+	if _, err := io.ReadFull(payload, text); err != nil {
+		return listing, nil, err
+	}
+	err = json.Unmarshal(text, &listing)
+	return listing, payload, err
 }
