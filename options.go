@@ -44,7 +44,7 @@ type Options struct {
 
 	// Test is the path of a table of test rows, in place of a share of Data.
 	Test string
-	// TestSize and ValidationSize are rows if 1 or more, and otherwise fractions. Both default to 0.15.
+	// TestSize and ValidationSize are rows if 1 or more, and otherwise fractions. Both default to 0.15, up to 50,000 rows.
 	TestSize, ValidationSize *float64
 	// Group names a column whose groups stay whole in a split. Time names one whose latest rows are held out.
 	Group, Time string
@@ -83,7 +83,8 @@ type Options struct {
 	// Init is "warm", or "prior" to start the chains without training.
 	Init string
 
-	// Sampler is "mclmc", "nuts", "hmc", "mala" or "metropolis".
+	// Sampler is "mclmc", "nuts", "hmc", "mala", "metropolis" or "sghmc", which takes minibatches.
+	// The default is "mclmc", or "sghmc" for a network on a long table.
 	Sampler string
 	// Each chain takes Warmup steps, and then Thin steps for each of its Draws.
 	Warmup      *int

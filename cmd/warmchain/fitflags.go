@@ -36,8 +36,8 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	addReadFlags(cmd, &o.Read)
 
 	flags.StringVar(&o.Test, "test", "", "a `file` of test rows")
-	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows: a `number` if 1 or more, else a fraction (default 0.15)")
-	flags.Var(optional(&o.ValidationSize, parseFloat), "val-size", "validation rows: a `number` if 1 or more, else a fraction (default 0.15)")
+	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
+	flags.Var(optional(&o.ValidationSize, parseFloat), "val-size", "validation rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
 	flags.StringVar(&o.Group, "group", "", "a `column` whose groups stay whole in a split")
 	flags.StringVar(&o.Time, "time", "", "a `column` whose latest rows are held out")
 
@@ -60,14 +60,14 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	addChoice(cmd, &o.BestEpoch, "best-epoch", "the validation score that picks a network's weights, or the last (default by the prior)", "lppd", "rmse", "last")
 	addChoice(cmd, &o.Init, "init", "(default warm)", "warm", "prior")
 
-	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc)", plan.Samplers()...)
+	addChoice(cmd, &o.Sampler, "sampler", "(default mclmc, or sghmc for a long table)", plan.Samplers()...)
 	flags.Var(optional(&o.Warmup, strconv.Atoi), "warmup", "`number` of warm-up steps of each chain")
 	flags.Var(parsed(&o.Draws, count), "draws", "`number` of draws that each chain keeps")
 	flags.Var(parsed(&o.Thin, count), "thin", "`number` of steps for each kept draw")
 	flags.Var(parsed(&o.KeepDraws, parseKeepDraws), "keep-draws", "`number` of draws in the model file, or all (default: what prediction needs)")
 	addChoice(cmd, &o.Preconditioner, "preconditioner", "", "none", "variance", "gradient", "variance-over-gradient")
-	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`: less is slower and less biased")
-	flags.Var(parsed(&o.DecoherenceLength, positive(parseFloat)), "decoherence-length", "the `distance` over which MCLMC forgets its direction")
+	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`, or SGHMC's heat: less is slower and less biased")
+	flags.Var(parsed(&o.DecoherenceLength, positive(parseFloat)), "decoherence-length", "the `distance` over which MCLMC forgets its direction; for SGHMC, the steps")
 	addChoice(cmd, &o.SampleOn, "sample-on", "the rows that the chains see", "train", "train+validation")
 	flags.Var(parsed(&o.Cuts, parseCuts), "cuts", "repeat a run whose budget cut chains short, as `chain:warmup:steps,...`")
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/warmchain/warmchain/internal/fault"
 )
@@ -22,7 +23,16 @@ const (
 // errStrict is returned when --strict turns a poor verdict into a failure.
 var errStrict = errors.New("the run did not pass the --strict check")
 
+// spareHeap is the percentage by which the heap may outgrow what is in use. Go's 100 would double the
+// memory of a long table, whose numbers hold no pointers and cost the collector next to nothing.
+const spareHeap = 10
+
+// ballast counts as in use, but is never touched and so takes no memory. It keeps a small job from collecting at every megabyte.
+var ballast []byte
+
 func main() {
+	debug.SetGCPercent(spareHeap)
+	ballast = make([]byte, 128<<20)
 	os.Exit(run(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

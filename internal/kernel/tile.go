@@ -13,6 +13,16 @@ func (l Layout) Size() int { return l.columns() * TileRows }
 // Target returns one column of the target.
 func (l Layout) Target(tile []float32, i int) []float32 { return column(tile, l.Inputs+i+min(i, 1)) }
 
+// SetTargets copies up to TileRows row-major rows into the tile's target columns.
+func (l Layout) SetTargets(tile, y []float32, rows int) {
+	for i := range l.Targets {
+		values := l.Target(tile, i)[:rows]
+		for r := range values {
+			values[r] = y[r*l.Targets+i]
+		}
+	}
+}
+
 // Weights returns the column of row weights.
 func (l Layout) Weights(tile []float32) []float32 { return column(tile, l.Inputs+1) }
 

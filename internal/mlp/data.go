@@ -23,8 +23,8 @@ type Data struct {
 	rows        int
 	totalWeight float64
 	tiles       []float32
-	// records is a second copy for shuffled reading, made when the first Trainer asks.
-	records func() *kernel.Records
+	// gatherer gives a Trainer its own means of shuffled reading.
+	gatherer func() gatherer
 }
 
 // NewData copies rows, whose X is inputs wide.
@@ -37,15 +37,13 @@ func NewData(inputs int, rows Rows) *Data {
 	}
 	layout := kernel.Layout{Inputs: inputs, Targets: max(columns, 1)}
 	d := &Data{layout: layout, rows: n, tiles: kernel.Aligned(ceilDiv(n, kernel.TileRows) * layout.Size())}
-	d.records = sync.OnceValue(func() *kernel.Records { return kernel.NewRecords(d.tiles, layout, n) })
+	records := sync.OnceValue(func() *kernel.Records { return kernel.NewRecords(d.tiles, layout, n) })
+	d.gatherer = func() gatherer { return kernel.NewGatherer(records()) }
 	for first := 0; first < n; first += kernel.TileRows {
 		tile, count := d.tile(first)
 		kernel.SetInputs(tile, rows.X[first*inputs:], inputs, count)
-		for c := range columns {
-			target := layout.Target(tile, c)[:count]
-			for r := range target {
-				target[r] = rows.Y[(first+r)*columns+c]
-			}
+		if columns > 0 {
+			layout.SetTargets(tile, rows.Y[first*columns:], count)
 		}
 		weights := layout.Weights(tile)[:count]
 		for r := range weights {

@@ -49,7 +49,7 @@ type Trainer struct {
 	meanWeight float64
 	prior      prior
 	pass       *pass
-	gatherer   *kernel.Gatherer
+	gatherer   gatherer
 	order      []int32
 	source     rand.PCG
 	update     kernel.AdamStep
@@ -66,7 +66,7 @@ func NewTrainer(spec Spec, data *Data, start []float64) *Trainer {
 	size := kernel.Padded(len(start))
 	t := &Trainer{
 		dim: len(start), constant: spec.Family().Constant(), meanWeight: data.totalWeight / float64(data.rows),
-		pass: newPass(spec), gatherer: kernel.NewGatherer(data.records()),
+		pass: newPass(spec), gatherer: data.gatherer(),
 		order:   make([]int32, data.rows),
 		weights: kernel.Aligned(size), mean: kernel.Aligned(size),
 		square: kernel.Aligned(size), gradient: kernel.Aligned(size),

@@ -87,7 +87,7 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, riva
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()
-	if t.session, err = train.NewSession(t.problem.Network, t.problem.PackedTraining(), t.problem.PackedScoring(), &t.network.State); err != nil {
+	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(), t.problem.PackedScoring(), &t.network.State); err != nil {
 		return err
 	}
 	return p.drive(ctx, name, t)

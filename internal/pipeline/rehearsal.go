@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -22,7 +21,7 @@ func newRehearsal(share float64, warmup, chains int, next mcmc.Target) *rehearsa
 }
 
 // blocksOfBoth lets a stopwatch count the work on the training rows, and that on all the rows.
-func blocksOfBoth(first, second *mlp.Posterior) func() (own, all int) {
+func blocksOfBoth(first, second sharedTarget) func() (own, all int) {
 	return func() (own, all int) {
 		own, all = first.Blocks()
 		laterOwn, laterAll := second.Blocks()

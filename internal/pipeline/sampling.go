@@ -31,7 +31,7 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 	if err != nil {
 		return err
 	}
-	posterior := mlp.NewGrowingPosterior(problem.Network, problem.PackedSampled(), threads)
+	posterior := p.posterior(problem.Network, problem.Sampled(), problem.PackedSampled, threads)
 	defer posterior.Close()
 	task := &samplingTask{
 		chain: chain, length: length, extended: extended, sampling: settings.Sampling,
@@ -51,7 +51,7 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		}
 	}
 	if settings.Rehearsal > 0 && !chain.Rehearsed {
-		training := mlp.NewGrowingPosterior(problem.Network, problem.PackedTraining(), threads)
+		training := p.posterior(problem.Network, problem.Rows.Training(), problem.PackedTraining, threads)
 		defer training.Close()
 		task.target.Target, task.rehearsal = training, newRehearsal(settings.Rehearsal, length.Warmup, settings.Counts.Chains, posterior)
 		task.watch.blocks = blocksOfBoth(training, posterior)
@@ -60,6 +60,21 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		return err
 	}
 	return p.drive(ctx, record.TaskName(record.ChainKind, index), task)
+}
+
+// sharedTarget is a posterior whose evaluations a team of goroutines shares.
+type sharedTarget interface {
+	mcmc.Target
+	Blocks() (own, all int)
+	Close()
+}
+
+// posterior packs the rows only for a sampler that reads them all in every step.
+func (p *Pipeline) posterior(network mlp.Spec, rows record.Part, packed func() *mlp.Data, threads executor.Threads) sharedTarget {
+	if batch := p.Manifest.Settings.Sampling.Batch; batch > 0 {
+		return mlp.NewMinibatch(network, rows.View(), batch, threads)
+	}
+	return mlp.NewGrowingPosterior(network, packed(), threads)
 }
 
 func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
@@ -107,6 +122,12 @@ func (a *abortable) LogDensity(position, gradient []float64) float64 {
 		return math.NaN()
 	}
 	return a.Target.LogDensity(position, gradient)
+}
+
+func (a *abortable) SelectBatch(seed uint64, batch int) {
+	if target, ok := a.Target.(mcmc.MinibatchTarget); ok {
+		target.SelectBatch(seed, batch)
+	}
 }
 
 func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Until(deadline) <= 0 }

@@ -17,6 +17,7 @@ type Costs struct {
 	Epoch    float64
 
 	rowsPerParameter float64
+	mixesEasily      bool
 }
 
 // The machine that a run without a budget is planned for, since its counts must not depend on the real one.
@@ -79,11 +80,15 @@ func costsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Co
 		gradientsPerStep = sampler.Traits().Cost
 	}
 	perGradient := gradient + nominalPerParameter*float64(spec.Dim())
+	if sampler.Traits().Minibatch {
+		perGradient = minibatchCost(spec, rows, gradient)
+	}
 	return Costs{
 		Gradient: gradient,
 		Step:     gradientsPerStep * perGradient,
 		Epoch:    gradientsPerEpoch * gradient,
 
 		rowsPerParameter: rowsPerParameter(spec, rows),
+		mixesEasily:      mixesEasily(spec),
 	}
 }

@@ -103,6 +103,9 @@ func Fill(settings Settings, have Resources) Counts {
 		// More work goes equally to more chains and to longer ones.
 		steps := (have.Seconds - warmStart) / have.Costs.Step
 		chains := math.Round(math.Sqrt(steps / float64(useful)))
+		if settings.Sampling.Batch > 0 {
+			chains = 2 * math.Round(chains/2) // a batch is too small to share, so an odd chain would leave a core idle
+		}
 		if counts.Warmup != Open && counts.Draws != Open {
 			chains = min(chains, steps/float64(counts.Warmup+counts.Draws*max(counts.Thin, 1)))
 		}
@@ -155,6 +158,9 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	share := warmupShare
 	if !sampler.Traits().Adjusted && have.Costs.rowsPerParameter > wellDetermined {
 		share = wellDeterminedWarmupShare
+	}
+	if sampler.Traits().Minibatch && !have.Costs.mixesEasily {
+		share = minibatchWarmupShare
 	}
 	warmup := max(int(share*float64(steps)), 1)
 	sampling := steps - warmup

@@ -33,7 +33,7 @@ func TestABudgetIsFilledAndMostlyBySampling(t *testing.T) {
 func TestGivenCountsAreKeptAndTheRestAreUsable(t *testing.T) {
 	rng := random.New(1, "counts")
 	for range 5000 {
-		settings := openSettings(mcmc.Samplers()[rng.IntN(5)])
+		settings := openSettings(mcmc.Samplers()[rng.IntN(len(mcmc.Samplers()))])
 		fields := func(c *Counts) []*int {
 			return []*int{&c.Trials, &c.Candidates, &c.Chains, &c.Epochs, &c.Warmup, &c.Draws, &c.Thin}
 		}

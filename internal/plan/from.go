@@ -92,6 +92,9 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 	o.inheritSampling(origin.Settings)
 	o.setSampling(&settings, rows)
 	settings.Rehearsal = 0 // its starts have seen the validation rows
+	if sampling := &settings.Sampling; sampling.Batch > 0 {
+		sampling.InitialEnergyVariance = sampling.EnergyVariance // a hot start would forget them
+	}
 	p := Plan{Settings: settings, Design: design, Warnings: append(o.warningsFrom(), data.Warnings...)}
 	if data.OutlierWarning != "" && !design.Network.ResistsOutliers() {
 		p.Warnings = append(p.Warnings, data.OutlierWarning)
@@ -139,7 +142,7 @@ func (o *Options) inheritSampling(origin Settings) {
 		o.SampleOn = cmp.Or(o.SampleOn, onTrain)
 	}
 	o.KeepDraws = cmp.Or(o.KeepDraws, origin.KeepDraws)
-	o.defaultSampling()
+	o.defaultSampling(RowCounts{})
 }
 
 // warningsFrom names the options that are given and have nothing to act on.

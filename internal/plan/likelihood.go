@@ -53,6 +53,7 @@ func (o Options) families(data *dataset.Dataset) ([]likelihood.Choice, error) {
 	if err := o.checkTargets(data); err != nil {
 		return nil, err
 	}
+	data = surveyed(data)
 	if o.auto() && (o.Runs == nil || data.Schema.HasExposure()) {
 		choices, err := likelihood.Candidates(targets(data), o.request())
 		if o.Runs != nil && err == nil {

@@ -52,11 +52,11 @@ func (o Options) checkSampling() error {
 	if err != nil {
 		return err
 	}
-	o.defaultSampling()
+	o.defaultSampling(RowCounts{})
 	return Sampling{Sampler: mcmc.Sampler(o.Sampler), Preconditioner: mcmc.Preconditioner(o.Preconditioner)}.check(math.MaxInt)
 }
 
-func (o *Options) defaultSampling() {
+func (o *Options) defaultSampling(rows RowCounts) {
 	if o.paper() {
 		o.Sampler = cmp.Or(o.Sampler, string(mcmc.NUTS))
 		o.Warmup = cmp.Or(o.Warmup, new(100))
@@ -66,8 +66,8 @@ func (o *Options) defaultSampling() {
 	if o.paper() || o.Runs != nil {
 		o.SampleOn = cmp.Or(o.SampleOn, onTrain)
 	}
-	o.Sampler = cmp.Or(o.Sampler, string(mcmc.MCLMC))
 	o.SampleOn = cmp.Or(o.SampleOn, onTrainAndValidation)
+	o.Sampler = cmp.Or(o.Sampler, string(o.usualSampler(rows.sampled(o.SampleOn == onTrainAndValidation))))
 }
 
 func (o Options) setSampling(s *Settings, rows RowCounts) {
@@ -78,9 +78,9 @@ func (o Options) setSampling(s *Settings, rows RowCounts) {
 	}
 	sampled := rows.sampled(s.SampleOnValidation)
 	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
-	s.Sampling.DecoherenceLength = o.DecoherenceLength
+	s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, s.Sampling.DecoherenceLength)
 	if !s.Sampling.Sampler.Traits().Adjusted && !o.paper() {
-		s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, DecoherenceLength(s.Network, sampled))
+		s.Sampling.DecoherenceLength = cmp.Or(s.Sampling.DecoherenceLength, DecoherenceLength(s.Network, sampled))
 	}
 }
 
@@ -156,6 +156,8 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditione
 	sampling := Sampling{Sampler: sampler, Preconditioner: preconditioner, MaxDepth: deepestTree}
 	linear := len(network.Hidden) == 0
 	switch {
+	case sampler.Traits().Minibatch:
+		return sampling.onMinibatches(network, rows, energyVariance)
 	case sampler.Traits().Preconditioner == mcmc.PreconditionVariance && linear:
 		// Stan's estimate is slow to learn the scales of unstandardised columns.
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionVarianceOverGradient)

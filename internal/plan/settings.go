@@ -89,6 +89,8 @@ type Sampling struct {
 	InitialEnergyVariance float64             `json:"initial_energy_variance"`
 	DecoherenceLength     float64             `json:"decoherence_length,omitempty"`
 	MaxDepth              int                 `json:"max_depth"`
+	// Batch is the rows in one step of a minibatch sampler, and otherwise 0.
+	Batch int `json:"batch,omitempty"`
 }
 
 // Config is the configuration of one chain.

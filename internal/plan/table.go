@@ -22,7 +22,9 @@ type TableOptions struct {
 	Folds *int
 }
 
-const heldOutShare = 0.15
+// By default the test and validation parts each have heldOutShare of the rows. mostHeldOut of them
+// give a coverage to about 0.1%, and more would take longer to score than the model takes to fit.
+const heldOutShare, mostHeldOut = 0.15, 50_000
 
 func (o Options) checkTable() error {
 	return errors.Join(
@@ -42,9 +44,10 @@ func (o Options) ColumnOptions() dataset.Options {
 	return o.Columns
 }
 
-// Split says how to share out the rows.
-func (o Options) Split() dataset.Split {
-	return dataset.Split{TestSize: valueOr(o.TestSize, heldOutShare), ValidationSize: valueOr(o.ValidationSize, heldOutShare), Seed: o.Seed}
+// Split says how to share out so many rows.
+func (o Options) Split(rows int) dataset.Split {
+	usual := min(heldOutShare, mostHeldOut/float64(rows))
+	return dataset.Split{TestSize: valueOr(o.TestSize, usual), ValidationSize: valueOr(o.ValidationSize, usual), Seed: o.Seed}
 }
 
 // RowCounts are the sizes of the three parts of a split.

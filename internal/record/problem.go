@@ -79,3 +79,11 @@ func (p *Problem) HeldOut() (rows Part, unseen bool) {
 	}
 	return p.Rows.Check(), false
 }
+
+// ForTraining gives a Trainer the training rows. Packing them is faster, but takes two more copies.
+func (p *Problem) ForTraining() *mlp.Data {
+	if rows := p.Rows.Training(); rows.Len() > ManyRows {
+		return rows.View().ForTraining(p.Network)
+	}
+	return p.PackedTraining()
+}

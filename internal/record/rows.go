@@ -5,13 +5,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/scaling"
 )
 
 const (
@@ -19,6 +16,9 @@ const (
 	// mostCheckRows bounds the cost of diagnostics on a large table.
 	mostCheckRows = 4096
 	exampleRows   = 256
+	// Beyond ManyRows, training rows are not copied, and the baseline sees only so many. As a multiple of
+	// mostCheckRows, that sample has the same check rows as the whole.
+	ManyRows = 64 * mostCheckRows
 )
 
 // Rows are the training, validation and test rows, in that order, ready for the network.
@@ -37,36 +37,6 @@ type Part struct {
 	Weight []float64 // nil if every row counts once
 	// Exposure is nil unless the model has one.
 	Exposure []float64
-}
-
-// NewRows scales the rows of a split.
-func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target) *Rows {
-	rows := &Rows{Counts: plan.CountRows(data)}
-	all, width := &rows.all, inputs.Width()
-	all.X = make([]float32, (rows.Counts.Train+rows.Counts.Validation+rows.Counts.Test)*width)
-	features := make([]float64, len(data.Schema.Features()))
-	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {
-		all.Exposure = append(all.Exposure, part.Exposure...)
-		for row, y := range part.Y {
-			part.Features(row, features)
-			inputs.Apply(features, all.X[len(all.Y)*width:][:width])
-			all.Y = append(all.Y, y)
-			if data.Schema.Task == dataset.Regression {
-				y = target.Standardize(y)
-			}
-			all.Scaled = append(all.Scaled, float32(y))
-			if part.Weight != nil {
-				all.Weight = append(all.Weight, part.Weight[row])
-			} else if data.Train.Weight != nil {
-				all.Weight = append(all.Weight, 1)
-			}
-		}
-	}
-	for _, row := range Spread(data.Train.Len(), exampleRows) {
-		data.Train.Features(row, features)
-		rows.Examples = append(rows.Examples, features...)
-	}
-	return rows
 }
 
 // Arrays implements rundir.Record.
@@ -198,4 +168,9 @@ func (p Part) Typical(n int) Part {
 		rows = append(rows, row)
 	}
 	return p.pick(slices.Compact(rows))
+}
+
+// View gives the rows to a network without copying them.
+func (p Part) View() mlp.View {
+	return mlp.View{X: p.X, Y: p.Y, Weight: p.Weight, Exposure: p.Exposure}
 }

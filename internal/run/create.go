@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"reflect"
 	"time"
 
 	"github.com/warmchain/warmchain/internal/dataset"
@@ -65,7 +64,7 @@ func (j *Job) prepareAfresh(ctx context.Context, started time.Time) (*dataset.Da
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := frame.Split(j.Split())
+	data, err := frame.Split(j.Split(frame.Rows()))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -147,18 +146,22 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 	return ready, nil
 }
 
-// problem scales the rows for a plan, and fits its baseline.
+// problem scales the rows for a plan, and fits its baseline. Unless this is a fold, the table's features are gone after it.
 func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem, error) {
 	design, withValidation := planned.Design, planned.Settings.SampleOnValidation
-	standard := j.StandardInputs(data)
-	rows := record.NewRows(data, standard, design.Target)
-	baseline, err := newBaseline(rows, withValidation, design.Network, design.Target)
+	sample := *data
+	if data.Train.Len() > record.ManyRows {
+		sample.Train = data.Train.Pick(record.Spread(data.Train.Len(), record.ManyRows))
+	}
+	baseline, err := newBaseline(record.NewRows(&sample, j.StandardInputs(&sample), design.Target), withValidation, design.Network, design.Target)
 	if err != nil {
 		return nil, err
 	}
-	if !reflect.DeepEqual(design.Inputs, standard) {
-		rows = record.NewRows(data, design.Inputs, design.Target)
+	newRows := record.ConsumeRows
+	if j.Folds != nil {
+		newRows = record.NewRows // the next fold needs the table
 	}
+	rows := newRows(data, design.Inputs, design.Target)
 	return record.NewProblem(design, rows, baseline, withValidation), nil
 }
 

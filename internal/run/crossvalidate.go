@@ -61,7 +61,7 @@ func (j *Job) foldFolder(fold int) string {
 // checkFolds refuses a bad last fold before the first is trained.
 func (j *Job) checkFolds(frame *dataset.Frame, folds int) error {
 	for fold := range folds {
-		if _, err := frame.Fold(fold, folds, j.Split()); err != nil {
+		if _, err := frame.Fold(fold, folds, j.Split(frame.Rows())); err != nil {
 			return err
 		}
 		if err := j.checkOut(j.foldFolder(fold)); err != nil {
@@ -73,7 +73,7 @@ func (j *Job) checkFolds(frame *dataset.Frame, folds int) error {
 
 func (j *Job) fitFold(ctx context.Context, frame *dataset.Frame, fold, folds int) (*Outcome, error) {
 	started := time.Now()
-	data, err := frame.Fold(fold, folds, j.Split())
+	data, err := frame.Fold(fold, folds, j.Split(frame.Rows()))
 	if err != nil {
 		return nil, err
 	}
