@@ -25,7 +25,7 @@ const (
 var duration = flag.Duration("duration", 1500*time.Millisecond, "time to spend on each figure")
 
 var parts = map[string]func(){
-	"share": share, "epoch": epoch, "cores": cores, "rows": rows, "width": width, "variants": variants,
+	"share": share, "epoch": epoch, "cores": cores, "rows": rows, "long": long, "width": width, "variants": variants,
 }
 
 func main() {
@@ -33,7 +33,7 @@ func main() {
 	flag.Parse()
 	for _, name := range flag.Args() {
 		if parts[name] == nil {
-			log.Fatalf("costs: %q is not share, epoch, cores, rows, width or variants", name)
+			log.Fatalf("costs: %q is not share, epoch, cores, rows, long, width or variants", name)
 		}
 		parts[name]()
 	}

@@ -26,22 +26,22 @@ class Outcome:
     megabytes: float
 
 
-def write_table(path: Path, rows: int, features: int, *, target: bool = True) -> Path:
+def write_table(path: Path, rows: int, features: int, *, target: bool = True, first_seed: int = 0) -> Path:
     """Write columns x1, x2 and so on, then y."""
     names = [f"x{j + 1}" for j in range(features)] + ["y"] * target
     with path.open("w") as file:
         print(*names, sep=",", file=file)
         for first in range(0, rows, PIECE_ROWS):
-            piece = np.column_stack(generate(min(PIECE_ROWS, rows - first), features, seed=first))
+            piece = np.column_stack(generate(min(PIECE_ROWS, rows - first), features, seed=first_seed + first))
             np.savetxt(file, piece[:, : len(names)], fmt="%.5g", delimiter=",")
     return path
 
 
-def warmchain(*args: object, one_core: bool = False) -> Outcome:
+def warmchain(*args: object, one_core: bool = False, program: str = "warmchain") -> Outcome:
     """Run the command, which bench/run.sh puts on PATH."""
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     began = time.perf_counter()
-    with subprocess.Popen([*pin, "warmchain", "--quiet", *map(str, args)], stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen([*pin, program, "--quiet", *map(str, args)], stdout=subprocess.PIPE, text=True) as child:
         output = child.stdout.read() if child.stdout else ""
         _, status, usage = os.wait4(child.pid, 0)
     if status != 0:

@@ -1,0 +1,128 @@
+"""Measure the minibatch sampler, and whole fits of long tables, through the warmchain command."""
+
+import argparse
+import csv
+import io
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from common import heading, row
+from whole_job import Outcome, warmchain, write_table
+
+COLUMNS = 20
+TEST_ROWS = 50_000
+SCORE_NAMES = ("Seconds", "Peak memory, MB", "Standardised test LPPD", "CRPS", "90% coverage", "Verdict")
+
+
+def fit(table: Path, work: Path, *flags: object, program: str = "warmchain") -> tuple[Outcome, dict[str, Any]]:
+    """Fit into work/run."""
+    done = warmchain("fit", table, "--out", work / "run", "--force", "--json", *flags, program=program)
+    return done, json.loads(done.output)
+
+
+def scores(done: Outcome, result: dict[str, Any]) -> list[str]:
+    """Spell the figures of SCORE_NAMES."""
+    test = [f"{result['test'][key]:.4f}" for key in ("lppd_standardized", "crps", "coverage90")]
+    return [f"{done.seconds:.0f}", f"{done.megabytes:.0f}", *test, result["verdict"]]
+
+
+def linear(args: argparse.Namespace) -> bool:
+    """Compare SGHMC's posterior with the closed form, on correlated columns and rows sorted by the target."""
+    rows, columns, noise, far = 100_000, 10, 0.5, 1000
+    rng = np.random.default_rng(0)
+    x = np.round(0.6 * rng.normal(size=(rows, 1)) + 0.8 * rng.normal(size=(rows, columns)), 4)
+    y = np.round(x @ rng.normal(size=columns) + 1 + noise * rng.normal(size=rows), 4)
+    names = ",".join(f"x{j}" for j in range(columns))
+    table, probes = args.work / "linear.csv", args.work / "probes.csv"
+    np.savetxt(table, np.column_stack([x, y])[np.argsort(y)], "%.4f", ",", header=names + ",y", comments="")
+    # A prediction at the origin is the intercept, and one far along an axis is that slope.
+    points = np.vstack([np.zeros(columns), far * np.eye(columns)])
+    np.savetxt(probes, points, "%.1f", ",", header=names, comments="")
+
+    design, at = np.column_stack([x, np.ones(rows)]), np.column_stack([points, np.ones(columns + 1)])
+    covariance = np.linalg.inv(design.T @ design / noise**2 + np.eye(columns + 1))
+    mean, sd = at @ covariance @ design.T @ y / noise**2, np.sqrt(np.diag(at @ covariance @ at.T))
+
+    flags = f"--target y --hidden none --noise {noise} --standardize=false --test-size 0 --val-size 0 --sampler sghmc"
+    flags += " --trials 0 --epochs 20 --chains 2 --candidates 2 --warmup 5000 --draws 1024 --thin 80 --keep-draws all"
+    fit(table, args.work, *flags.split())
+    got = list(csv.DictReader(io.StringIO(warmchain("predict", args.work / "run", probes).output)))
+    errors = np.abs([float(r["mean"]) for r in got] - mean) / sd
+    ratios = [float(r["sd_epistemic"]) for r in got] / sd
+    heading("SGHMC against the closed form: 100,000 rows, 11 coefficients", "Worst mean, in sds", "Ratios of the sds")
+    row(f"{errors.max():.3f}", f"{ratios.min():.3f} to {ratios.max():.3f}")
+    return bool(errors.max() <= 0.2 and np.abs(ratios - 1).max() <= 0.2)
+
+
+def both_samplers(table: Path, label: str, args: argparse.Namespace, *flags: object) -> float:
+    """Print a default fit with each sampler, and return the minibatch sampler's lead in LPPD."""
+    lppd = {}
+    for sampler in ("mclmc", "sghmc"):
+        done, result = fit(table, args.work, "--sampler", sampler, "--effort", args.effort, *flags)
+        row(label, sampler, *scores(done, result))
+        lppd[sampler] = float(result["test"]["lppd_standardized"])
+    return lppd["sghmc"] - lppd["mclmc"]
+
+
+def protein(args: argparse.Namespace) -> bool:
+    """Compare the two samplers on Protein."""
+    if args.data is None:
+        sys.exit("protein needs --data, a folder that holds protein.csv")
+    heading("Minibatches against all the rows", "Table", "Sampler", *SCORE_NAMES)
+    return both_samplers(args.data / "protein.csv", "Protein", args, "--target", "RMSD") >= -0.02
+
+
+def switch(args: argparse.Namespace) -> bool:
+    """Find the number of rows from which minibatches win."""
+    heading("The same work with each sampler, on generated rows", "Rows sampled", "Sampler", *SCORE_NAMES)
+    for rows in args.rows:
+        table = write_table(args.work / "table.csv", rows + TEST_ROWS // 5, COLUMNS)
+        flags = f"--target y --likelihood gaussian --test-size {TEST_ROWS // 5} --val-size {rows // 6}"
+        both_samplers(table, f"{rows:,}", args, *flags.split())
+    return True
+
+
+def race(args: argparse.Namespace) -> bool:
+    """Give this build 60 s and a release 300 s, on the same million rows and the same test rows."""
+    if args.release is None:
+        sys.exit("race needs --release, the path of a release's binary")
+    table = write_table(args.work / "table.csv", 1_000_000, COLUMNS)
+    test = write_table(args.work / "test.csv", TEST_ROWS, COLUMNS, first_seed=1)
+    heading("1,000,000 x 20", "Program", "Budget", *SCORE_NAMES)
+    lppd = []
+    for name, program, budget in (("this build", "warmchain", "60s"), ("the release", args.release, "300s")):
+        done, result = fit(table, args.work, "--target", "y", "--test", test, "--budget", budget, program=program)
+        row(name, budget, *scores(done, result))
+        lppd.append(float(result["test"]["lppd"]))
+    return lppd[0] >= lppd[1]
+
+
+def ten_million(args: argparse.Namespace) -> bool:
+    """Fit ten million rows with no flags."""
+    done, result = fit(write_table(args.work / "table.csv", 10_000_000, COLUMNS), args.work, "--target", "y")
+    heading("A default fit of 10,000,000 x 20", *SCORE_NAMES)
+    row(*scores(done, result))
+    return done.seconds <= 600 and done.megabytes <= 2500 and 0.88 <= float(result["test"]["coverage90"]) <= 0.92
+
+
+def main() -> None:
+    """Run one part. The status is 1 if it misses its target."""
+    parts = {part.__name__.replace("_", "-"): part for part in (linear, protein, switch, race, ten_million)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("work", type=Path, help="a folder for the tables and runs")
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--release")
+    parser.add_argument("--effort", default="1")
+    parser.add_argument("--rows", type=int, nargs="+", default=[12_500, 25_000, 50_000, 100_000])
+    args = parser.parse_args()
+    if not parts[args.part](args):
+        sys.exit(f"{args.part} missed its target")
+
+
+if __name__ == "__main__":
+    main()
