@@ -25,49 +25,60 @@ linters:
         samplers-know-no-networks:
           files: ["**/mcmc/*.go", "!$test"]
           allow: [$gostd, gonum.org, golang.org/x/sys, github.com/warmchain/warmchain/internal/random]
-        numerics-know-no-files:
-          files:
-            - "**/internal/{kernel,mlp,train,ensemble,predictive,linear,diag,scaling}/*.go"
-            - "!$test"
+        # Each rule names the packages that may import a layer, so a new package starts at the bottom.
+        products-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed}/**"]
           deny:
-            - pkg: github.com/warmchain/warmchain/internal/table
-            - pkg: github.com/warmchain/warmchain/internal/dataset
-            - pkg: github.com/warmchain/warmchain/internal/model
-            - pkg: github.com/warmchain/warmchain/internal/rundir
-        parts-know-no-plan:
-          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor}/*.go", "!$test"]
+            - pkg: github.com/warmchain/warmchain/internal/report
+            - pkg: github.com/warmchain/warmchain/internal/export
+            - pkg: github.com/warmchain/warmchain/internal/serve
+            - pkg: github.com/warmchain/warmchain/internal/explain
+            - pkg: github.com/warmchain/warmchain/internal/suggest
+            - pkg: github.com/warmchain/warmchain/internal/explore
+            - pkg: github.com/warmchain/warmchain/internal/speed
+        runs-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/run$
+        studies-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/study
+        tasks-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/pipeline
+        posteriors-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/posterior
+            - pkg: github.com/warmchain/warmchain/internal/output
+        records-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/record
+        plans-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record,plan}/**"]
           deny:
             - pkg: github.com/warmchain/warmchain/internal/plan
-            - pkg: github.com/warmchain/warmchain/internal/record
+        files-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record,plan,executor,rundir,model,frame,atomicfile}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/executor
+            - pkg: github.com/warmchain/warmchain/internal/rundir
+            - pkg: github.com/warmchain/warmchain/internal/model
+            - pkg: github.com/warmchain/warmchain/internal/frame
+            - pkg: github.com/warmchain/warmchain/internal/atomicfile
+        tables-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record,plan,executor,rundir,model,frame,atomicfile,dataset,table}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/dataset
+            - pkg: github.com/warmchain/warmchain/internal/table
         plans-touch-no-run:
           files: ["**/internal/plan/*.go", "!$test"]
           deny:
             - pkg: github.com/warmchain/warmchain/internal/rundir
             - pkg: github.com/warmchain/warmchain/internal/executor
-            - pkg: github.com/warmchain/warmchain/internal/record
-        records-do-no-work:
-          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/warmchain/warmchain/internal/posterior
-        posteriors-run-no-task:
-          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/warmchain/warmchain/internal/pipeline
-        tasks-know-no-study:
-          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior,pipeline}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/warmchain/warmchain/internal/study
-            - pkg: github.com/warmchain/warmchain/internal/run$
-        studies-start-no-run:
-          files: ["**/internal/study/*.go", "!$test"]
-          deny:
-            - pkg: github.com/warmchain/warmchain/internal/run$
-        runs-know-no-output:
-          files: ["**/internal/{kernel,likelihood,mlp,train,ensemble,predictive,linear,diag,scaling,table,dataset,frame,model,rundir,executor,plan,record,posterior,pipeline,study,run}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/warmchain/warmchain/internal/report
-            - pkg: github.com/warmchain/warmchain/internal/export
-            - pkg: github.com/warmchain/warmchain/internal/serve
         one-way-to-draw:
           files: ["$all", "!**/internal/chart/*.go"]
           deny:
