@@ -43,7 +43,7 @@ func (q *Sequel) inherit(d *Dataset, rows []int32) error {
 // warnOfDrift tells of values that the earlier scaling would squeeze together.
 func (d *Dataset) warnOfDrift(s *store, rows []int32) {
 	far := countFunc(rows, func(row int32) bool { return s.like.Min < s.like.Max && s.like.farOutside(s.at(row)) })
-	if 100*far >= len(rows) {
+	if far >= max(len(rows)/100, rareBelow) {
 		d.warn("column %s: %s far outside the range of the run of --from, whose scaling is kept: a fit without --from may do better",
 			cell.Quote(s.name), count(far, "training row"))
 	}
