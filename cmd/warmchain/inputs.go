@@ -18,7 +18,7 @@ func addTableFlags(cmd *cobra.Command, data *warmchain.Table, threads *int) {
 
 // tableAt completes what the flags said about a table with its place and the command's streams.
 func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Table {
-	data.Path = path
+	data.Path, data.Frame = path, pipedTo(cmd).frames[path]
 	if path == "-" {
 		data.Path, data.Reader = "standard input", standardInput(cmd)
 	}
@@ -33,7 +33,7 @@ func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Ta
 
 // openModel opens MODEL, and says so if it is partial.
 func openModel(cmd *cobra.Command, path string) (*warmchain.Model, error) {
-	model, err := warmchain.Open(path)
+	model, err := pipedTo(cmd).open(path)
 	if err != nil {
 		return nil, err
 	}

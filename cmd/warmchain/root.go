@@ -23,10 +23,12 @@ func commands() []*cobra.Command {
 		newStudyCommand(),
 		newReportCommand(),
 		newExportCommand(),
+		newEncodeCommand(),
 		newServeCommand(),
 		newExploreCommand(),
 		newBenchCommand(),
 		newWorkerCommand(),
+		newPipeCommand(),
 	}
 }
 

@@ -33,11 +33,13 @@ type Table struct {
 	DateOrder string
 }
 
-func (e *Engine) encoder(t Table) (*dataset.Encoder, error) {
+func (e *Engine) encoder(t Table) (*dataset.Encoder, error) { return t.encoder(e.model.Schema) }
+
+func (t Table) encoder(schema *dataset.Schema) (*dataset.Encoder, error) {
 	if t.DateOrder != "" && t.DateOrder != "dmy" && t.DateOrder != "mdy" {
 		return nil, fault.Input("--date-order %q is not known: use dmy (day first) or mdy (month first)", t.DateOrder)
 	}
-	encoder, err := e.model.Schema.EncoderFor(t.Reader, t.DateOrder)
+	encoder, err := schema.EncoderFor(t.Reader, t.DateOrder)
 	if err == nil {
 		t.Need(encoder.Scores)
 	}

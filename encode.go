@@ -1,0 +1,39 @@
+package warmchain
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/export"
+	"github.com/warmchain/warmchain/internal/model/predict"
+)
+
+// EncodeCSV writes each row of data as the input of a model's ONNX graph, as the encode command does.
+// path is a run folder, a model file, or an exported graph whose name ends in .onnx.
+func EncodeCSV(ctx context.Context, out io.Writer, path string, data Table) error {
+	schema, err := schemaAt(path)
+	if err != nil {
+		return public(err, path)
+	}
+	opened, err := data.open()
+	if err != nil {
+		return public(err, data)
+	}
+	notes, err := predict.WriteFeatures(ctx, out, schema, opened)
+	data.tell(notes)
+	return public(err, data)
+}
+
+func schemaAt(path string) (*dataset.Schema, error) {
+	if strings.EqualFold(filepath.Ext(path), ".onnx") {
+		return export.ONNXSchema(path)
+	}
+	opened, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return opened.fitted.Schema, nil
+}
