@@ -5,6 +5,8 @@ before:
   hooks:
     - mkdir -p completions
     - sh -c 'for shell in bash zsh fish powershell; do CGO_ENABLED=0 go run -trimpath ./cmd/warmchain completion $shell >completions/warmchain.$shell || exit; done'
+    - sh -c 'go run ./scripts/notices >THIRD-PARTY-NOTICES.txt'
+    - scripts/build-wheels.sh wheels
 
 builds:
   - main: ./cmd/warmchain
@@ -25,12 +27,15 @@ archives:
     files:
       - README*
       - LICENSE*
+      - THIRD-PARTY-NOTICES.txt
       - completions/*
       - docs
       - recipes
 
 checksum:
   name_template: checksums.txt
+  extra_files:
+    - glob: wheels/*.whl
 
 snapshot:
   version_template: "{{ incpatch .Version }}-snapshot.{{ .ShortCommit }}"
@@ -38,3 +43,5 @@ snapshot:
 release:
   github: { owner: warmchain, name: warmchain }
   draft: true
+  extra_files:
+    - glob: wheels/*.whl

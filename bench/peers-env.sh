@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Prints the path of a Python that has the peers, installing them from conda-forge first if need be.
+# Arguments name further packages, which only some benchmark needs: peers-env.sh catboost
 set -euo pipefail
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/warmchain/peers
-packages=(python=3.12 jax 'jaxlib=*=cpu*' numpyro arviz zarr onnxruntime onnx pandas scipy)
+packages=(python=3.12 jax 'jaxlib=*=cpu*' numpyro arviz zarr onnxruntime onnx pandas scipy
+  scikit-learn polars pytest hatchling pip "$@")
 
 installed() {
   for package in "${packages[@]}"; do

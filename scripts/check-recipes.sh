@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every recipe against a fresh build, and checks its results. The Python peers, and R unless
+# Runs every recipe against a fresh wheel, and checks its results. The Python peers, and R unless
 # Rscript is on PATH, are installed from conda-forge on first use.
 set -euo pipefail
 
@@ -7,7 +7,6 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-python=$("$root/bench/peers-env.sh")
 if ! rscript=$(command -v Rscript); then
   prefix=${XDG_CACHE_HOME:-$HOME/.cache}/warmchain/r
   rscript=$prefix/bin/Rscript
@@ -17,9 +16,9 @@ if ! rscript=$(command -v Rscript); then
   fi
 fi
 
-go build -C "$root" -o "$work/bin/warmchain" ./cmd/warmchain
-export PATH=$work/bin:$PATH
+"$root/scripts/install-wheel.sh" "$work/env"
+export PATH=$work/env/bin:$PATH
 cd "$work"
-"$python" -B "$root/recipes/python/check.py"
+python -B "$root/recipes/python/check.py"
 "$rscript" --vanilla "$root/recipes/r/check.R" "$root/recipes/r/warmchain.R"
 echo "Every recipe gave the right result."

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the last commit in two ways, from a release archive and from a clone, and runs each
+# Installs the last commit in three ways, from a release archive, a wheel and a clone, and runs each
 # outside the checkout. It publishes nothing. goreleaser comes from conda-forge unless it is on PATH.
 set -euo pipefail
 
@@ -32,9 +32,13 @@ mkdir "$work/from-archive"
 tar -xzf "$work/clone/dist/warmchain_${version}_$(go env GOOS)_$(go env GOARCH).tar.gz" -C "$work/from-archive" --strip-components 1
 grep -q __complete "$work/from-archive/completions/warmchain.bash" || fail "the archive has no shell completion"
 [[ -f $work/from-archive/docs/report.md ]] || fail "the archive has no docs"
+grep -q gonum.org "$work/from-archive/THIRD-PARTY-NOTICES.txt" || fail "the archive has no notices"
+(($(grep -c "warmchain-$version-.*whl$" "$work/clone/dist/checksums.txt") == 6)) || fail "there are not six wheels"
+"$("$root/bench/peers-env.sh")" -m pip install --quiet --no-index --no-deps --find-links "$work/clone/wheels" --target "$work/wheel" warmchain
+ln -s "$work/wheel/warmchain/bin" "$work/from-wheel"
 rm -rf "$work/clone"
 
-for install in from-archive from-clone; do
+for install in from-archive from-wheel from-clone; do
   cd "$work/$install"
   echo "== $install"
   [[ $(./warmchain --version) == "warmchain version v$version" ]] || fail "$install says $(./warmchain --version)"
@@ -44,4 +48,4 @@ for install in from-archive from-clone; do
   ./warmchain report run --out run.html
   grep -q "Feature effects" run.html || fail "the report of $install is not whole"
 done
-echo "Six archives were built, and both installs run demo, fit and report."
+echo "Six archives and six wheels were built, and all three installs run demo, fit and report."

@@ -88,7 +88,13 @@ def compare(rows: int, features: int) -> bool:
     gradient = np.concatenate([part.ravel() for part in slopes])
     error = max(abs(ours["value"] / value - 1), np.linalg.norm(gradient - ours["gradient"]) / np.linalg.norm(gradient))
     hidden = ",".join(map(str, spec["hidden"]))
-    row(f"{rows:,} x {features}, {hidden}", f"{ms:.4g}", f"{share:.0%}", f"{peer:.4g} ({peer / ms:.2f}x)", f"{error:.0e}")
+    row(
+        f"{rows:,} x {features}, {hidden}",
+        f"{ms:.4g}",
+        f"{share:.0%}",
+        f"{peer:.4g} ({peer / ms:.2f}x)",
+        f"{error:.0e}",
+    )
     return bool(error < TOLERANCE)
 
 

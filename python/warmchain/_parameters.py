@@ -1,0 +1,113 @@
+"""The estimators' arguments, which are the flags of `warmchain fit`."""
+
+import datetime as dt
+import numbers
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ._tables import listed
+
+# The arguments that are not passed on as they are.
+_OWN = {"budget", "random_state", "categorical", "ignore", "out", "flags", "warm_start", "keep_run", "verbose"}
+_RENAMED = {"target_transform": "transform"}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Parameters:
+    """None asks for the program's default. `warmchain fit --help` says what each flag means."""
+
+    effort: float | None = None
+    #: Seconds, a timedelta, or text such as "2m".
+    budget: float | str | dt.timedelta | None = None
+    random_state: int | np.random.RandomState | None = 0
+    threads: int | None = None
+
+    categorical: Sequence[str | int] | None = None
+    ignore: Sequence[str | int] | None = None
+    group: str | None = None
+    time: str | None = None
+    date_order: str | None = None
+    test_size: float | None = 0
+    val_size: float | None = None
+
+    #: The widths of the hidden layers; () or "none" is a linear model.
+    hidden: Sequence[int] | int | str | None = None
+    activation: str | None = None
+    prior: str | None = None
+    prior_sd: float | None = None
+    standardize: bool | None = None
+    inputs: str | None = None
+
+    trials: int | None = None
+    candidates: int | None = None
+    chains: int | None = None
+    epochs: int | None = None
+    schedule: str | None = None
+    best_epoch: str | None = None
+    init: str | None = None
+
+    sampler: str | None = None
+    warmup: int | None = None
+    draws: int | None = None
+    thin: int | None = None
+    keep_draws: int | str | None = None
+    preconditioner: str | None = None
+    energy_variance: float | None = None
+    decoherence_length: float | None = None
+    sample_on: str | None = None
+    preset: str | None = None
+
+    #: A folder in which to leave the run, for the command line. force replaces a run that is there.
+    out: str | os.PathLike[str] | None = None
+    force: bool | None = None
+    #: Any other flags, such as ["--executor", "slurm"].
+    flags: Sequence[str] | None = None
+    #: Have a second fit continue the first one's chains, as --from does.
+    warm_start: bool = False
+    #: With False, only the model is kept, and neither the chains nor the training rows.
+    keep_run: bool = True
+    #: True prints fit's notes and progress on standard error. A function is given each line.
+    verbose: bool | Callable[[str], object] = False
+
+    def _flag_names(self) -> dict[str, str]:
+        names = (one.name for one in fields(self) if one.name not in _OWN)
+        return {name: "--" + _RENAMED.get(name, name).replace("_", "-") for name in names}
+
+    def _given_flags(self) -> list[str]:
+        values = {flag: getattr(self, name) for name, flag in self._flag_names().items()}
+        values |= {"--seed": seed_of(self.random_state), "--budget": _duration(self.budget)}
+        return [*flags_of(values), *(self.flags or ())]
+
+    def _in_arguments(self, message: str) -> str:
+        """Name arguments where the program's message names flags. What it quotes is the user's own."""
+        names = {flag: name for name, flag in self._flag_names().items()}
+        names |= {f"--{name}": name for name in ("budget", "categorical", "ignore", "out")}
+        names |= {"--seed": "random_state", "--from": "warm_start", "--weight": "sample_weight", "--target": "y"}
+        names |= {"--class": "label", "--task classification": "WarmchainClassifier"}
+        pattern = r'"(?:[^"\\\n]|\\.)*"|--task classification|--[a-z]+(?:-[a-z]+)*'
+        return re.sub(pattern, lambda found: names.get(found[0], found[0]), message)
+
+
+def flags_of(values: dict[str, Any]) -> list[str]:
+    def spelled(value: Any) -> str:
+        return (listed(value) or "none") if np.ndim(value) else str(value)
+
+    return [f"{flag}={spelled(value)}" for flag, value in values.items() if value is not None]
+
+
+def seed_of(random_state: object) -> int:
+    if isinstance(random_state, numbers.Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def _duration(budget: float | str | dt.timedelta | None) -> str | None:
+    if isinstance(budget, dt.timedelta):
+        budget = budget.total_seconds()
+    return budget if budget is None or isinstance(budget, str) else f"{budget:f}s"

@@ -1,0 +1,70 @@
+"""The estimator for numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import RegressorMixin
+from sklearn.utils import check_array
+
+from . import _tables
+from ._estimator import Estimator
+from ._parameters import seed_of
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """A Bayesian neural network for a number, an amount, a count or a grade.
+
+    X may have numbers, categories, text labels, booleans, dates, durations and gaps, and needs no scaling.
+    The arguments are the flags of `warmchain fit`, with underscores; `--transform` is `target_transform`.
+    No test rows are held out unless `test_size` asks for them.
+
+    Attributes
+    ----------
+    verdict_ : "ok", "warn" or "fail"
+    result_ : what `warmchain fit --json` prints, with the reasons for the verdict
+    """
+
+    likelihood: str | None = None
+    exposure: str | None = None
+    noise: float | None = None
+    # scikit-learn takes anything with a `transform` for a transformer.
+    target_transform: str | None = None
+
+    _task = "regression"
+
+    def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> Floats:
+        target: Floats = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+        return target
+
+    def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
+        """Return the predictive mean and, if asked, the standard deviation, noise included."""
+        answer = self._answer("predict", X, {"--quantiles": "none"})
+        return (answer["mean"], answer["sd"]) if return_std else answer["mean"]
+
+    def predict_quantiles(self, X: Any, quantiles: ArrayLike = (0.05, 0.5, 0.95)) -> Floats:
+        """Return the outcome's quantiles, as rows by levels."""
+        return self._columns("q", X, {"--quantiles": np.ravel(quantiles).tolist()})
+
+    def predict_above(self, X: Any, values: ArrayLike) -> Floats:
+        """Return the probability that the outcome is more than each value, as rows by values."""
+        return self._columns("p_above_", X, {"--quantiles": "none", "--above": np.ravel(values).tolist()})
+
+    def simulate(self, X: Any, count: int, random_state: int | np.random.RandomState | None = 0) -> Floats:
+        """Return outcomes, as rows by count. A column uses one posterior draw, so its sum is a simulated total."""
+        return self._columns(
+            "outcome_", X, {"--quantiles": "none", "--simulate": count, "--seed": seed_of(random_state)}
+        )
+
+    def predict_table(self, X: Any, quantiles: ArrayLike = (0.05, 0.5, 0.95)) -> Any:
+        """Return the columns of `warmchain predict`, with the parts of the sd and the `flags`, as a table like X."""
+        return _tables.like(X, self._answer("predict", X, {"--quantiles": np.ravel(quantiles).tolist()}))
+
+    def _columns(self, prefix: str, X: Any, flags: dict[str, Any]) -> Floats:
+        answer = self._answer("predict", X, flags)
+        chosen = [values for name, values in answer.items() if name.startswith(prefix)]
+        return np.column_stack(chosen) if chosen else np.empty((len(answer["mean"]), 0))
