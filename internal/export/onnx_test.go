@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/warmchain/warmchain/internal/atomicfile"
@@ -30,7 +32,7 @@ const epochSeconds = 1.7e9
 
 // onnxModels covers every activation, likelihood and transform. Each model has unequal weights,
 // a first feature that float32 cannot hold, and inputs that are clamped and bent.
-func onnxModels() map[string]*model.Model {
+func onnxModels(t *testing.T) map[string]*model.Model {
 	build := func(spec mlp.Spec, target predictive.Target) *model.Model {
 		schema := modeltest.Regression().Schema
 		if spec.Classes > 0 {
@@ -60,6 +62,20 @@ func onnxModels() map[string]*model.Model {
 		"log-t":      build(mlp.Spec{Hidden: hidden, Likelihood: mlp.StudentT, Settings: likelihood.Settings{DF: 4}}, logged),
 		"classes":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.Categorical, Settings: likelihood.Settings{Classes: 3}}, predictive.Target{SD: 1}),
 		"limits":     build(mlp.Spec{Hidden: hidden}, plain),
+	}
+	targets := likelihood.Targets{Y: slices.Concat(slices.Repeat([]float64{4}, 30), []float64{1, 1, 2, 3, 5, 6, 7, 9, 12, 30}), Training: 40}
+	for _, name := range likelihood.Names() {
+		for _, exposure := range [][]float64{nil, slices.Repeat([]float64{2}, 40)} {
+			if targets.Exposure = exposure; likelihood.CheckRequest(likelihood.Name(name), likelihood.Request{}, exposure != nil) != nil {
+				continue
+			}
+			choice, err := likelihood.Configure(likelihood.Name(name), targets, likelihood.Request{})
+			noError(t, err)
+			m := build(mlp.Spec{Hidden: hidden, Likelihood: choice.Name, Settings: choice.Settings}, choice.Target)
+			if models[fmt.Sprint(name, len(exposure))] = m; exposure != nil {
+				m.Schema.Columns = append(m.Schema.Columns, dataset.Column{Name: "years", Kind: dataset.KindExposure})
+			}
+		}
 	}
 	models["embedded"] = embeddedModel()
 	for i, draw := range models["limits"].Draws { // the scale's head passes its floor and its cap
@@ -93,7 +109,8 @@ func expectedOutputs(t *testing.T, m *model.Model, features [][]float64) map[str
 	if !m.Mixture().HasMoments() {
 		prefix, scored.Target.Transform = "log_", ""
 	}
-	summaries, err := scored.Summarize(t.Context(), model.Rows{X: x}, nil, 1)
+	exposure := floats.Span(make([]float64, len(features)), 0.5, 3) // as in run_onnx.py
+	summaries, err := scored.Summarize(t.Context(), model.Rows{X: x, Exposure: exposure}, nil, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +165,7 @@ func TestONNXRuntimeMatchesPredict(t *testing.T) {
 		site := float64(rng.IntN(2))
 		features = append(features, []float64{epochSeconds + 10*rng.Float64(), 0, 10 * rng.Float64(), site, (1 - site) * float64(rng.IntN(5))})
 	}
-	models := onnxModels()
+	models := onnxModels(t)
 	runs := runONNX(t, models, features)
 	var worst float64
 	for name, m := range models {
@@ -192,7 +209,7 @@ func TestONNXNamesItsOutputsAndClasses(t *testing.T) {
 		"classes": {"probabilities", `["a","b","c"]`},
 	} {
 		var file bytes.Buffer
-		if err := ONNX(&file, onnxModels()[name]); err != nil {
+		if err := ONNX(&file, onnxModels(t)[name]); err != nil {
 			t.Fatal(err)
 		}
 		var got []string

@@ -57,7 +57,13 @@ func newSurvey(t Targets, request Request) *survey {
 func (s *survey) least() float64 { return s.values[0].Value }
 func (s *survey) exposed() bool  { return s.exposure > 0 }
 
-func (s *survey) heapedAboveZero() bool { return len(s.heaps) > 0 && s.heaps[len(s.heaps)-1].Value > 0 }
+// heapedAboveZero passes over small counts that only tower above the tail that follows them.
+func (s *survey) heapedAboveZero() bool {
+	return slices.ContainsFunc(s.heaps, func(heap Level) bool {
+		at, _ := findLevel(s.values, heap.Value)
+		return heap.Value > 0 && (at == 0 || heap.rows > s.values[at-1].rows)
+	})
+}
 
 // findHeaps finds none with an exposure, under which only zero stays where it is.
 func (s *survey) findHeaps() {

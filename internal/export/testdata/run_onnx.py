@@ -11,12 +11,14 @@ import onnxruntime
 
 def main(folder: Path) -> None:
     features = np.array(json.loads((folder / "features.json").read_text()), dtype=np.float64)
+    inputs = {"features": features, "exposure": np.linspace(0.5, 3, len(features))}
     results = {}
     for path in folder.glob("*.onnx"):
         onnx.checker.check_model(str(path), full_check=True)
         session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
-        values = session.run(None, {"features": features})
-        alone = session.run(None, {"features": features[:1]})
+        given = {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()}
+        values = session.run(None, given)
+        alone = session.run(None, {name: value[:1] for name, value in given.items()})
         results[path.stem] = {
             "metadata": session.get_modelmeta().custom_metadata_map,
             "outputs": {
