@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/warmchain/warmchain/internal/formula"
 	"github.com/warmchain/warmchain/internal/kernel"
@@ -26,7 +27,7 @@ type counted struct {
 	weights                      []float32
 	atMost                       []float64 // of the counts so far; empty if P(0) is beyond float32
 
-	far        curve
+	far        func() curve
 	farLoaded  bool
 	farWeights []float64
 	parameters [][]float32
@@ -38,7 +39,7 @@ func newCounted(f form, unit float64, draws int, r recurrence) curve {
 		start:   formula.Compile(len(f.traits().outputs), r.zero, r.first, r.growth).Fast(draws),
 		chances: column(), factors: column(), next: column(), weights: column(),
 		ones: slices.Repeat([]float32{1}, kernel.Padded(draws)),
-		far:  newIntegrated(f, unit, draws),
+		far:  sync.OnceValue(func() curve { return newIntegrated(f, unit, draws) }),
 	}
 }
 
@@ -80,10 +81,10 @@ func (c *counted) extend(enough func(count, atMost float64) bool) bool {
 
 func (c *counted) integral() curve {
 	if !c.farLoaded {
-		c.far.load(c.farWeights, c.parameters)
+		c.far().load(c.farWeights, c.parameters)
 		c.farLoaded = true
 	}
-	return c.far
+	return c.far()
 }
 
 // CDF is asked only about the edges between counts, as the integral's is.

@@ -47,7 +47,8 @@ type curve interface {
 	load(weights []float64, parameters [][]float32)
 }
 
-// derived is the Family of a form. Its heads are the standardised mean and sd at the usual exposure, and then the outputs.
+// derived is the Family of a form. Its heads are the standardised mean and sd at the usual exposure, and then
+// the description of a row. With an exposure, which a network does not see, they are the outputs instead.
 type derived struct {
 	Settings
 	form form
@@ -75,9 +76,25 @@ func derive(s Settings, f form) Family {
 }
 
 func (d derived) Outputs() []Output { return d.outputs }
-func (d derived) Heads() int        { return 2 + len(d.outputs) }
 func (d derived) Columns() int      { return ownColumns - 1 + d.columns }
 func (derived) Constant() float64   { return 0 }
+
+func (d derived) Heads() int { return 2 + len(d.carried(formula.Inputs(0, len(d.outputs)))) }
+
+// description lists a row's mean and variance, as the form's moments give them, and then its parameters.
+func (d derived) description(outputs []expr, logExposure expr) []expr {
+	parameters := d.form.parameters(outputs, logExposure)
+	mean, variance := d.form.moments(parameters)
+	return append([]expr{mean, variance}, parameters...)
+}
+
+// carried are the heads after the first two.
+func (d derived) carried(outputs []expr) []expr {
+	if d.Exposure > 0 {
+		return outputs
+	}
+	return d.description(outputs, formula.Constant(0))
+}
 
 // LogJacobian takes a probability as spread over the step between values, so that on the network's
 // scale every family gives a density, which compares roughly with the linear baseline's.
@@ -138,7 +155,7 @@ func (d derived) NewTile() Tile {
 	n, width := len(d.outputs), ownColumns+d.columns
 	outputs, score := formula.Inputs(0, n), d.compileScore()
 	m := d.Moments(outputs, formula.Constant(d.Exposure))
-	heads := formula.Compile(n, slices.Concat([]expr{m.Mean.Plus(d.Target.Standardize(m.Origin)), m.Variance.Sqrt()}, outputs)...)
+	heads := formula.Compile(n, slices.Concat([]expr{m.Mean.Plus(d.Target.Standardize(m.Origin)), m.Variance.Sqrt()}, d.carried(outputs))...)
 	return &formulaTile{n, width, score.Fast(kernel.TileRows), heads.Fast(kernel.TileRows), kernel.Aligned(d.Heads() * kernel.TileRows)}
 }
 
@@ -170,7 +187,7 @@ func (t *formulaTile) Heads(outputs []float32, rows int) []float32 {
 		copy(t.heads.Input(i), column(outputs, i, rows))
 	}
 	t.heads.Run(rows)
-	for i := range 2 + t.outputs {
+	for i := range len(t.predicted) / kernel.TileRows {
 		copy(column(t.predicted, i, rows), t.heads.Result(i))
 	}
 	return t.predicted

@@ -3,7 +3,6 @@ package likelihood
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"github.com/warmchain/warmchain/internal/formula"
@@ -11,29 +10,30 @@ import (
 	"github.com/warmchain/warmchain/internal/predictive"
 )
 
-// largestOutput stands for the output of a network that has overflowed.
-const largestOutput = 1e6
-
 func (d derived) Predictive(weights []float64) predictive.Mixture {
 	n := len(d.outputs)
 	inputs := formula.Inputs(0, n+1)
-	parameters := d.form.parameters(inputs[:n], inputs[n])
-	mean, variance := d.form.moments(parameters)
-	describe := formula.Compile(n+1, slices.Concat([]expr{mean, variance}, parameters)...)
-	density := compileDensity(d.form, len(parameters), func(logp, constant expr) expr { return logp.Add(constant) })
+	description := d.description(inputs[:n], inputs[n])
+	describe, parameters := formula.Compile(n+1, description...), len(description)-2
+	density := compileDensity(d.form, parameters, func(logp, constant expr) expr { return logp.Add(constant) })
+	atZero := describe.Exact(1)
+	atZero.Run(1)
 	return predictive.Mixture{
 		Target: d.Target, Weights: weights, Grid: d.Grid, Discrete: d.discrete, Possible: d.form.possible,
 		NewDistribution: func() predictive.Distribution {
 			draws := len(weights)
 			p := &prediction{
-				family: d, weights: weights, describe: describe.Fast(draws), curve: d.form.newCurve(draws),
-				density:    newDensities(d.form, density.Fast(draws), len(parameters)),
-				farDensity: sync.OnceValue(func() densities[float64] { return newDensities(d.form, density.Exact(draws), len(parameters)) }),
-				terms:      make([]float64, draws),
+				family: d, weights: weights, curve: d.form.newCurve(draws), terms: make([]float64, draws),
+				density:    newDensities(d.form, density.Fast(draws), parameters),
+				farDensity: sync.OnceValue(func() densities[float64] { return newDensities(d.form, density.Exact(draws), parameters) }),
 			}
-			for i := range parameters {
-				p.parameters = append(p.parameters, p.describe.Result(2 + i)[:draws])
+			if d.Exposure > 0 {
+				p.describe = describe.Fast(draws)
 			}
+			for i := range description {
+				p.description, p.usual = append(p.description, make([]float32, draws)), append(p.usual, float32(atZero.Result(i)[0]))
+			}
+			p.means, p.variances, p.parameters = p.description[0], p.description[1], p.description[2:]
 			return p
 		},
 	}
@@ -41,10 +41,13 @@ func (d derived) Predictive(weights []float64) predictive.Mixture {
 
 // prediction is the predictive.Distribution of a form. It runs the formulas with the draws as their rows.
 type prediction struct {
-	family     derived
-	weights    []float64
-	describe   *formula.Machine[float32] // gives each draw's mean, variance and parameters
-	parameters [][]float32
+	family   derived
+	weights  []float64
+	describe *formula.Machine[float32] // nil without an exposure
+	// description has a column of draws for each of its values. usual holds those of outputs of zero.
+	description, parameters [][]float32
+	means, variances, usual []float32
+
 	density    densities[float32]
 	farDensity func() densities[float64]
 	terms      []float64
@@ -55,30 +58,40 @@ type prediction struct {
 }
 
 func (p *prediction) Load(heads []float32, exposure float64) {
-	draws, outputs := len(p.weights), len(p.family.outputs)
-	defer kernel.FlushDenormals().Restore()
-	for i := range outputs {
-		input := p.describe.Input(i)[:draws]
-		for draw, output := range heads[(2+i)*draws:][:draws] {
-			if !(output > -largestOutput && output < largestOutput) {
-				output = float32(math.Copysign(largestOutput, float64(output)))
+	draws := len(p.weights)
+	carried := func(i int) []float32 { return heads[(2+i)*draws:][:draws] }
+	source := carried
+	if p.describe != nil {
+		defer kernel.FlushDenormals().Restore()
+		for i := range p.family.outputs {
+			copy(p.describe.Input(i), carried(i))
+		}
+		p.describe.Fill(len(p.family.outputs), math.Log(p.family.relative(exposure)))
+		p.describe.Run(draws)
+		source = p.describe.Result
+	}
+	for i, column := range p.description {
+		copy(column, source(i))
+	}
+	for draw, mean := range p.means {
+		// A network that has overflowed knows nothing of the row.
+		if !(mean*mean+p.variances[draw] <= math.MaxFloat32) {
+			for i, column := range p.description {
+				column[draw] = p.usual[i]
 			}
-			input[draw] = output
 		}
 	}
-	p.describe.Fill(outputs, math.Log(p.family.relative(exposure)))
-	p.describe.Run(draws)
 	p.tabulated = false
 }
 
 func (p *prediction) Moments() (mean, aleatoric, epistemic float64) {
-	means, unit := p.describe.Result(0), p.family.Target.Scale
+	means, unit := p.means, p.family.Target.Scale
 	mean = weightedSum(p.weights, means)
 	for draw, weight := range p.weights {
 		gap := float64(means[draw]) - mean
 		epistemic += weight * gap * gap
 	}
-	return p.family.origin + unit*mean, unit * math.Sqrt(weightedSum(p.weights, p.describe.Result(1))), unit * math.Sqrt(epistemic)
+	return p.family.origin + unit*mean, unit * math.Sqrt(weightedSum(p.weights, p.variances)), unit * math.Sqrt(epistemic)
 }
 
 func weightedSum(weights []float64, values []float32) (sum float64) {
@@ -89,7 +102,7 @@ func weightedSum(weights []float64, values []float32) (sum float64) {
 }
 
 func (p *prediction) DrawMean(draw int) float64 {
-	return p.family.origin + p.family.Target.Scale*float64(p.describe.Result(0)[draw])
+	return p.family.origin + p.family.Target.Scale*float64(p.means[draw])
 }
 
 func (p *prediction) Simulate(draw int, rng *rand.Rand) float64 {

@@ -76,6 +76,9 @@ func NewSummarizer(m Mixture, quantiles []float64) *Summarizer {
 	return s
 }
 
+// SetQuantiles replaces the levels that the Summarizer was made with.
+func (s *Summarizer) SetQuantiles(quantiles []float64) { s.levels = quantiles }
+
 // Summarize is SummarizeExposed for a model without an exposure.
 func (s *Summarizer) Summarize(heads []float32, y float64, out *Summary) {
 	s.SummarizeExposed(heads, 0, y, out)

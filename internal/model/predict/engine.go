@@ -28,7 +28,7 @@ func New(m *model.Model) *Engine {
 	}
 	features := len(m.Schema.Features())
 	e.workers.New = func() any {
-		return &worker{Engine: e, runner: m.NewRunner(), encoded: make([]float64, features)}
+		return &worker{Engine: e, runner: m.NewRunner(), summarizer: predictive.NewSummarizer(e.mixture, nil), encoded: make([]float64, features)}
 	}
 	return e
 }
@@ -51,8 +51,9 @@ type Result struct {
 // worker holds one goroutine's scratch space, and the rows that it has encoded but not yet run.
 type worker struct {
 	*Engine
-	runner  *model.Runner
-	encoded []float64
+	runner     *model.Runner
+	summarizer *predictive.Summarizer
+	encoded    []float64
 
 	x        []float32
 	y        []float64 // NaN where the target is not known
@@ -116,7 +117,8 @@ func (w *worker) scale(encoder *dataset.Encoder, record table.Record) error {
 
 // run predicts the rows added so far. It reuses the Result, and its slices but for Flags.
 func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
-	summarizer := predictive.NewSummarizer(w.mixture, layout.quantiles)
+	summarizer := w.summarizer
+	summarizer.SetQuantiles(layout.quantiles)
 	var result Result
 	w.runner.Each(w.x, func(row int, heads []float32) {
 		summarizer.SummarizeExposed(heads, w.exposure[row], w.y[row], &result.Summary)
