@@ -173,6 +173,19 @@ def protein(program: Program, args: argparse.Namespace) -> None:
     )
 
 
+def cost(program: Program, _: argparse.Namespace) -> None:
+    """Time a gradient under each family. They take turns, and the best of five rounds counts."""
+    rows = 4000
+    network = f"--rows {rows} --features 20 --hidden 16,16,16 --activation silu --duration 200ms --json".split()
+    best = dict.fromkeys(FAMILIES, math.inf)
+    for name in [*FAMILIES] * 5:
+        timed = json.loads(program.call("bench", *network, "--likelihood", name, *program.flags))
+        best[name] = min(best[name], timed["ms_per_gradient"])
+    heading("Likelihood", "Nanoseconds for each row", "Against the Gaussian")
+    for name, milliseconds in best.items():
+        show(name, round(1e6 * milliseconds / rows), milliseconds / best["gaussian"])
+
+
 def without_target(table: Path, target: str, rows: int, path: Path) -> Path:
     """Repeat a table's rows."""
     with table.open(newline="") as source, path.open("w", newline="") as out:
@@ -204,7 +217,7 @@ def predict(program: Program, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (tables, generated, heaps, protein, predict)}
+    parts = {part.__name__: part for part in (tables, generated, heaps, protein, cost, predict)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("part", choices=parts)

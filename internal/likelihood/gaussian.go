@@ -11,7 +11,12 @@ const Gaussian Name = "gaussian"
 
 var gaussian = definition{
 	name: Gaussian, bell: true,
-	suits:     func(*survey) (int, string) { return 6, "a bell curve allows any value" },
+	suits: func(s *survey) (int, string) {
+		if len(s.heaps) > 0 {
+			return 6, "the values are heaped at " + s.heaps.String() + ", and a bell curve may suit the rest"
+		}
+		return 6, "a bell curve allows any value"
+	},
 	configure: (*survey).setRecording,
 	check:     checkNoise,
 	build: func(s Settings) Family {

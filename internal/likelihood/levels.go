@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Level is a value of the target, and the share of the training weight that has it.
@@ -56,6 +58,15 @@ func valuesOf(levels []Level) []float64 {
 		values[i] = level.Value
 	}
 	return values
+}
+
+// String lists the values.
+func (t tally) String() string {
+	texts := make([]string, len(t))
+	for i, level := range t {
+		texts[i] = strconv.FormatFloat(level.Value, 'f', -1, 64)
+	}
+	return strings.Join(texts, " and ")
 }
 
 func (t tally) rows() (rows int) {

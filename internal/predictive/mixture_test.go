@@ -212,3 +212,19 @@ func drawMean(m Mixture, heads []float32, draw int) float64 {
 	s.Load(heads, 0)
 	return s.DrawMean(draw)
 }
+
+func TestAMeanThatATransformMakesAbsurdIsFlagged(t *testing.T) {
+	m := Mixture{Target: Target{Transform: Log1p, Centre: 3, Scale: 2, SD: 500}, Weights: EqualWeights(2)}
+	for _, c := range []struct {
+		heads []float32
+		wild  bool
+	}{
+		{[]float32{0, 0.2, 0.6, 0.7}, false},
+		{[]float32{0, 0.2, 0.6, 3}, true}, // one draw's tail holds all of the mean
+		{[]float32{6, 6, 0.1, 0.1}, true}, // far beyond every target
+	} {
+		if s := summarize(m, c.heads, math.NaN()); s.WildMean != c.wild {
+			t.Errorf("heads %v: the mean %g is wild: %t", c.heads, s.Mean, s.WildMean)
+		}
+	}
+}

@@ -33,7 +33,8 @@ func grade(y float64, classes int) float64 {
 
 // Configure returns the settings with which a likelihood is timed. A classifier has three classes.
 func Configure(name likelihood.Name) (likelihood.Settings, error) {
-	targets := likelihood.Targets{Y: grades, Training: len(grades)}
+	y := slices.Repeat(grades, 200) // a mixture gets its components by the number of rows
+	targets := likelihood.Targets{Y: y, Training: len(y)}
 	if !slices.Contains(likelihood.Names(), string(name)) {
 		settings := likelihood.Settings{Classes: 3}
 		return settings, likelihood.Validate(name, settings)
