@@ -27,7 +27,7 @@ var (
 	out            = flag.String("out", "", "the file to write the portfolio to")
 	configurations = flag.Int("configurations", 12, "the number in the first round")
 	rounds         = flag.Int("rounds", 2, "each keeps a third of the configurations, and gives them three times the effort")
-	effort         = flag.Float64("effort", 0.05, "the effort of a fit in the first round")
+	effort         = flag.Float64("effort", 0.15, "the effort of a fit in the first round")
 	compare        = flag.Bool("compare", false, "compare each table's portfolio, made without it, with random search")
 )
 

@@ -26,9 +26,21 @@ func Curved(shaped Inputs, rows Rows, indicator []bool, outcome Outcome) Inputs 
 		}
 	}
 	if len(curves) > fewCurves {
-		curves = screen(curves, columns, outcome.at(sampleRows(rows)))
+		var idle Inputs
+		curves, idle = screen(curves, columns, outcome.at(sampleRows(rows)))
+		for _, curve := range idle {
+			inputs[curve.Feature].shrink(idleGain)
+		}
 	}
 	return append(inputs, curves...)
+}
+
+// shrink multiplies an ordinary input's value by a factor.
+func (in *Input) shrink(factor float64) {
+	in.Scale /= factor
+	for _, length := range []*float64{&in.Low, &in.High, &in.Knee, &in.Shift, &in.Bound} {
+		*length *= factor
+	}
 }
 
 // knotsOf takes finer quantiles where one value fills much of the column, so that the rest still get their knots.

@@ -13,8 +13,11 @@ const (
 	// The others would cost most of a gradient, and give the network room to fit noise.
 	fewCurves  = 12
 	MostCurves = 32
-	// clearEffect is in standard deviations of the χ² that an idle column would have.
-	clearEffect = 2.5
+	// These are in standard deviations of the χ² that an idle column would have. It passes each about once in 60 tests.
+	clearEffect, clearTrend = 2.5, 3.5
+	// idleGain shrinks a number that shows no effect. Its weights must then be that much larger to matter,
+	// which costs a few nats of the learned prior: little beside a real effect, and more than noise can pay.
+	idleGain = 0.1
 	// mostScreenedClasses bounds the cost. Further classes share their indicators with the first ones.
 	mostScreenedClasses = 8
 )
@@ -63,15 +66,19 @@ func (o Outcome) responses() [][]float64 {
 }
 
 // screen is the forward selection of an additive model of steps, one around each knot. The curves keep their order.
-func screen(curves Inputs, columns [][]float64, outcome Outcome) (kept Inputs) {
+// A column is idle if it showed neither an effect nor a trend, on its own or beside any of those that were kept.
+func screen(curves Inputs, columns [][]float64, outcome Outcome) (kept, idle Inputs) {
 	residuals, waiting := outcome.responses(), make([]steps, len(curves))
 	for i, curve := range curves {
 		waiting[i] = newSteps(curve, columns[curve.Feature], outcome.Weight)
 	}
 	for len(kept) < MostCurves && len(waiting) > 0 {
 		effects := make([]float64, len(waiting))
-		for i, s := range waiting {
-			effects[i] = s.effect(residuals)
+		for i := range waiting {
+			s := &waiting[i]
+			var trend float64
+			effects[i], trend = s.test(residuals)
+			s.noticed = s.noticed || effects[i] > clearEffect || trend > clearTrend
 		}
 		best := floats.MaxIdx(effects)
 		if !(effects[best] > clearEffect) {
@@ -82,8 +89,13 @@ func screen(curves Inputs, columns [][]float64, outcome Outcome) (kept Inputs) {
 		}
 		kept, waiting = append(kept, waiting[best].curve), slices.Delete(waiting, best, best+1)
 	}
+	for _, s := range waiting {
+		if !s.noticed {
+			idle = append(idle, s.curve)
+		}
+	}
 	slices.SortFunc(kept, func(a, b Input) int { return a.Feature - b.Feature })
-	return kept
+	return kept, idle
 }
 
 // steps sorts the rows by the knot of a curve that is nearest.
@@ -91,10 +103,11 @@ type steps struct {
 	curve              Input
 	knot               []uint8
 	weight, knotWeight []float64
+	noticed            bool
 }
 
 func newSteps(curve Input, column, weight []float64) steps {
-	s := steps{curve, make([]uint8, len(column)), weight, make([]float64, len(curve.Knots))}
+	s := steps{curve: curve, knot: make([]uint8, len(column)), weight: weight, knotWeight: make([]float64, len(curve.Knots))}
 	for row, x := range column {
 		s.knot[row] = uint8(math.Round(curve.alongCurve(x)))
 		s.knotWeight[s.knot[row]] += weight[row]
@@ -110,18 +123,26 @@ func (s steps) means(residual []float64) []float64 {
 	return means
 }
 
-// effect is the χ² of an analysis of variance, less its mean and over its standard deviation for an idle column.
-func (s steps) effect(residuals [][]float64) float64 {
-	var chiSquare float64
+// test returns two χ² of an analysis of variance: for any effect, and for a straight trend along the knots.
+// Each is less its mean and over its standard deviation for an idle column.
+func (s steps) test(residuals [][]float64) (effect, trend float64) {
+	places := floats.Span(make([]float64, len(s.knotWeight)), 0, 1)
+	floats.AddConst(-stat.Mean(places, s.knotWeight), places)
 	for _, residual := range residuals {
-		if variance := stat.Moment(2, residual, s.weight); variance > 0 {
-			for knot, mean := range s.means(residual) {
-				chiSquare += s.knotWeight[knot] * mean * mean / variance
-			}
+		variance, along := stat.Moment(2, residual, s.weight), 0.0
+		if variance == 0 {
+			continue
 		}
+		for knot, mean := range s.means(residual) {
+			effect += s.knotWeight[knot] * mean * mean / variance
+			along += s.knotWeight[knot] * mean * places[knot]
+		}
+		trend += along * along / (floats.Sum(s.knotWeight) * stat.Moment(2, places, s.knotWeight) * variance)
 	}
-	freedom := float64(len(residuals) * (len(s.knotWeight) - 1))
-	return (chiSquare - freedom) / math.Sqrt(2*freedom)
+	standardized := func(chiSquare float64, freedom int) float64 {
+		return (chiSquare - float64(freedom)) / math.Sqrt(2*float64(freedom))
+	}
+	return standardized(effect, len(residuals)*(len(places)-1)), standardized(trend, len(residuals))
 }
 
 func (s steps) remove(residual []float64) {

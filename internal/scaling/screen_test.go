@@ -32,8 +32,14 @@ func TestAWideTableGetsCurvesWhereThereIsAnEffect(t *testing.T) {
 	classes.Classes = 3
 	for name, outcome := range map[string]Outcome{"numbers": numbers, "classes": classes, "weighted": weighted} {
 		var curved []int
-		for _, in := range Curved(Standard(rows, columns), rows, make([]bool, columns), outcome)[columns:] {
+		inputs := Curved(Standard(rows, columns), rows, make([]bool, columns), outcome)
+		for _, in := range inputs[columns:] {
 			curved = append(curved, in.Feature)
+		}
+		far := applied(inputs, slices.Repeat([]float64{1e6}, columns)...)[:columns]
+		shrunk := slices.DeleteFunc(slices.Clone(far), func(z float32) bool { return z > idleGain*smoothBound })
+		if far[7] < 1 || far[40] < 1 || len(shrunk) < columns*3/4 {
+			t.Errorf("%s: only the idle columns should be shrunk, but far values become %v", name, far)
 		}
 		// An idle column passes with a chance of 2%, so more than five do so once in 2,000 tables.
 		if !slices.Contains(curved, 7) || !slices.Contains(curved, 40) || slices.Contains(curved, 20) || len(curved) > 2+5 {
