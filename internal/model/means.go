@@ -39,35 +39,58 @@ func (m *Model) Outputs() int { return max(len(m.Schema.Classes), 1) }
 const largestMean = 1e100
 
 // Means gives each draw's own prediction. It holds scratch space, so each goroutine needs its own.
+//
+// A likelihood's formulas run across draws, and are slow on a few. So several rows stand side by side, as the draws of one wide row.
 type Means struct {
 	runner     *Runner
 	mixture    predictive.Mixture
-	summarizer *predictive.Summarizer
+	summarizer *predictive.Summarizer // of the wide row
+	abreast    int
+	wide       []float32
 	values     []float64
 }
 
 // NewMeans returns a Means that shares the model's draws.
 func (m *Model) NewMeans() *Means {
-	mixture := m.Mixture()
-	return &Means{m.NewRunner(), mixture, predictive.NewSummarizer(mixture, nil), make([]float64, m.Outputs()*len(m.Draws))}
+	width, draws := 256, len(m.Draws)
+	if m.Spec.Exposure > 0 { // only rows of one exposure can stand together, and there are seldom many
+		width = 32
+	}
+	abreast := max(width/draws, 1)
+	return &Means{
+		runner: m.NewRunner(), mixture: m.Mixture(), abreast: abreast,
+		summarizer: predictive.NewSummarizer(m.Family().Predictive(predictive.EqualWeights(abreast*draws)), nil),
+		wide:       make([]float32, m.Spec.Heads()*abreast*draws), values: make([]float64, m.Outputs()*draws),
+	}
 }
 
-// Each calls visit for each row with values[output*draws+draw], which are valid only during the call.
+// Each calls visit for each row in turn with values[output*draws+draw], which are valid only during the call.
 // A draw that has no mean gives its median.
 func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
-	draws := len(p.mixture.Weights)
+	draws, first, total := len(p.mixture.Weights), 0, len(rows.X)/p.runner.inputs
 	p.runner.Each(rows.X, func(row int, heads []float32) {
 		if p.mixture.Classes > 0 {
 			for i := range p.values {
 				p.values[i] = p.mixture.DrawProbability(heads, i%draws, i/draws)
 			}
-		} else {
-			p.summarizer.Load(heads, valueOr(rows.Exposure, row, 0))
-			for draw := range p.values {
-				p.values[draw] = min(max(p.summarizer.DrawMean(draw), -largestMean), largestMean)
-			}
+			visit(row, p.values)
+			return
 		}
-		visit(row, p.values)
+		for head := range len(heads) / draws {
+			copy(p.wide[(head*p.abreast+row-first)*draws:], heads[head*draws:][:draws])
+		}
+		exposure, end := valueOr(rows.Exposure, row, 0), row+1
+		if end-first < p.abreast && end < total && valueOr(rows.Exposure, end, 0) == exposure {
+			return
+		}
+		p.summarizer.Load(p.wide, exposure)
+		for place := range end - first {
+			for draw := range p.values {
+				p.values[draw] = min(max(p.summarizer.DrawMean(place*draws+draw), -largestMean), largestMean)
+			}
+			visit(first+place, p.values)
+		}
+		first = end
 	})
 }
 
