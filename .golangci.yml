@@ -32,7 +32,6 @@ linters:
             - pkg: github.com/warmchain/warmchain/internal/report
             - pkg: github.com/warmchain/warmchain/internal/export
             - pkg: github.com/warmchain/warmchain/internal/serve
-            - pkg: github.com/warmchain/warmchain/internal/explain
             - pkg: github.com/warmchain/warmchain/internal/suggest
             - pkg: github.com/warmchain/warmchain/internal/explore
             - pkg: github.com/warmchain/warmchain/internal/speed
@@ -40,6 +39,10 @@ linters:
           files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run}/**"]
           deny:
             - pkg: github.com/warmchain/warmchain/internal/run$
+        explanations-are-used-from-above:
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run}/**"]
+          deny:
+            - pkg: github.com/warmchain/warmchain/internal/explain
         studies-are-used-from-above:
           files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study}/**"]
           deny:
@@ -70,7 +73,7 @@ linters:
             - pkg: github.com/warmchain/warmchain/internal/frame
             - pkg: github.com/warmchain/warmchain/internal/atomicfile
         tables-are-used-from-above:
-          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record,plan,executor,rundir,model,frame,atomicfile,dataset,table}/**"]
+          files: ["**/internal/**/*.go", "!$test", "!**/internal/{report,export,serve,explain,suggest,explore,speed,run,study,pipeline,posterior,output,record,plan,executor,rundir,model,frame,atomicfile,dataset,table,plain}/**"]
           deny:
             - pkg: github.com/warmchain/warmchain/internal/dataset
             - pkg: github.com/warmchain/warmchain/internal/table

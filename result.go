@@ -3,6 +3,7 @@ package warmchain
 import (
 	"errors"
 
+	"github.com/warmchain/warmchain/internal/plain"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/run"
@@ -11,6 +12,11 @@ import (
 
 // Result describes a finished run.
 type Result struct {
+	// Opening says in a few plain sentences what was predicted, how well, and what matters most.
+	Opening []string `json:"opening"`
+	// Importance roughly ranks the columns, and is empty for a very wide model. [Model.Importance] is closer, and has intervals.
+	Importance []Influence `json:"importance"`
+
 	// Task is "regression" or "classification".
 	Task   string    `json:"task"`
 	Rows   RowCounts `json:"rows"`
@@ -31,10 +37,11 @@ type Result struct {
 	Seconds   Seconds `json:"seconds"`
 
 	// Test scores the posterior on the test rows, Ensemble the selected networks before sampling,
-	// and Linear a linear baseline. Each is nil where there is nothing to score.
+	// Linear a linear baseline, and Constant a guess that reads no column. Each is nil where there is nothing to score.
 	Test     *Scores `json:"test"`
 	Ensemble *Scores `json:"ensemble"`
 	Linear   *Scores `json:"linear"`
+	Constant *Scores `json:"constant"`
 
 	// Verdict is "ok", "warn" or "fail". Summary and Findings say why, and Advice what to do next.
 	Verdict  string   `json:"verdict"`
@@ -46,6 +53,9 @@ type Result struct {
 	// Study is set, and nothing else is, when [Resume] was given a study.
 	Study *StudyResult `json:"study,omitempty"`
 }
+
+// Influence is about how far one Column moves a prediction, as its Value.
+type Influence = plain.Influence
 
 // RowCounts are the sizes of a split.
 type RowCounts struct {
@@ -101,7 +111,8 @@ func newResult(outcome *run.Outcome) *Result {
 		},
 		Selected: summary.Selected, ModelDraws: summary.ModelDraws,
 		Gradients: summary.Cost.Gradients, Seconds: Seconds(summary.Cost.Wall),
-		Test: summary.Test, Ensemble: summary.Ensemble, Linear: outcome.Linear,
+		Test: summary.Test, Ensemble: summary.Ensemble, Linear: outcome.Linear, Constant: outcome.Fit.Constant,
+		Opening: outcome.Fit.Opening(), Importance: outcome.Fit.Importance,
 		Verdict: string(diagnosis.Verdict), Summary: diagnosis.Summary, Findings: diagnosis.Findings, Advice: diagnosis.Advice,
 		Warnings: append([]string{}, summary.Warnings...),
 	}
@@ -114,24 +125,27 @@ type Scores = predictive.Scores
 // out a score that is undefined in any fold.
 type CrossValidation struct {
 	Task string `json:"task"`
-	// Test, Ensemble and Linear are means over the folds of the scores of those names in a [Result].
+	// Test, Ensemble, Linear and Constant are means over the folds of the scores of those names in a [Result].
 	Test     map[string]float64 `json:"test"`
 	Ensemble map[string]float64 `json:"ensemble"`
 	Linear   map[string]float64 `json:"linear"`
+	Constant map[string]float64 `json:"constant"`
 	// These are their standard errors.
 	TestSE     map[string]float64 `json:"test_se"`
 	EnsembleSE map[string]float64 `json:"ensemble_se"`
 	LinearSE   map[string]float64 `json:"linear_se"`
+	ConstantSE map[string]float64 `json:"constant_se"`
 
 	Folds []*Result `json:"folds"`
 }
 
 func newCrossValidation(folds []*run.Outcome) (*CrossValidation, error) {
 	cv := &CrossValidation{Task: string(folds[0].Manifest.Schema.Task), Folds: converted(folds, newResult)}
-	var failures [3]error
+	var failures [4]error
 	cv.Test, cv.TestSE, failures[0] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Test })
 	cv.Ensemble, cv.EnsembleSE, failures[1] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Ensemble })
 	cv.Linear, cv.LinearSE, failures[2] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Linear })
+	cv.Constant, cv.ConstantSE, failures[3] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Fit.Constant })
 	return cv, errors.Join(failures[:]...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 func newCVCommand() *cobra.Command {
@@ -45,14 +46,14 @@ func printCrossValidation(cmd *cobra.Command, cv *warmchain.CrossValidation) err
 			notify(cmd, "warning: the verdict on fold %d is %s. %s", fold+1, result.Verdict, result.Summary)
 		}
 	}
-	means := [3]map[string]float64{cv.Linear, cv.Ensemble, cv.Test}
-	standardErrors := [3]map[string]float64{cv.LinearSE, cv.EnsembleSE, cv.TestSE}
+	means := []map[string]float64{cv.Constant, cv.Linear, cv.Ensemble, cv.Test}
+	standardErrors := []map[string]float64{cv.ConstantSE, cv.LinearSE, cv.EnsembleSE, cv.TestSE}
 	corner := fmt.Sprintf("%d folds, mean ± s.e.", len(cv.Folds))
 	return printComparison(cmd.OutOrStdout(), corner, cv.Task, func(model int, column scoreColumn) (string, bool) {
 		mean, defined := means[model][column.key]
 		if !defined {
 			return "-", len(means[model]) > 0
 		}
-		return fmt.Sprintf("%s ± %.2g", formatScore(mean), standardErrors[model][column.key]), true
+		return plain.Number(mean) + " ± " + plain.Rough(standardErrors[model][column.key]), true
 	})
 }

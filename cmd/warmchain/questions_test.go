@@ -12,6 +12,8 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
+	"github.com/warmchain/warmchain/internal/plain"
+	"github.com/warmchain/warmchain/internal/random"
 )
 
 // answerColumns runs a command and splits its CSV by heading.
@@ -139,5 +141,47 @@ func TestEvaluateListsGroupsAndWorstRows(t *testing.T) {
 		refuse(t, []string{"evaluate", model, data, "--by", "town"}, `no column "town" to group by`)
 		refuse(t, []string{"evaluate", model, data, "--worst", "-1"}, "--worst is -1")
 		refuse(t, []string{"evaluate", model, data, "--keep", "id"}, "--worst")
+	}
+}
+
+func TestFitOpensInPlainWordsAndSumsUpManyColumns(t *testing.T) {
+	rng, text := random.New(1, "wide"), new(strings.Builder)
+	for column := range 40 {
+		fmt.Fprintf(text, "x%d,", column)
+	}
+	text.WriteString("same,price\n")
+	for row := range 400 {
+		price := 200_000 + 30_000*rng.NormFloat64()
+		for column := range 40 {
+			x := rng.NormFloat64()
+			if column == 17 {
+				price += 60_000 * x
+			}
+			if column == row && column < 10 {
+				text.WriteString(",")
+			} else {
+				fmt.Fprintf(text, "%.2f,", x)
+			}
+		}
+		fmt.Fprintf(text, "1,%.0f\n", price)
+	}
+	folder := filepath.Join(t.TempDir(), "run")
+	got := succeed(t, append([]string{"fit", tableFile(t, text.String()), "--out", folder},
+		strings.Fields("--target price --hidden none --trials 0 --candidates 2 --chains 2 --epochs 50 --warmup 300 --draws 40 --thin 5")...)...)
+	var result warmchain.Result
+	decodeInto(t, succeed(t, "resume", folder, "--json").stdout, &result)
+	// The noise has a mean size of 24,000, and the price one of 54,000.
+	if result.Importance[0].Column != "x17" || math.Abs(result.Test.MAE-24_000) > 8000 || math.Abs(result.Constant.MAE-54_000) > 16_000 {
+		t.Errorf("got %+v, %+v and %+v", result.Importance, result.Test, result.Constant)
+	}
+	opening := fmt.Sprintf("The model predicts \"price\" from 40 columns, and was tested on 60 rows that it had not seen.\nIt is off by %s on average, against %s",
+		plain.Number(result.Test.MAE), plain.Number(result.Constant.MAE))
+	if !strings.HasPrefix(got.stdout, opening) || strings.Contains(got.stdout, "e+0") || !strings.Contains(got.stdout, "constant baseline") {
+		t.Errorf("fit printed:\n%s", got.stdout)
+	}
+	for _, phrase := range []string{"40 columns  number", "same ", "imputed 10 missing values with typical ones, in 10 columns"} {
+		if !strings.Contains(got.stderr, phrase) || strings.Contains(got.stderr, "x9") {
+			t.Errorf("the notes lack %q, or list every column:\n%s", phrase, got.stderr)
+		}
 	}
 }

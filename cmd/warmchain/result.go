@@ -3,13 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 // scoreColumn is one column of a table of scores.
@@ -23,23 +23,27 @@ func scoreColumns(task string) []scoreColumn {
 	lppd := scoreColumn{"LPPD", "lppd", func(s *warmchain.Scores) float64 { return s.LPPD }}
 	if task == "classification" {
 		return []scoreColumn{
-			lppd,
 			{"accuracy", "accuracy", func(s *warmchain.Scores) float64 { return s.Accuracy }},
+			{"AUC", "auc", func(s *warmchain.Scores) float64 { return s.AUC }},
+			{"avg. precision", "average_precision", func(s *warmchain.Scores) float64 { return s.AveragePrecision }},
+			lppd,
 			{"Brier", "brier", func(s *warmchain.Scores) float64 { return s.Brier }},
 			{"ECE", "ece", func(s *warmchain.Scores) float64 { return s.ECE }},
 		}
 	}
 	return []scoreColumn{
+		{"MAE", "mae", func(s *warmchain.Scores) float64 { return s.MAE }},
+		{"RMSE", "rmse", func(s *warmchain.Scores) float64 { return s.RMSE }},
+		{"R²", "r2", func(s *warmchain.Scores) float64 { return s.R2 }},
+		{"90% coverage", "coverage90", func(s *warmchain.Scores) float64 { return s.Coverage90 }},
+		{"CRPS", "crps", func(s *warmchain.Scores) float64 { return s.CRPS }},
 		lppd,
 		{"LPPD (std.)", "lppd_standardized", func(s *warmchain.Scores) float64 { return s.LPPDStandardized }},
-		{"RMSE", "rmse", func(s *warmchain.Scores) float64 { return s.RMSE }},
-		{"CRPS", "crps", func(s *warmchain.Scores) float64 { return s.CRPS }},
-		{"90% coverage", "coverage90", func(s *warmchain.Scores) float64 { return s.Coverage90 }},
 	}
 }
 
 // comparedModels are the rows of a table of scores.
-var comparedModels = [3]string{"linear baseline", "ensemble, before sampling", "posterior"}
+var comparedModels = []string{"constant baseline", "linear baseline", "ensemble, before sampling", "posterior"}
 
 // printComparison prints a row for each of comparedModels that has cells.
 func printComparison(w io.Writer, corner, task string, cell func(model int, column scoreColumn) (text string, ok bool)) error {
@@ -63,33 +67,27 @@ func printComparison(w io.Writer, corner, task string, cell func(model int, colu
 	return table.Flush()
 }
 
-func formatScore(score float64) string {
-	if math.IsNaN(score) {
-		return "-"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.4g", score), ".")
-}
-
 func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error {
 	if json {
 		return printJSON(cmd, result)
 	}
 	var text strings.Builder
-	if result.Test == nil {
-		text.WriteString("There are no test rows, so there are no scores.\n")
-	} else {
-		scores := [3]*warmchain.Scores{result.Linear, result.Ensemble, result.Test}
-		corner := fmt.Sprintf("%d test rows", result.Rows.Test)
+	fmt.Fprintln(&text, printable(strings.Join(result.Opening, "\n")))
+	if result.Test != nil {
+		scores := []*warmchain.Scores{result.Constant, result.Linear, result.Ensemble, result.Test}
+		corner := plain.Count(result.Rows.Test, "test row")
+		text.WriteString("\n")
 		_ = printComparison(&text, corner, result.Task, func(model int, column scoreColumn) (string, bool) {
 			if scores[model] == nil {
 				return "", false
 			}
-			return formatScore(column.value(scores[model])), true
+			return plain.Number(column.value(scores[model])), true
 		})
 	}
 	seconds := result.Seconds
-	fmt.Fprintf(&text, "\n%.1f s: search %.1f, candidates %.1f, sampling %.1f (%d %s chains, %d gradients). The model keeps %d draws.\n",
-		seconds.Total, seconds.Search, seconds.Candidates, seconds.Sampling, result.Chains, result.Sampler, result.Gradients, result.ModelDraws)
+	fmt.Fprintf(&text, "\n%.1f s: search %.1f, candidates %.1f, sampling %.1f (%d %s chains, %s gradients). The model keeps %s.\n",
+		seconds.Total, seconds.Search, seconds.Candidates, seconds.Sampling, result.Chains, result.Sampler,
+		plain.Whole(result.Gradients), plain.Count(result.ModelDraws, "draw"))
 	if result.LikelihoodReason != "" {
 		fmt.Fprintf(&text, "Likelihood: %s, since %s.\n", result.Likelihood, result.LikelihoodReason)
 	}

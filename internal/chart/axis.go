@@ -9,6 +9,8 @@ import (
 
 	"github.com/aclements/go-moremath/scale"
 	"gonum.org/v1/plot"
+
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 // Scale is how an axis places and labels its values.
@@ -120,8 +122,12 @@ func labelled(values []float64, factor float64, unit string) (ticks []plot.Tick)
 		text := strconv.FormatFloat(value, 'f', max(-power, 0), 64)
 		if math.Abs(value) < math.Pow10(power)/2 {
 			text = "0"
-		} else if power > 5 || power < -5 || math.Abs(value) >= 1e15 {
+		} else if power < -6 || math.Abs(value) >= 1e12 {
 			text = strconv.FormatFloat(value, 'g', 14, 64)
+		} else if power > 5 {
+			text = plain.Grouped(strconv.FormatFloat(value/1e6, 'f', 0, 64)) + "M"
+		} else if max(-values[0], values[len(values)-1]) >= 10_000 { // years go without
+			text = plain.Grouped(text)
 		}
 		ticks = append(ticks, plot.Tick{Value: value / factor, Label: strings.ReplaceAll(text, "-", "−") + unit})
 	}

@@ -60,7 +60,7 @@ func TestTickLabelsReadAsTheirValuesAtAnyScale(t *testing.T) {
 			t.Errorf("%v has the ticks %q", r, labelsOf(ticks))
 		}
 		for _, tick := range ticks {
-			read, err := strconv.ParseFloat(strings.ReplaceAll(tick.Label, "−", "-"), 64)
+			read, err := strconv.ParseFloat(strings.NewReplacer("−", "-", ",", "", "M", "e6").Replace(tick.Label), 64)
 			if err != nil || math.Abs(read-tick.Value) > 1e-6*(r[1]-r[0]) || len([]rune(tick.Label)) > 16 {
 				t.Errorf("%v labels %v as %s", r, tick.Value, tick.Label)
 			}

@@ -179,6 +179,7 @@ func (d *Dataset) dropUnseenClasses(p *Part, b *body, target input, name string)
 
 // noteGaps counts the values that are imputed, and the held-out labels that training did not have.
 func (d *Dataset) noteGaps() {
+	var imputed, novel alike
 	for i, in := range d.Train.inputs {
 		var missing, unseen int
 		for _, p := range d.parts() {
@@ -190,11 +191,12 @@ func (d *Dataset) noteGaps() {
 				}
 			}
 		}
+		column := "column " + cell.Quote(in.Name)
 		if missing > 0 {
-			d.note("column %s: imputed %s with %s", cell.Quote(in.Name), count(missing, "missing value"), in.spell(in.Fill))
+			imputed.add(in.Name, missing, fmt.Sprintf("%s: imputed %s with %s", column, count(missing, "missing value"), in.spell(in.Fill)))
 		}
-		if unseen > 0 {
-			d.note("column %s: %s with a level that no training row has", cell.Quote(in.Name), count(unseen, "held-out row"))
-		}
+		novel.add(in.Name, unseen, fmt.Sprintf("%s: %s with a level that no training row has", column, count(unseen, "held-out row")))
 	}
+	d.Notes = slices.Concat(d.Notes, imputed.summedUp("imputed %s with typical ones, in %s: %s", "missing value"),
+		novel.summedUp("%s that no training row has, in %s: %s", "held-out label"))
 }

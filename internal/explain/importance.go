@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/plain"
 	"github.com/warmchain/warmchain/internal/random"
 )
 
@@ -25,10 +26,7 @@ type Importance struct {
 // survey sizes the measuring of importance. Its passes through a network are shared among draws, rows and routes.
 type survey struct{ passes, draws, fewestRows, fewestRoutes int }
 
-var (
-	thorough = survey{passes: 12 << 20, draws: 64, fewestRows: 128, fewestRoutes: 8}
-	glance   = survey{passes: 1 << 19, draws: 16, fewestRows: 32, fewestRoutes: 2}
-)
+var thorough = survey{passes: 12 << 20, draws: 64, fewestRows: 128, fewestRoutes: 8}
 
 // enoughRoutes leave noise that adds about 1.5% to the size of a straight effect.
 const enoughRoutes = 32
@@ -40,10 +38,29 @@ func Rank(ctx context.Context, m *model.Model, rows, background model.Rows, opti
 	return s.rank(ctx, m, rows, background, options)
 }
 
-// Glance is a rough Rank of the rows that a model was fitted to, for a summary of what matters most.
-// It costs about as much as predicting 2,000 rows with 256 draws. A classifier's is over all its classes.
-func Glance(ctx context.Context, m *model.Model, rows model.Rows, threads int) ([]Importance, error) {
-	return glance.rank(ctx, m, rows, rows, Options{Class: EachClass, Threads: threads})
+// Glance is a rough Rank of the rows that a model was fitted to, for a summary of what matters most. It runs about so many
+// rows through a network, within its own limits, and gives nothing for a model too wide for those. A classifier's is over all its classes.
+func Glance(ctx context.Context, m *model.Model, rows model.Rows, passes, threads int) ([]Importance, error) {
+	const mostPasses, usualWork, mostWork = 1 << 19, 3e9, 2e10 // work is in multiply-adds
+	s, size := survey{fewestRows: 32, fewestRoutes: 2}, float64(m.Spec.Dim())
+	s.passes = min(passes, mostPasses, int(usualWork/size))
+	perDraw := s.fewestRows * s.fewestRoutes * (2*len(columnsOf(m)) + 1)
+	if s.draws = min(max(s.passes/perDraw, 4), 20); float64(s.draws*perDraw)*size > mostWork {
+		return nil, nil
+	}
+	return s.rank(ctx, m, rows, rows, Options{Class: EachClass, Threads: threads})
+}
+
+// Describe starts the opening of a model's summary, to which the caller adds the scores.
+func Describe(m *model.Model, ranked []Importance) plain.Fit {
+	fit := plain.Fit{Target: m.Schema.Target, Columns: len(columnsOf(m)), Classes: len(m.Schema.Classes), Importance: []plain.Influence{}}
+	if fit.Classes == 2 {
+		fit.Rarer = m.Schema.Classes[m.Mixture().Rarer()]
+	}
+	for _, column := range ranked {
+		fit.Importance = append(fit.Importance, plain.Influence{Column: column.Column, Value: column.Value})
+	}
+	return fit
 }
 
 func (s survey) rank(ctx context.Context, m *model.Model, rows, background model.Rows, options Options) ([]Importance, error) {

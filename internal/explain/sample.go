@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 // mostBalanced bounds the rows that a sample is balanced against.
@@ -19,6 +20,9 @@ const mostBalanced = 1 << 15
 // A random sample would leave every effect off by the error of its mean. So a much larger, even sample is halved
 // again and again, each time keeping whichever of two rows better holds the inputs' means (Dwivedi and Mackey 2021).
 func representative(m *model.Model, rows model.Rows, n int) model.Rows {
+	if count := m.Count(rows); rows.Weight == nil && count > 2*mostBalanced { // spares lists as long as the table
+		rows = m.Pick(rows, record.Spread(count, mostBalanced))
+	}
 	weights := rows.Weight
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, m.Count(rows))

@@ -62,6 +62,8 @@ func Percent(share float64) string {
 		return Undefined
 	case share > 0 && share < 0.001:
 		return Rough(100*share) + "%"
+	case share < 0 && share > -0.0005:
+		share = 0
 	}
 	return strconv.FormatFloat(100*share, 'f', 1, 64) + "%"
 }

@@ -27,6 +27,8 @@ type Rows struct {
 	all    Part
 	// Examples are the encoded, unscaled features of some training rows, row-major, for feature effects.
 	Examples []float64 `json:"-"`
+	// TestLines has each test row's line in its file. Version 1 has none.
+	TestLines []int32 `json:"-"`
 }
 
 // Part is a run of rows.
@@ -43,7 +45,7 @@ type Part struct {
 func (r *Rows) Arrays() frame.Arrays {
 	return frame.Arrays{
 		"x": &r.all.X, "scaled_y": &r.all.Scaled, "y": &r.all.Y, "weight": &r.all.Weight, "examples": &r.Examples,
-		"exposure": &r.all.Exposure,
+		"exposure": &r.all.Exposure, "test_lines": &r.TestLines,
 	}
 }
 

@@ -31,7 +31,7 @@ func ConsumeRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive
 // scaleRows does the training rows last, and now and then tells passed how many of them are done.
 func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, passed func(row int)) *Rows {
 	train, validation, test := data.Train, data.Validation, data.Test
-	rows, width := &Rows{Counts: plan.CountRows(data)}, inputs.Width()
+	rows, width := &Rows{Counts: plan.CountRows(data), TestLines: data.Test.Lines}, inputs.Width()
 	all := &rows.all
 	all.X = make([]float32, (train.Len()+validation.Len()+test.Len())*width)
 	features := make([]float64, len(data.Schema.Features()))

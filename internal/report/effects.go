@@ -3,12 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/chart"
+	"github.com/warmchain/warmchain/internal/explain"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/random"
 )
@@ -17,15 +17,13 @@ const (
 	mostEffects      = 11
 	mostEffectCurves = 4
 	effectDraws      = 100
-	rankingDraws     = 8
 )
 
 // effect is the partial dependence of the prediction on one column (Friedman 2001), draw by draw.
 type effect struct {
 	feature
 	sweep
-	importance float64
-	curves     []band // one for each class shown, or one for the mean
+	curves []band // one for each class shown, or one for the mean
 }
 
 // band is the posterior median, and 5% and 95% quantiles, at each value of a sweep.
@@ -44,7 +42,7 @@ func (s *subject) newEffects() effectsOf {
 	random.New(1, "report examples").Shuffle(len(e.examples), func(i, j int) { e.examples[i], e.examples[j] = e.examples[j], e.examples[i] })
 	switch {
 	case s.spec.Classes == 2:
-		e.classes = []int{1}
+		e.classes = []int{s.model.Mixture().Rarer()}
 	case s.spec.Classes > 2:
 		e.classes = commonClasses(s.problem.Rows.Training().Y, s.spec.Classes, mostEffectCurves)
 	}
@@ -78,35 +76,14 @@ func (e effectsOf) respond(draws [][]float32, data *mlp.Data, visit func(shown i
 	}
 }
 
-// ranked orders the columns by how far the prediction moves when a row takes another row's value.
+// ranked has the columns in order of importance or, in a model too wide to measure that, as the table has them.
 func (e effectsOf) ranked() []effect {
-	columns, draws := usedColumns(e.manifest.Schema), spread(e.model.Draws, rankingDraws)
-	n := min(e.affordable(len(columns)*len(draws), 8, len(e.examples)), len(e.examples))
-	predict := func(f feature) []float64 {
-		data := e.pack(e.examples, n, func(i int, features []float64) {
-			copy(features[f.start:f.end], e.examples[(i+1)%len(e.examples)][f.start:f.end])
-		})
-		means := make([]float64, len(e.classes)*n)
-		e.respond(draws, data, func(shown int, responses []float64) {
-			for row, response := range responses {
-				means[shown*n+row] += response / float64(len(draws))
-			}
-		})
-		return mapped(means, e.inUnits)
+	effects := mapped(usedColumns(e.manifest.Schema), func(f feature) effect { return effect{feature: f} })
+	places := map[string]int{}
+	for place, column := range e.importance {
+		places[column.Column] = place
 	}
-	unchanged := predict(feature{})
-	var effects []effect
-	for _, f := range columns {
-		if e.ctx.Err() != nil {
-			break
-		}
-		moved := 0.0
-		for i, changed := range predict(f) {
-			moved += math.Abs(changed-unchanged[i]) / float64(len(unchanged))
-		}
-		effects = append(effects, effect{feature: f, importance: moved})
-	}
-	slices.SortStableFunc(effects, func(a, b effect) int { return cmp.Compare(b.importance, a.importance) })
+	slices.SortStableFunc(effects, func(a, b effect) int { return cmp.Compare(places[a.Name], places[b.Name]) })
 	return effects
 }
 
@@ -174,16 +151,18 @@ func (s *subject) effects() (section, error) {
 	if s.problem.Target.Transform != "" {
 		built.Lead += " Rows are averaged on the log scale, so the lines show typical values, which lie below the mean."
 	}
-	if len(shown) < len(all) {
+	if len(shown) < len(all) && s.importance == nil {
+		built.Lead += fmt.Sprintf(" These are the first %d of %s: warmchain explain --json ranks them.", len(shown), count(len(all), "column"))
+	} else if len(shown) < len(all) {
 		built.Lead += fmt.Sprintf(" These are the %d strongest of %s.", len(shown), count(len(all), "column"))
 	}
 	if s.spec.Classes > mostEffectCurves {
 		built.Lead += fmt.Sprintf(" The lines are the %d commonest classes.", mostEffectCurves)
 	}
-	if len(all) > 1 {
+	if len(s.importance) > 1 {
 		built.Panels = []figure{{
-			Title: "Which columns matter", SVG: asPanel(importance(shown)),
-			Reading: "How far a prediction moves when its row takes another's value.",
+			Title: "Which columns matter", SVG: asPanel(importance(first(s.importance, mostEffects))),
+			Reading: "About how far each column moves a prediction from the average, with the range over the draws.",
 		}}
 	}
 	for _, f := range shown {
@@ -196,12 +175,13 @@ func (s *subject) effects() (section, error) {
 	return built, nil
 }
 
-func importance(effects []effect) *chart.Chart {
+func importance(columns []explain.Importance) *chart.Chart {
 	c := chart.New("change in the prediction", "")
-	for i, f := range effects {
-		c.Bar(0, f.importance, -float64(i)-0.35, -float64(i)+0.35, chart.Faded(chart.Blue, 0.8))
+	for i, column := range columns {
+		c.Bar(0, column.Value, -float64(i)-0.35, -float64(i)+0.35, chart.Faded(chart.Blue, 0.6))
+		c.Segment(column.Low, -float64(i), column.High, -float64(i), chart.Ink, 1.2)
 	}
-	c.ListDown(mapped(effects, func(f effect) string { return f.Name }))
+	c.ListDown(mapped(columns, func(column explain.Importance) string { return column.Column }))
 	return c
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/posterior"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/run"
@@ -71,16 +72,20 @@ func near90IsBetter(x float64) float64 { return math.Abs(x - 0.9) }
 var (
 	lppd               = measure{"LPPD", number, func(s *predictive.Scores) float64 { return s.LPPD }, higherIsBetter}
 	regressionMeasures = []measure{
-		lppd,
+		{"MAE", number, func(s *predictive.Scores) float64 { return s.MAE }, lowerIsBetter},
 		{"RMSE", number, func(s *predictive.Scores) float64 { return s.RMSE }, lowerIsBetter},
-		{"CRPS", number, func(s *predictive.Scores) float64 { return s.CRPS }, lowerIsBetter},
+		{"R²", percent, func(s *predictive.Scores) float64 { return s.R2 }, higherIsBetter},
 		{"90% coverage", percent, func(s *predictive.Scores) float64 { return s.Coverage90 }, near90IsBetter},
+		{"CRPS", number, func(s *predictive.Scores) float64 { return s.CRPS }, lowerIsBetter},
+		lppd,
 	}
 	classMeasures = []measure{
-		lppd,
 		{"Accuracy", percent, func(s *predictive.Scores) float64 { return s.Accuracy }, higherIsBetter},
+		{"AUC", number, func(s *predictive.Scores) float64 { return s.AUC }, higherIsBetter},
+		{"Average precision", percent, func(s *predictive.Scores) float64 { return s.AveragePrecision }, higherIsBetter},
 		{"Brier", number, func(s *predictive.Scores) float64 { return s.Brier }, lowerIsBetter},
 		{"ECE", number, func(s *predictive.Scores) float64 { return s.ECE }, lowerIsBetter},
+		lppd,
 	}
 )
 
@@ -97,26 +102,25 @@ func (s *subject) scores() (section, error) {
 		built.Lead = "There are no test rows, so there are no scores. The figures below use " + s.describeRows(s.rows.Len()) + "."
 		return built, nil
 	}
-	sampled, ensemble, err := s.testScores()
-	if err != nil {
-		return built, err
-	}
-	measures, reading := regressionMeasures, "RMSE and CRPS are errors in the units of "+s.target()+
-		": lower is better. Coverage is the share of rows inside their 90% interval, and should be near 90%."
+	measures, reading := regressionMeasures, "MAE is the average error, RMSE counts large errors more, and CRPS judges the whole distribution; all are in the units of "+s.target()+
+		". R² is the share of its variance that is accounted for. Coverage is the share of rows inside their 90% interval, and should be near 90%."
 	if s.classification() {
-		measures, reading = classMeasures, "Brier is the squared error of the probabilities, and ECE the gap between confidence and accuracy: lower is better."
+		measures, reading = classMeasures, "AUC and average precision say how well the rows are ranked: higher is better. "+
+			"Brier is the squared error of the probabilities, and ECE the gap between confidence and accuracy: lower is better."
 	}
 	scores := compare(measures,
-		[]string{"Posterior", "Networks before sampling", "Linear baseline"},
-		[]*predictive.Scores{sampled, ensemble, s.problem.Baseline.Linear})
-	scores.Reading = "The best of each column is bold. LPPD is the mean log probability given to what was observed: higher is better. " + reading
+		[]string{"Posterior", "Networks before sampling", "Linear baseline", "Constant baseline"},
+		[]*predictive.Scores{s.test, s.ensemble, s.problem.Baseline.Linear, s.problem.Baseline.Constant})
+	scores.Reading = "The posterior is the model, and the best of each column is bold. " + reading +
+		" LPPD is the mean log probability given to what was observed: higher is better."
 	built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", which had no part in the fit."
 	built.Tables = []table{scores}
 	return built, nil
 }
 
 func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error) {
-	if s.summary != nil {
+	// A summary of version 1 has neither of these.
+	if s.summary != nil && s.summary.Test != nil && (chart.Drawable(s.summary.Test.MAE) || chart.Drawable(s.summary.Test.BaseRate)) {
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
 	test := s.problem.Rows.Test()
@@ -154,6 +158,14 @@ func compare(measures []measure, names []string, models []*predictive.Scores) ta
 	return t
 }
 
+func describePrior(spec mlp.Spec) string {
+	if spec.Scales == nil {
+		return fmt.Sprintf("normal, with sd %.4g on every weight and bias", spec.PriorSD)
+	}
+	return fmt.Sprintf("learned: the weights from each column, and those of each later layer, have their own scale, "+
+		"so a column that does not help is shrunk away; the biases are normal, with sd %.4g", spec.PriorSD)
+}
+
 func (s *subject) about() (section, error) {
 	settings := s.manifest.Settings
 	length, _, err := s.run.Length()
@@ -168,7 +180,7 @@ func (s *subject) about() (section, error) {
 	facts := table{Title: "Settings", Class: "text", Rows: [][]cell{
 		cells("Network", fmt.Sprintf("%s, %s, %s", count(s.spec.Inputs, "input"), network, count(s.spec.Dim(), "parameter"))),
 		cells("Likelihood", string(s.spec.Likelihood)),
-		cells("Prior", fmt.Sprintf("normal, with sd %.4g", s.spec.PriorSD)),
+		cells("Prior", describePrior(s.spec)),
 		cells("Plan", settings.Describe(s.spec)),
 		cells("Seed", fmt.Sprint(settings.Seed)),
 		cells("Kernel", s.manifest.Kernel),

@@ -25,6 +25,9 @@ func PNG(ctx context.Context, w io.Writer, run *record.Run, threads int) error {
 	if s.model == nil {
 		return errors.New("the run has no usable draws, so there is no picture: write the report as HTML to see why")
 	}
+	if err := s.question(); err != nil {
+		return err
+	}
 	tiles, err := s.tiles()
 	if err != nil {
 		return err

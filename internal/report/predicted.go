@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/chart"
-	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/record"
 )
 
 const (
 	mostIntervals = 250
+	worstShown    = 10
 	mostClasses   = 12
 )
 
@@ -26,13 +27,8 @@ func (s *subject) predicted() (section, error) {
 	}
 	built := section{ID: "predictions", Title: "Predictions"}
 	if s.classification() {
-		rows := s.rows.AtMost(s.affordable(len(s.model.Draws), mostIntervals, mostShownRows))
-		summaries, err := s.model.Summarize(s.ctx, rows.ForModel(), nil, s.threads)
-		if err != nil {
-			return built, err
-		}
-		built.Lead = "On " + s.describeRows(rows.Len()) + "."
-		built.Figures = []figure{confusion(s.manifest.Schema.Classes, rows.Y, summaries), confidence(rows.Y, summaries)}
+		built.Lead = "On " + s.describeRows(s.rows.Len()) + "."
+		built.Figures = append([]figure{confusion(s.manifest.Schema.Classes, s.rows.Y, s.answers), confidence(s.rows.Y, s.answers)}, rankingFigures(s.rankings())...)
 		return built, nil
 	}
 	intervals, err := s.intervals()
@@ -41,8 +37,9 @@ func (s *subject) predicted() (section, error) {
 	}
 	legend := []chart.Key{keyOf("inside its 90% interval", chart.Blue), keyOf("outside", chart.Orange)}
 	built.Lead = "On " + s.describeRows(len(intervals)) + "."
-	if all := s.problem.Rows.Counts.Test; all > len(intervals) {
-		built.Lead = fmt.Sprintf("On %d of the %s test rows, evenly spread.", len(intervals), whole(all))
+	if s.rows.Len() > len(intervals) {
+		built.Lead = fmt.Sprintf("On %d of %s: the %d with the largest errors, and others evenly spread. So more are outside their intervals here than overall.",
+			len(intervals), s.describeRows(s.rows.Len()), worstShown)
 	}
 	built.Figures = []figure{{
 		Title: "Predicted against observed", Legend: legend, SVG: asFigure(s.againstObserved(intervals)),
@@ -54,13 +51,19 @@ func (s *subject) predicted() (section, error) {
 	return built, nil
 }
 
+// intervals are of evenly spread rows, and of the worst, which a sample would probably miss.
 func (s *subject) intervals() ([]interval, error) {
-	rows := s.rows.AtMost(mostIntervals)
-	summaries, err := s.model.Summarize(s.ctx, rows.ForModel(), []float64{0.05, 0.5, 0.95}, s.threads)
+	rows := append(record.Spread(s.rows.Len(), mostIntervals), s.worstRows(worstShown)...)
+	slices.Sort(rows)
+	return s.intervalsOf(slices.Compact(rows))
+}
+
+func (s *subject) intervalsOf(rows []int) ([]interval, error) {
+	summaries, err := s.model.Summarize(s.ctx, s.model.Pick(s.rows.ForModel(), rows), []float64{0.05, 0.5, 0.95}, s.threads)
 	var intervals []interval
-	for row, summary := range summaries {
+	for i, summary := range summaries {
 		q := summary.Quantiles
-		intervals = append(intervals, interval{rows.Y[row], q[0], q[1], q[2]})
+		intervals = append(intervals, interval{s.rows.Y[rows[i]], q[0], q[1], q[2]})
 	}
 	return intervals, err
 }
@@ -121,7 +124,7 @@ func commonClasses(y []float64, classes, most int) []int {
 	return slices.Sorted(slices.Values(first(order, most)))
 }
 
-func confusion(classes []string, y []float64, summaries []predictive.Summary) figure {
+func confusion(classes []string, y []float64, answers []answer) figure {
 	shown := commonClasses(y, len(classes), mostClasses)
 	names := mapped(shown, func(class int) string { return shorten(classes[class], labelRunes) })
 	reading := "Rows are the observed classes and columns the predicted ones, so every count off the diagonal is a mistake."
@@ -136,8 +139,8 @@ func confusion(classes []string, y []float64, summaries []predictive.Summary) fi
 		return len(shown)
 	}
 	counts, totals := mapped(names, func(string) []int { return make([]int, len(names)) }), make([]int, len(names))
-	for row, summary := range summaries {
-		counts[place(int(y[row]))][place(summary.Label)]++
+	for row, a := range answers {
+		counts[place(int(y[row]))][place(a.label)]++
 		totals[place(int(y[row]))]++
 	}
 	matrix := &table{Class: "matrix", Head: append([]string{"observed ↓ predicted →"}, names...)}
@@ -151,12 +154,12 @@ func confusion(classes []string, y []float64, summaries []predictive.Summary) fi
 	return figure{Title: "Confusion matrix", Reading: reading, Table: matrix}
 }
 
-func confidence(y []float64, summaries []predictive.Summary) figure {
+func confidence(y []float64, answers []answer) figure {
 	const bins = 20
 	var right, wrong [bins]float64
-	for row, summary := range summaries {
-		bin := min(max(int(bins*summary.Probabilities[summary.Label]), 0), bins-1)
-		if summary.Label == int(y[row]) {
+	for row, a := range answers {
+		bin := min(max(int(bins*a.confidence), 0), bins-1)
+		if a.label == int(y[row]) {
 			right[bin]++
 		} else {
 			wrong[bin]++

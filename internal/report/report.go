@@ -1,5 +1,5 @@
 // Package report draws a run or a study as one offline page.
-// Every figure works on a bounded sample of rows, draws and chains, so neither time nor size grows with the run.
+// The test rows are each predicted once. Every other figure works on a bounded sample of rows, draws and chains, and the size is bounded.
 package report
 
 import (
@@ -27,6 +27,7 @@ var (
 // page is what the template shows. Users' text is held as plain strings, which the template escapes.
 type page struct {
 	Title, Subtitle, Version string
+	Opening                  []string
 	Verdict                  verdict
 	Sections                 []section
 }
@@ -93,7 +94,13 @@ func newPage(ctx context.Context, run *record.Run, threads int) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	return s.page("Predicting ", s.progress, s.scores, s.predicted, s.calibration, s.anytime, s.candidates, s.traces, s.effects, s.timing, s.about)
+	if err := s.question(); err != nil {
+		return page{}, err
+	}
+	p, err := s.page("Predicting ", s.progress, s.scores, s.predicted, s.worst, s.calibration, s.groups, s.effects,
+		s.anytime, s.candidates, s.traces, s.timing, s.about)
+	p.Opening = s.opening()
+	return p, err
 }
 
 // page builds the sections in order, and leaves out those that have nothing to show.

@@ -74,6 +74,15 @@ func fitted(t *testing.T, options run.Job) *record.Run {
 	return must(record.Open(options.Out))
 }
 
+func questioned(t *testing.T, options run.Job) *subject {
+	t.Helper()
+	s := must(load(t.Context(), fitted(t, options), 1))
+	if err := s.question(); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
 func studied(t *testing.T) *record.Run {
 	options := smallOptions(t, asNumber)
 	options.Candidates, options.Chains, options.Warmup, options.Draws = 0, 0, new(60), 20
@@ -107,7 +116,7 @@ func wantSections(t *testing.T, html, ids string) {
 	}
 }
 
-const allSections = "verdict scores predictions calibration anytime candidates chains effects time about"
+const allSections = "opening verdict scores predictions worst calibration groups effects anytime candidates chains time about"
 
 func TestPagesInABrowser(t *testing.T) {
 	for _, c := range []struct {
@@ -116,9 +125,9 @@ func TestPagesInABrowser(t *testing.T) {
 		phrases        []string
 	}{
 		{"regression", allSections, func(t *testing.T) *record.Run { return fitted(t, smallOptions(t, asNumber)) },
-			[]string{"Predicted against observed", "Linear baseline", "</text><img"}},
+			[]string{"Predicted against observed", "Linear baseline", "Constant baseline", "for always guessing the average", "By site", "</text><img"}},
 		{"classification", allSections, func(t *testing.T) *record.Run { return fitted(t, smallOptions(t, asClass)) },
-			[]string{"Confusion matrix", "Reliability diagram"}},
+			[]string{"Confusion matrix", "Reliability diagram", "ROC curve", "Precision and recall"}},
 		{"study", "verdict scores claims figures about", studied, []string{"Baseline", "c = 8", "(Figure 2)"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -156,7 +165,7 @@ func TestPagesInABrowser(t *testing.T) {
 }
 
 func TestEffectsRecoverTheTruthInUsersUnits(t *testing.T) {
-	e := must(load(t.Context(), fitted(t, smallOptions(t, asNumber)), 1)).newEffects()
+	e := questioned(t, smallOptions(t, asNumber)).newEffects()
 	effects := e.ranked()
 	if names := mapped(effects, func(f effect) string { return f.Name }); len(names) != 4 || names[0] != script || names[3] != "idle" {
 		t.Fatalf("the columns rank %q", names)
@@ -178,13 +187,6 @@ func TestEffectsRecoverTheTruthInUsersUnits(t *testing.T) {
 			}
 		}
 	}
-}
-
-func share(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 func TestAnytimeCurvePassesThroughTheScores(t *testing.T) {
@@ -218,7 +220,11 @@ func TestRunsWithPartsMissing(t *testing.T) {
 			options := smallOptions(t, asNumber)
 			c.change(&options)
 			html := rendered(t, fitted(t, options))
-			wantSections(t, html, allSections)
+			if name == "one test row" {
+				wantSections(t, html, strings.Replace(allSections, "groups", "", 1))
+			} else {
+				wantSections(t, html, allSections)
+			}
 			if !strings.Contains(html, c.phrase) {
 				t.Errorf("the page does not say %q", c.phrase)
 			}

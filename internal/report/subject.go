@@ -9,9 +9,11 @@ import (
 
 	"github.com/warmchain/warmchain/internal/chart"
 	"github.com/warmchain/warmchain/internal/diag"
+	"github.com/warmchain/warmchain/internal/explain"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/posterior"
+	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/record"
 	"github.com/warmchain/warmchain/internal/rundir"
 )
@@ -44,6 +46,14 @@ type subject struct {
 	// rows are those that the figures show, and rowsKind is "test", "validation" or "training".
 	rows     record.Part
 	rowsKind string
+
+	// question fills these in, if there is a model. answers has one for each of rows.
+	answers        []answer
+	importance     []explain.Importance
+	test, ensemble *predictive.Scores
+	// ranks has the rows in order of the probability of each of rankedClasses.
+	rankedClasses []int
+	ranks         []predictive.Ranking
 }
 
 func newSubject(ctx context.Context, run *record.Run, threads int) (*subject, error) {
@@ -58,7 +68,7 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 	if s, err = newSubject(ctx, run, threads); err != nil {
 		return nil, err
 	}
-	s.rows, s.rowsKind = s.problem.Rows.Test().AtMost(mostShownRows), "test"
+	s.rows, s.rowsKind = s.problem.Rows.Test(), "test"
 	if s.rows.Len() == 0 {
 		s.rows, s.rowsKind = s.problem.Rows.Check(), s.scoringKind()
 	}

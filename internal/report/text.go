@@ -2,15 +2,12 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/warmchain/warmchain/internal/chart"
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 // Limits on users' text, in characters, and on the rows of a table.
@@ -58,16 +55,9 @@ func firstOf(n int, nouns string) string {
 	return fmt.Sprintf(" These are the first %d of %s %s.", mostTableRows, whole(n), nouns)
 }
 
-var english = message.NewPrinter(language.BritishEnglish)
+func whole(n int) string { return plain.Whole(n) }
 
-func whole(n int) string { return english.Sprintf("%d", n) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return whole(n) + " " + noun
-}
+func count(n int, noun string) string { return plain.Count(n, noun) }
 
 func formatted(format string, x float64) string {
 	if !chart.Drawable(x) {
@@ -76,15 +66,19 @@ func formatted(format string, x float64) string {
 	return strings.Replace(fmt.Sprintf(format, x), "-", "−", 1)
 }
 
-// number has four significant digits, or all those before the point.
 func number(x float64) string {
-	if size := math.Abs(x); size >= 1000 && size < 1e9 {
-		return formatted("%.0f", x)
+	if !chart.Drawable(x) {
+		return undefined
 	}
-	return formatted("%#.4g", x)
+	return strings.Replace(plain.Number(x), "-", "−", 1)
 }
 
-func percent(share float64) string { return formatted("%.1f%%", 100*share) }
+func percent(share float64) string {
+	if !chart.Drawable(share) {
+		return undefined
+	}
+	return strings.Replace(plain.Percent(share), "-", "−", 1)
+}
 
 func optional(format string, x *float64) string {
 	if x == nil {

@@ -190,15 +190,7 @@ func (p *prepared) tasks(run *record.Run) *pipeline.Pipeline {
 
 // describe tells the user how the table was read, and what will be done with it.
 func (j *Job) describe(data *dataset.Dataset, manifest *record.Manifest) {
-	columns := data.Schema.Describe()
-	width := 0
-	for _, column := range columns {
-		width = max(width, min(len(column.Name), 24))
-	}
-	for _, column := range columns {
-		j.Note("  %-*s  %-11s %s", width, column.Name, column.Kind, column.Detail)
-	}
-	for _, note := range data.Notes {
+	for _, note := range append(data.Schema.Outline(), data.Notes...) {
 		j.Note("%s", note)
 	}
 	for _, warning := range manifest.Warnings {

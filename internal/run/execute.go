@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 
+	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/executor"
+	"github.com/warmchain/warmchain/internal/explain"
 	"github.com/warmchain/warmchain/internal/mlp"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/plain"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/record"
@@ -29,6 +32,8 @@ type Outcome struct {
 	Model func() (*model.Model, error)
 	// Sampled are the rows that the posterior is conditioned on.
 	Sampled model.Rows
+	// Fit is what the opening of a fit's output is made from.
+	Fit plain.Fit
 }
 
 // stagesOf lists all the work of a fit or a study.
@@ -72,7 +77,20 @@ func (e Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request
 	}
 	outcome.Summary.Warnings, outcome.Model = completed(outcome.Summary.Warnings), tasks.Model
 	outcome.Sampled = problem.Sampled().ForModel()
-	return outcome, nil
+	// The run is whole and saved, and this is brief, so an interruption is not to lose its result.
+	return outcome, outcome.sumUp(context.WithoutCancel(ctx), problem.Baseline.Constant, e.threads())
+}
+
+// sumUp spends about a hundredth of the sampling's work on what matters most. A gradient costs about three passes.
+func (o *Outcome) sumUp(ctx context.Context, constant *predictive.Scores, threads int) error {
+	fitted, err := o.Model()
+	if err != nil {
+		return err
+	}
+	ranked, err := explain.Glance(ctx, fitted, o.Sampled, o.Summary.Cost.Gradients*len(o.Sampled.Y)/32, threads)
+	o.Fit = explain.Describe(fitted, ranked)
+	o.Fit.Test, o.Fit.Constant, o.Fit.Faulty = o.Summary.Test, constant, o.Summary.Diagnosis.Verdict != diag.OK
+	return err
 }
 
 // execute runs the pending tasks, and returns the warnings that they gave.
