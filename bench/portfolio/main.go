@@ -25,7 +25,7 @@ var (
 	only           = flag.String("only", "", "use only these tables, separated by commas")
 	journalPath    = flag.String("journal", "", "the file that keeps finished fits")
 	out            = flag.String("out", "", "the file to write the portfolio to")
-	configurations = flag.Int("configurations", 12, "the number in the first round")
+	configurations = flag.Int("configurations", 9, "the number in the first round")
 	rounds         = flag.Int("rounds", 2, "each keeps a third of the configurations, and gives them three times the effort")
 	effort         = flag.Float64("effort", 0.15, "the effort of a fit in the first round")
 	compare        = flag.Bool("compare", false, "compare each table's portfolio, made without it, with random search")
