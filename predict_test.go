@@ -109,9 +109,9 @@ func TestPredictNamesTheFirstBadRow(t *testing.T) {
 }
 
 // The files are never rewritten: a model of each version must predict the same for good.
-func TestModelFilesOfVersion1PredictAsTheyDid(t *testing.T) {
+func TestModelFilesOfEachVersionPredictAsTheyDid(t *testing.T) {
 	folder := filepath.Join("internal", "model", "testdata")
-	for _, name := range []string{"v1-regression", "v1-classification"} {
+	for _, name := range []string{"v1-regression", "v1-classification", "v2-mixture", "v2-hurdle", "v2-ordinal", "v2-negative-binomial", "v2-classification"} {
 		m, err := warmchain.Open(filepath.Join(folder, name+".wcm"))
 		if err != nil {
 			t.Fatal(err)

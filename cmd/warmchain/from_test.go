@@ -156,7 +156,7 @@ func TestFromRefusesWhatTheEarlierModelCannotBe(t *testing.T) {
 	refuse(t, from(textFile(t, "few.csv", "site,y\nhill,1\n")), `no column "x"`)
 	refuse(t, from(table, "--out", earlier.folder, "--force"), "would replace what it is made from")
 	refuse(t, from(table, "--from", earlier.modelFile()), "name the folder that fit wrote")
-	refuse(t, from(table, "--from", filepath.Join(oldRuns, "sampling")), "resume it first")
+	refuse(t, from(table, "--from", filepath.Join(firstRuns, "sampling")), "resume it first")
 
 	counts := fitWith(t, table, slices.Concat(smallStart, []string{"--target", "day", "--likelihood", "poisson", "--ignore", "farm", "--test-size", "0"})...)
 	refuse(t, from(siteTable(t, rows, []string{"-3,f1,hill,0,0\n"}), "--from", counts.folder), "line 92", "the target is -3", "poisson")
@@ -168,7 +168,7 @@ func TestFromRefusesWhatTheEarlierModelCannotBe(t *testing.T) {
 func TestFromContinuesARunOfVersion1(t *testing.T) {
 	text, err := os.ReadFile(newSmallJob(t).data)
 	check(t, err)
-	earlier := fitted{folder: filepath.Join(oldRuns, "finished")}
+	earlier := fitted{folder: filepath.Join(firstRuns, "finished")}
 	later := earlier.continued(t, textFile(t, "more.csv", string(text)+"0.5,0.5,0.7\n-0.5,1,0\n"), shortChains...)
 	if !strings.Contains(later.notices, "and 2 new") || strings.Contains(later.notices, "lacks") {
 		t.Errorf("the earlier rows were not all recognised:\n%s", later.notices)

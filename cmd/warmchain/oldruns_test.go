@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,12 +16,13 @@ import (
 
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/record"
 )
 
 var rewriteRuns = flag.Bool("rewrite-runs", false, "write the runs in testdata again; never do so for a format that has been released")
 
-const oldRuns = "testdata/runs-v1"
+const firstRuns, latestRuns = "testdata/runs-v1", "testdata/runs-v2"
 
 // meansFrom predicts three rows.
 func meansFrom(t *testing.T, folder string) (means []float64) {
@@ -37,33 +39,44 @@ func meansFrom(t *testing.T, folder string) (means []float64) {
 	return means
 }
 
-func writeOldRuns(t *testing.T) {
-	job, finished := newSmallJob(t, "--sampler", "mclmc", "--warmup", "300", "--thin", "20"), filepath.Join(t.TempDir(), "run")
-	table, err := os.ReadFile(job.data)
-	check(t, err)
-	if got := execute(t, string(table), smallJob{"-", job.flags}.args(finished)...); got.status != exitDone {
+// writeLatestRuns fits a curve and a category, and lets the search choose the likelihood.
+func writeLatestRuns(t *testing.T) {
+	rng, table := random.New(1, "old runs"), "a,b,y\n"
+	for range 150 {
+		a, b := rng.NormFloat64(), rng.IntN(3)-1
+		table += fmt.Sprintf("%.3f,%d,%.3f\n", a, b, 4+math.Sin(a)+float64(b)/2+0.3*rng.NormFloat64())
+	}
+	flags := strings.Fields("--target y --categorical b --hidden 4 --trials 3 --candidates 4 --chains 2 --epochs 48 --warmup 300 --draws 12 --thin 20")
+	finished := filepath.Join(t.TempDir(), "run")
+	if got := execute(t, table, smallJob{"-", flags}.args(finished)...); got.status != exitDone {
 		t.Fatal(got.stderr)
 	}
 	training, sampling := unstarted(t, finished), unstarted(t, finished)
 	new(work).runUntil(t, training, moment{Stage: pipeline.StageCandidates, Position: 2.5})
 	new(work).runUntil(t, sampling, moment{Stage: pipeline.StageSampling, Position: 1.75})
-	check(t, os.RemoveAll(oldRuns))
+	check(t, os.RemoveAll(latestRuns))
 	for name, folder := range map[string]string{"finished": finished, "training": training, "sampling": sampling} {
 		run, err := record.Open(folder)
 		check(t, err)
 		run.Dir.RemoveHalfWritten()
 		check(t, os.Remove(run.Dir.Path("warmchain.lock")))
-		check(t, os.CopyFS(filepath.Join(oldRuns, name), os.DirFS(folder)))
+		check(t, os.CopyFS(filepath.Join(latestRuns, name), os.DirFS(folder)))
 	}
 	means, err := json.Marshal(meansFrom(t, finished))
 	check(t, err)
-	check(t, os.WriteFile(filepath.Join(oldRuns, "means.json"), append(means, '\n'), 0o666))
+	check(t, os.WriteFile(filepath.Join(latestRuns, "means.json"), append(means, '\n'), 0o666))
 }
 
-func TestRunsOfFormatVersion1StillResumeAndPredict(t *testing.T) {
+func TestRunsOfEachVersionStillResumeAndPredict(t *testing.T) {
 	if *rewriteRuns {
-		writeOldRuns(t)
+		writeLatestRuns(t)
 	}
+	for _, runs := range []string{firstRuns, latestRuns} {
+		t.Run(filepath.Base(runs), func(t *testing.T) { wantResumed(t, runs) })
+	}
+}
+
+func wantResumed(t *testing.T, oldRuns string) {
 	var want []float64
 	text, err := os.ReadFile(filepath.Join(oldRuns, "means.json"))
 	check(t, errors.Join(err, json.Unmarshal(text, &want)))
@@ -94,10 +107,12 @@ func TestRunsOfFormatVersion1StillResumeAndPredict(t *testing.T) {
 }
 
 // A renamed setting would be read as zero, and an old run would go on differently without a word.
-func TestEveryKeyOfAVersion1ManifestIsStillKnown(t *testing.T) {
-	var header struct{ Record json.RawMessage }
-	check(t, frame.Format{Kind: "run", Version: 1}.ReadFile(filepath.Join(oldRuns, "finished", "manifest.wc"), &header, nil))
-	decoder := json.NewDecoder(bytes.NewReader(header.Record))
-	decoder.DisallowUnknownFields()
-	check(t, decoder.Decode(new(record.Manifest)))
+func TestEveryKeyInTheManifestOfEachVersionIsStillKnown(t *testing.T) {
+	for version, runs := range map[int]string{1: firstRuns, 2: latestRuns} {
+		var header struct{ Record json.RawMessage }
+		check(t, frame.Format{Kind: "run", Version: version}.ReadFile(filepath.Join(runs, "finished", "manifest.wc"), &header, nil))
+		decoder := json.NewDecoder(bytes.NewReader(header.Record))
+		decoder.DisallowUnknownFields()
+		check(t, decoder.Decode(new(record.Manifest)))
+	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/warmchain/warmchain/internal/frame"
 )
 
-var format = frame.Format{Kind: "model", Version: 1}
+var format = frame.Format{Kind: "model", Version: 2}
 
 // stored is the part of a model that the file keeps as arrays.
 type stored struct {

@@ -60,7 +60,7 @@ func TestUnusableFilesAreBadInput(t *testing.T) {
 		"checksum":             flipped,
 		"not a warmchain":      []byte("x,y\n1,2\n"),
 		`not a "model" file`:   forgeModel(t, frame.Format{Kind: "chain", Version: 1}, modeltest.Regression()),
-		"upgrade warmchain":    forgeModel(t, frame.Format{Kind: "model", Version: 2}, modeltest.Regression()),
+		"upgrade warmchain":    forgeModel(t, frame.Format{Kind: "model", Version: 3}, modeltest.Regression()),
 		"name a run folder or": nil,
 	} {
 		path := filepath.Join(t.TempDir(), "m.wcm")

@@ -26,7 +26,7 @@ const (
 	lockName     = "warmchain.lock"
 )
 
-var format = frame.Format{Kind: "run", Version: 1}
+var format = frame.Format{Kind: "run", Version: 2}
 
 // Record is a value that is stored as its JSON and the arrays that it names.
 type Record interface {
