@@ -1,6 +1,6 @@
 // Command accuracy reruns the tables of docs/accuracy.md.
 //
-//	go run ./bench/accuracy -data FOLDER scores|ablations|selection|starts
+//	go run ./bench/accuracy -data FOLDER scores|ensembles|selection|starts
 //
 // The folder holds the data sets that the page lists.
 package main
@@ -18,10 +18,9 @@ import (
 )
 
 var (
-	data     = flag.String("data", "", "the folder of data sets")
-	only     = flag.String("tasks", "", "run only these tasks, separated by commas")
-	repeats  = flag.Int("seeds", len(seeds), "the number of seeds")
-	variants = flag.String("variants", "", "run only these ablations, separated by commas")
+	data    = flag.String("data", "", "the folder of data sets")
+	only    = flag.String("tasks", "", "run only these tasks, separated by commas")
+	repeats = flag.Int("seeds", len(seeds), "the number of seeds")
 )
 
 func main() {
@@ -38,15 +37,20 @@ func run(ctx context.Context, table string) error {
 	}
 	switch table {
 	case "scores":
-		return printScores(ctx)
+		_, err := printScores(ctx)
+		return err
 	case "selection":
 		return withTuningRows(ctx, printSelection)
 	case "starts":
 		return printStarts(ctx)
-	case "ablations":
-		return withTuningRows(ctx, printAblations)
+	case "ensembles":
+		firstRuns, err := printScores(ctx)
+		if err != nil {
+			return err
+		}
+		return printEnsembles(ctx, firstRuns)
 	}
-	return errors.New("choose a table: scores, ablations, selection or starts")
+	return errors.New("choose a table: scores, ensembles, selection or starts")
 }
 
 func listed(list, name string) bool {
@@ -55,6 +59,14 @@ func listed(list, name string) bool {
 
 func chosenTasks() []task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !listed(*only, t.name) })
+}
+
+func tuningTasks() (chosen []task, names []string) {
+	chosen = slices.DeleteFunc(chosenTasks(), func(t task) bool { return t.tuningEffort == 0 })
+	for _, t := range chosen {
+		names = append(names, t.name)
+	}
+	return chosen, names
 }
 
 func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Result, err error) {

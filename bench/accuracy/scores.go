@@ -35,17 +35,16 @@ func collect(results []*warmchain.Result, figure func(*warmchain.Result) float64
 func finalSeeds() []uint64 { return seeds[:min(*repeats, len(seeds))] }
 
 // printScores runs each task for its budget, and so needs an idle machine.
-func printScores(ctx context.Context) error {
+func printScores(ctx context.Context) (firstRuns []*warmchain.Result, err error) {
 	suite.PrintHeader("Data", "LPPD", "RMSE", "Gaussian NLL", "Coverage", "LPPD before sampling",
 		"Search", "Candidates", "Sampling", "Longest total", "Verdicts")
-	var firstRuns []*warmchain.Result
 	for _, t := range chosenTasks() {
 		var results []*warmchain.Result
 		verdicts := []string{}
 		for _, seed := range finalSeeds() {
 			result, err := fit(ctx, t.options(*data, seed))
 			if err != nil {
-				return err
+				return nil, err
 			}
 			results, verdicts = append(results, result), append(verdicts, result.Verdict)
 		}
@@ -65,7 +64,7 @@ func printScores(ctx context.Context) error {
 			fmt.Sprintf("%.1f s", slices.Max(collect(results, func(r *warmchain.Result) float64 { return r.Seconds.Total }))),
 			strings.Join(verdicts, ", "))
 	}
-	return printEnsembles(ctx, firstRuns)
+	return firstRuns, nil
 }
 
 func lppd(r *warmchain.Result) float64 { return r.Test.LPPDStandardized }

@@ -27,7 +27,7 @@ type task struct {
 	heldOut float64
 	hidden  []int
 	budget  time.Duration
-	// tuningEffort shortens the runs of an ablation; 0 leaves the task out of them.
+	// tuningEffort shortens the runs that compare rules of selection; 0 leaves the task out of them.
 	tuningEffort float64
 }
 
@@ -61,7 +61,7 @@ func (t task) tuningOptions(folder string, repeat int) warmchain.Options {
 }
 
 // writeTuningRows writes, for each task, the rows that are test rows nowhere in the final table.
-// Ablations see no others.
+// Rules of selection are compared on no others.
 func writeTuningRows(ctx context.Context, from, to string) error {
 	tested := map[string]bool{}
 	for _, t := range tasks {

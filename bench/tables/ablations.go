@@ -32,6 +32,8 @@ var ablations = []ablation{
 	{"best-epoch", func(o *plan.Options) { o.BestEpoch = "lppd" }},
 	{"first-configuration", func(o *plan.Options) { o.Portfolio = plan.Portfolio()[:1] }},
 	{"silu", func(o *plan.Options) { o.Activation = "silu" }},
+	{"no-preconditioner", func(o *plan.Options) { o.Preconditioner = "none" }},
+	{"training-rows-only", func(o *plan.Options) { o.SampleOn = "train" }},
 	{"gaussian", func(o *plan.Options) { o.Likelihood = "gaussian" }},
 }
 
