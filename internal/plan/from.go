@@ -33,6 +33,9 @@ const (
 	sharePerChangedRow  = 1.5
 )
 
+// leastContinuedThin keeps a short chain from saving every step. Neighbours are alike, and each draw costs time in the model stage.
+const leastContinuedThin = 4
+
 func (o Options) checkFrom() error {
 	return fault.Unless(o.From == "" || o.Runs == nil && o.Folds == nil, "--from is for a single fit: its chains have seen rows that folds and studies hold out")
 }
@@ -82,7 +85,7 @@ func (o Options) CheckAgainst(origin *Origin) error {
 func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, error) {
 	origin, rows := o.Origin, CountRows(data)
 	design := origin.grown(data.Schema)
-	o.Transform = design.Target.Transform
+	o.Transform, o.Hidden = design.Target.Transform, append([]int{}, design.Network.Hidden...)
 	if err := cmp.Or(design.Network.Validate(), o.checkTargets(data),
 		o.locate(data, likelihood.Admits(design.Network.Likelihood, design.Network.Settings, targets(data)))); err != nil {
 		return Plan{}, err
@@ -91,6 +94,7 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 	settings := Settings{Seed: o.Seed, From: o.From, Network: design.Network, Counts: Counts{Candidates: chains, Chains: chains}}
 	o.inheritSampling(origin.Settings)
 	o.setSampling(&settings, rows)
+	settings.ChooseDraws = o.choosesDraws()
 	settings.Rehearsal = 0 // its starts have seen the validation rows
 	if sampling := &settings.Sampling; sampling.Batch > 0 {
 		sampling.InitialEnergyVariance = sampling.EnergyVariance // a hot start would forget them
@@ -111,7 +115,11 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 			return Plan{}, err
 		}
 	}
-	p.Settings.Counts.Length = FillLength(settings.Sampling.Sampler, settings.Counts, have)
+	length := FillLength(settings.Sampling.Sampler, settings.Counts, have)
+	if gap := min(leastContinuedThin/length.Thin, length.Draws/fewestDraws); gap > 1 && o.Draws == 0 && o.Thin == 0 && !settings.Sampling.Sampler.Traits().Trajectory {
+		length.Thin, length.Draws = length.Thin*gap, length.Draws/gap
+	}
+	p.Settings.Counts.Length = length
 	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts(), p.Settings.Sampling.check(design.Network.Dim()))
 }
 
