@@ -101,4 +101,12 @@ func TestAViewTrainsAsItsPackedCopy(t *testing.T) {
 	if got := train(view.ForTraining(spec)); !slices.Equal(got, train(packed(spec, view))) || slices.Equal(got, convert[float32](start)) {
 		t.Error("the weights differ, or have not moved")
 	}
+	var rows []int
+	for row := 300; row < 700; row++ {
+		rows = append(rows, row)
+	}
+	tail := View{view.X[300*spec.Inputs:], view.Y[300:], view.Weight[300:], view.Exposure[300:]}
+	if !slices.Equal(train(view.SampleForTraining(spec, rows)), train(packed(spec, tail))) {
+		t.Error("a sample trains unlike a copy of its rows")
+	}
 }

@@ -29,6 +29,32 @@ func (v View) ForTraining(spec Spec) *Data {
 	return &Data{layout: spec.layout(), rows: len(v.Y), totalWeight: v.totalWeight(), gatherer: func() gatherer { return v.newReader(spec) }}
 }
 
+// SampleForTraining is ForTraining for the listed rows only.
+func (v View) SampleForTraining(spec Spec, rows []int) *Data {
+	data := &Data{layout: spec.layout(), rows: len(rows), totalWeight: float64(len(rows))}
+	if v.Weight != nil {
+		data.totalWeight = 0
+		for _, row := range rows {
+			data.totalWeight += v.Weight[row]
+		}
+	}
+	data.gatherer = func() gatherer { return &sampleReader{whole: v.newReader(spec), rows: rows} }
+	return data
+}
+
+type sampleReader struct {
+	whole  gatherer
+	rows   []int
+	chosen [kernel.TileRows]int32
+}
+
+func (s *sampleReader) Tile(rows []int32) []float32 {
+	for i, row := range rows {
+		s.chosen[i] = int32(s.rows[row])
+	}
+	return s.whole.Tile(s.chosen[:len(rows)])
+}
+
 // A gatherer returns a tile of 1 to TileRows rows, which is valid until its next call.
 type gatherer interface{ Tile(rows []int32) []float32 }
 

@@ -32,6 +32,7 @@ func (p *Pipeline) runTrial(ctx context.Context, trial int, _ executor.Threads) 
 	// A trial that only stands for its rival is judged at its best.
 	hyper.KeepLast = hyper.KeepLast && settings.Rivals == nil
 	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil, cells: settings.Cells}
+	task.sample = settings.TrialRows
 	return p.train(ctx, record.TrialKind, task, rival, hyper)
 }
 
@@ -87,7 +88,7 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, riva
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()
-	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(), t.problem.PackedScoring(), &t.network.State); err != nil {
+	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(t.sample), t.problem.PackedScoring(), &t.network.State); err != nil {
 		return err
 	}
 	return p.drive(ctx, name, t)
@@ -97,6 +98,7 @@ type trainingTask struct {
 	stage      string
 	task       int
 	problem    *record.Problem
+	sample     int // of the training rows, or 0 for all
 	scoresRows bool
 	cells      likelihood.Cells
 	network    *record.Network

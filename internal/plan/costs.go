@@ -16,6 +16,7 @@ type Costs struct {
 	Step     float64
 	Epoch    float64
 
+	rows             int
 	rowsPerParameter float64
 	mixesEasily      bool
 }
@@ -88,6 +89,7 @@ func costsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Co
 		Step:     gradientsPerStep * perGradient,
 		Epoch:    gradientsPerEpoch * gradient,
 
+		rows:             rows,
 		rowsPerParameter: rowsPerParameter(spec, rows),
 		mixesEasily:      mixesEasily(spec),
 	}

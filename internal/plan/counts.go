@@ -104,7 +104,7 @@ func Fill(settings Settings, have Resources) Counts {
 		steps := (have.Seconds - warmStart) / have.Costs.Step
 		chains := math.Round(math.Sqrt(steps / float64(useful)))
 		if settings.Sampling.Batch > 0 {
-			chains = 2 * math.Round(chains/2) // a batch is too small to share, so an odd chain would leave a core idle
+			chains = 2 * math.Floor(chains/2) // a batch is too small to share, so an odd chain would leave a core idle
 		}
 		if counts.Warmup != Open && counts.Draws != Open {
 			chains = min(chains, steps/float64(counts.Warmup+counts.Draws*max(counts.Thin, 1)))
@@ -144,7 +144,11 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 // epochOfAll is the cost of one epoch of every network of the warm start.
 func (r Resources) epochOfAll(settings Settings, counts Counts) float64 {
 	settings.Counts = counts
-	return float64(r.slots(counts.Trials)+r.slots(counts.Candidates-settings.Recycled())) * r.Costs.Epoch
+	trials := float64(r.slots(counts.Trials))
+	if settings.TrialRows > 0 {
+		trials *= float64(settings.TrialRows) / float64(r.Costs.rows)
+	}
+	return (trials + float64(r.slots(counts.Candidates-settings.Recycled()))) * r.Costs.Epoch
 }
 
 // FillLength chooses the open parts of a chain's length, so that counts.Chains chains spend what there is.

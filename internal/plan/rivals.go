@@ -24,6 +24,8 @@ type Rival struct {
 const (
 	// trialsPerRival are scored together, since one network's score is mostly the luck of its start.
 	trialsPerRival = 2
+	// mostTrialRows tell rivals apart. On a longer table even one epoch of each would take the chains' time.
+	mostTrialRows = 250_000
 	// clearLead is the number of standard errors by which a rival must beat one that is preferred.
 	clearLead = 1
 )
@@ -41,6 +43,9 @@ func (o Options) setRivals(s *Settings, families []likelihood.Choice, rows RowCo
 	}
 	if rivals := o.rivals(networks, rows); len(rivals) > 1 && !s.ColdStart && s.Counts.Trials != 0 {
 		s.Rivals = rivals
+		if rows.Train > mostTrialRows {
+			s.TrialRows = mostTrialRows
+		}
 	}
 	s.Recycle = !o.paper() && !s.Study && s.Rivals == nil // a study's runs are independent
 }

@@ -37,6 +37,8 @@ type Settings struct {
 	// ColdStart starts each chain from a draw of the prior, with no training.
 	ColdStart bool        `json:"cold_start"`
 	Search    train.Space `json:"search"`
+	// TrialRows, if positive, is the sample of a long table's training rows on which rivals are compared.
+	TrialRows int `json:"trial_rows,omitempty"`
 	// Recycle makes the networks of the search the first candidates.
 	Recycle bool `json:"recycle"`
 	// Study starts chain i from candidate i, with no selection, and makes no model.

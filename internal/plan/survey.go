@@ -34,11 +34,17 @@ func tellingRows(part *dataset.Part) *dataset.Part {
 			seen[part.Y[row]], rows = true, append(rows, row)
 		}
 	}
-	// One row of each run, at a place that no cycle in the table can follow.
-	for i := range mostSurveyedRows {
-		_, place := math.Modf(float64(i) * math.Phi)
-		rows = append(rows, int((float64(i)+place)*float64(part.Len())/mostSurveyedRows))
-	}
+	rows = append(rows, Scatter(part.Len(), mostSurveyedRows)...)
 	slices.Sort(rows)
 	return part.Pick(slices.Compact(rows))
+}
+
+// Scatter picks one of n rows from each of so many equal runs, at a place that no cycle in a table can follow.
+func Scatter(n, runs int) []int {
+	rows := make([]int, runs)
+	for i := range rows {
+		_, place := math.Modf(float64(i) * math.Phi)
+		rows[i] = int((float64(i) + place) * float64(n) / float64(runs))
+	}
+	return rows
 }

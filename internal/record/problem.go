@@ -80,9 +80,13 @@ func (p *Problem) HeldOut() (rows Part, unseen bool) {
 	return p.Rows.Check(), false
 }
 
-// ForTraining gives a Trainer the training rows. Packing them is faster, but takes two more copies.
-func (p *Problem) ForTraining() *mlp.Data {
-	if rows := p.Rows.Training(); rows.Len() > ManyRows {
+// ForTraining gives a Trainer the training rows, or a sample of them if that is positive.
+// Packing them is faster, but takes two more copies.
+func (p *Problem) ForTraining(sample int) *mlp.Data {
+	switch rows := p.Rows.Training(); {
+	case sample > 0:
+		return rows.View().SampleForTraining(p.Network, plan.Scatter(rows.Len(), sample))
+	case rows.Len() > ManyRows:
 		return rows.View().ForTraining(p.Network)
 	}
 	return p.PackedTraining()
