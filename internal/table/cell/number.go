@@ -28,8 +28,29 @@ func plainNumber(text string) (number float64, form Form, ok bool) {
 	if whole+fraction == 0 || rest != "" && !isExponent(rest) {
 		return 0, Plain, false
 	}
+	if rest == "" && whole+fraction < len(powersOfTen) {
+		return shortDecimal(text, start, fraction), form, true
+	}
 	number, err := strconv.ParseFloat(text, 64)
 	return number, form, err == nil
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// shortDecimal reads up to 15 digits. They and the power of ten are exact in float64, so their
+// quotient is rounded as ParseFloat's result is (Clinger 1990).
+func shortDecimal(text string, start, fraction int) float64 {
+	var digits int64
+	for _, c := range []byte(text[start:]) {
+		if c != '.' {
+			digits = 10*digits + int64(c-'0')
+		}
+	}
+	number := float64(digits) / powersOfTen[fraction]
+	if text[0] == '-' {
+		return -number
+	}
+	return number
 }
 
 func countDigits(text string) int {
