@@ -1,35 +1,37 @@
 package record
 
 import (
+	"context"
 	"runtime/debug"
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
 	"github.com/warmchain/warmchain/internal/scaling"
 )
 
 // NewRows scales the rows of a split.
-func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target) *Rows {
-	return scaleRows(data, inputs, target, func(int) {})
+func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int) *Rows {
+	return scaleRows(data, inputs, target, threads, func(int) {})
 }
 
 // ConsumeRows is NewRows for the last reader of a table. It frees a long table's features as it goes, so that
 // they and the network's inputs are never both in memory. The pages of the inputs cost nothing until they are written.
-func ConsumeRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target) *Rows {
+func ConsumeRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int) *Rows {
 	if data.Train.Len() <= ManyRows {
-		return NewRows(data, inputs, target)
+		return NewRows(data, inputs, target, threads)
 	}
 	debug.FreeOSMemory() // or the runtime may write zeros to all those pages at once
-	return scaleRows(data, inputs, target, func(row int) {
+	return scaleRows(data, inputs, target, threads, func(row int) {
 		data.Train.ReleaseBefore(row)
 		debug.FreeOSMemory()
 	})
 }
 
 // scaleRows does the training rows last, and now and then tells passed how many of them are done.
-func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, passed func(row int)) *Rows {
+func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int, passed func(row int)) *Rows {
 	train, validation, test := data.Train, data.Validation, data.Test
 	rows, width := &Rows{Counts: plan.CountRows(data), TestLines: data.Test.Lines}, inputs.Width()
 	all := &rows.all
@@ -40,10 +42,15 @@ func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.T
 		rows.Examples = append(rows.Examples, features...)
 	}
 	scale := func(part *dataset.Part, first, from, to int) {
-		for row := from; row < to; row++ {
-			part.Features(row, features)
-			inputs.Apply(features, all.X[(first+row)*width:][:width])
-		}
+		_ = model.InBlocks(context.Background(), to-from, threads, func() func(start, end int) { // only a context can fail it
+			features := slices.Clone(features)
+			return func(start, end int) {
+				for row := from + start; row < from+end; row++ {
+					part.Features(row, features)
+					inputs.Apply(features, all.X[(first+row)*width:][:width])
+				}
+			}
+		})
 	}
 	scale(validation, train.Len(), 0, validation.Len())
 	scale(test, train.Len()+validation.Len(), 0, test.Len())

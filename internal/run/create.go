@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/warmchain/warmchain/internal/dataset"
@@ -63,6 +64,9 @@ func (j *Job) prepareAfresh(ctx context.Context, started time.Time) (*dataset.Da
 	frame, err := j.readFrame(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	if frame.Rows() > record.ManyRows {
+		debug.FreeOSMemory() // what reading has let go lies in pieces too small for the split to reuse
 	}
 	data, err := frame.Split(j.Split(frame.Rows()))
 	if err != nil {
@@ -153,7 +157,8 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem
 	if data.Train.Len() > record.ManyRows {
 		sample.Train = data.Train.Pick(record.Spread(data.Train.Len(), record.ManyRows))
 	}
-	baseline, err := newBaseline(record.NewRows(&sample, j.StandardInputs(&sample), design.Target), withValidation, design.Network, design.Target)
+	standard := record.NewRows(&sample, j.StandardInputs(&sample), design.Target, j.threads())
+	baseline, err := newBaseline(standard, withValidation, design.Network, design.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +166,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem
 	if j.Folds != nil {
 		newRows = record.NewRows // the next fold needs the table
 	}
-	rows := newRows(data, design.Inputs, design.Target)
+	rows := newRows(data, design.Inputs, design.Target, j.threads())
 	return record.NewProblem(design, rows, baseline, withValidation), nil
 }
 
