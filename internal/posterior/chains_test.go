@@ -62,7 +62,9 @@ func TestWithoutAHealthyChainThereIsNoModel(t *testing.T) {
 }
 
 func TestAnUnfinishedChainMakesTheModelPartial(t *testing.T) {
-	halve := func(d *record.Draws) { d.Weights, d.LogDensity = d.Weights[:len(d.Weights)/2], d.LogDensity[:d.Len()/2] }
+	halve := func(d *record.Draws) {
+		d.Weights, d.LogDensity = d.Weights[:len(d.Weights)/2], d.LogDensity[:d.Len()/2]
+	}
 	if judged := judgeAfter(t, halve, 0); judged.Model == nil || !judged.Model.Info.Partial || !judged.Diagnosis.Partial {
 		t.Errorf("got %+v", judged)
 	}
