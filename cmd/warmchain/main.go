@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/warmchain/warmchain/internal/fault"
@@ -27,13 +28,13 @@ var errStrict = errors.New("the run did not pass the --strict check")
 // memory of a long table, whose numbers hold no pointers and cost the collector next to nothing.
 const spareHeap = 10
 
-// ballast counts as in use, but is never touched and so takes no memory. It keeps a small job from collecting at every megabyte.
-var ballast []byte
-
 func main() {
 	debug.SetGCPercent(spareHeap)
-	ballast = make([]byte, 128<<20)
-	os.Exit(run(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// ballast counts as in use, but is never touched and so takes no memory. It keeps a small job from collecting at every megabyte.
+	ballast := make([]byte, 128<<20)
+	status := run(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // run is the whole program behind its streams, and returns the exit status.
