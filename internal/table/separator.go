@@ -28,7 +28,8 @@ func guessSeparator(sample []byte, skip int) string {
 				score = 0.01
 			}
 		}
-		if score > bestScore && (separator != " " || agreement(rows) > bestAgreement || !insideWords(rows, best)) {
+		oftenInValues := separator == " " || separator == ","
+		if score > bestScore && (!oftenInValues || agreement(rows) > bestAgreement || !insideWords(rows, best)) {
 			best, bestScore, bestAgreement = separator, score, agreement(rows)
 		}
 	}
@@ -39,7 +40,7 @@ func guessSeparator(sample []byte, skip int) string {
 }
 
 // insideWords reports whether most rows are left with a text that holds another separator,
-// as when the only space is that between a date and its time.
+// as when the only space is that between a date and its time, or the only comma a decimal one.
 func insideWords(rows []Record, other string) bool {
 	count := 0
 	for _, row := range rows {

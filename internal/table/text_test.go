@@ -158,6 +158,7 @@ func TestSmallAndOddTables(t *testing.T) {
 		{"1,2\n3,4\n", Options{Header: "yes"}, "1|2 / 3|4"},
 		{"a,b\n3,4\n", Options{Header: "no"}, "c1|c2 / a|b / 3|4"},
 		{"p,q\na,b\n3,4\n", Options{SkipLines: 1}, "a|b / 3|4"},
+		{"a;b;c;d\n" + strings.Repeat("1,5;x;y;z\n", 20), Options{}, "a|b|c|d" + strings.Repeat(" / 1,5|x|y|z", 20)},
 		{"a;b,c\n1;2,3\n", Options{Separator: "comma"}, "a;b|c / 1;2|3"},
 		{"a,b\n1,2\n", Options{Format: "tsv"}, "a,b / 1,2"},
 		{"a,b\n\xe0,1\n", Options{Encoding: "windows-1251"}, "a|b / а|1"},
