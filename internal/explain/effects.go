@@ -15,7 +15,7 @@ const (
 	usualRoutes = 256
 	// The routes are dealt among teams of draws. Each walk is run by one team, so that many draws take part at the cost of few.
 	mostTeams, teamDraws = 64, 4
-	// EachClass, as Options.Class, explains each row's most probable class, and measures importance over all classes.
+	// EachClass is the Options.Class that explains each row's most probable class, and measures importance over all classes.
 	EachClass = -1
 )
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/warmchain/warmchain/internal/fault"
 	"github.com/warmchain/warmchain/internal/record"
@@ -125,7 +126,7 @@ func resolved(path string) string {
 	if followed, err := filepath.EvalSymlinks(path); err == nil {
 		return followed
 	}
-	folder, name := filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+	folder, name := filepath.Split(strings.TrimRightFunc(path, func(r rune) bool { return r < utf8.RuneSelf && os.IsPathSeparator(byte(r)) }))
 	if folder == "" || name == "" {
 		return path
 	}

@@ -16,7 +16,7 @@ const (
 	// mostCheckRows bounds the cost of diagnostics on a large table.
 	mostCheckRows = 4096
 	exampleRows   = 256
-	// Beyond ManyRows, training rows are not copied, and the baseline sees only so many. As a multiple of
+	// ManyRows is where training rows cease to be copied, and the most that the baseline sees. As a multiple of
 	// mostCheckRows, that sample has the same check rows as the whole.
 	ManyRows = 64 * mostCheckRows
 )

@@ -15,8 +15,9 @@ import (
 )
 
 // Three lines are far off, and the noise is four times as large at one site, which a model with one noise cannot know.
+type written struct{ x, site string }
+
 func TestTheWorstRowsAndGroupsAreThoseOfTheFile(t *testing.T) {
-	type written struct{ x, site string }
 	for _, inputs := range []string{"standard", "curved"} {
 		rng, text, byLine := random.New(1, "worst"), bytes.NewBufferString("x,site,y\n"), map[int]written{}
 		for line := 2; line < 2002; line++ {
@@ -43,21 +44,25 @@ func TestTheWorstRowsAndGroupsAreThoseOfTheFile(t *testing.T) {
 		if n := min(len(planted), worstListed); n < 3 || len(drawn) < n || slices.ContainsFunc(listed[:n], func(line int) bool { return line%100 != 7 }) {
 			t.Errorf("the far lines are %v; the list has %v, and the scatter %d of them", planted, listed, len(drawn))
 		}
-		for _, f := range usedColumns(s.manifest.Schema) {
-			g, found := s.byColumn(f), map[string]string{}
-			for row, line := range lines {
-				if name := g.names[g.of(row)]; f.Name == "site" && name != byLine[line].site || f.Name == "x" && !inRange(byLine[line].x, name) {
-					t.Fatalf("with %s inputs, %+v is in the group %q", inputs, byLine[line], name)
-				} else {
-					found[name] = name
-				}
+		t.Run(inputs, func(t *testing.T) { wantGroupsAsWritten(t, s, byLine) })
+	}
+}
+
+func wantGroupsAsWritten(t *testing.T, s *subject, byLine map[int]written) {
+	for _, f := range usedColumns(s.manifest.Schema) {
+		g, found := s.byColumn(f), map[string]string{}
+		for row, line := range s.problem.Rows.TestLines {
+			if name := g.names[g.of(row)]; f.Name == "site" && name != byLine[int(line)].site || f.Name == "x" && !inRange(byLine[int(line)].x, name) {
+				t.Fatalf("%+v is in the group %q", byLine[int(line)], name)
+			} else {
+				found[name] = name
 			}
-			if len(found) != 5 {
-				t.Errorf("%s has the groups %v", f.Name, slices.Collect(maps.Keys(found)))
-			}
-			if rows := s.groupTable(g).Rows; f.Name == "site" && (rows[0][0].Text != "site 0" || rows[0][4].Class != "bad") {
-				t.Errorf("the noisy site is not marked: %v", rows)
-			}
+		}
+		if len(found) != 5 {
+			t.Errorf("%s has the groups %v", f.Name, slices.Collect(maps.Keys(found)))
+		}
+		if rows := s.groupTable(g).Rows; f.Name == "site" && (rows[0][0].Text != "site 0" || rows[0][4].Class != "bad") {
+			t.Errorf("the noisy site is not marked: %v", rows)
 		}
 	}
 }

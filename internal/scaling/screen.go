@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// A table with more than fewCurves numbers gets curves only for those that show an effect, and at most MostCurves.
+	// A table with more than fewCurves numbers gets curves only for those that show an effect.
 	// The others would cost most of a gradient, and give the network room to fit noise.
-	fewCurves  = 12
+	fewCurves = 12
+	// MostCurves bounds the cost however many do.
 	MostCurves = 32
 	// These are in standard deviations of the χ² that an idle column would have. It passes each about once in 60 tests.
 	clearEffect, clearTrend = 2.5, 3.5
