@@ -3,6 +3,7 @@ package warmchain
 import (
 	"errors"
 
+	"github.com/warmchain/warmchain/internal/diag"
 	"github.com/warmchain/warmchain/internal/plain"
 	"github.com/warmchain/warmchain/internal/plan"
 	"github.com/warmchain/warmchain/internal/predictive"
@@ -136,11 +137,14 @@ type CrossValidation struct {
 	LinearSE   map[string]float64 `json:"linear_se"`
 	ConstantSE map[string]float64 `json:"constant_se"`
 
-	Folds []*Result `json:"folds"`
+	// Verdict is the worst of the folds' verdicts.
+	Verdict string    `json:"verdict"`
+	Folds   []*Result `json:"folds"`
 }
 
 func newCrossValidation(folds []*run.Outcome) (*CrossValidation, error) {
 	cv := &CrossValidation{Task: string(folds[0].Manifest.Schema.Task), Folds: converted(folds, newResult)}
+	cv.Verdict = string(diag.Worst(converted(folds, func(o *run.Outcome) diag.Verdict { return o.Summary.Diagnosis.Verdict })))
 	var failures [4]error
 	cv.Test, cv.TestSE, failures[0] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Test })
 	cv.Ensemble, cv.EnsembleSE, failures[1] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Ensemble })

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +24,7 @@ func newCVCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	cmd.Flags().IntVar(&folds, "folds", 5, "`number` of folds")
-	flags := addFitFlags(cmd)
+	flags, strict := addFitFlags(cmd), addStrictFlag(cmd, "the verdict on every fold")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.resolve(cmd, args[0])
 		if err != nil {
@@ -33,19 +37,14 @@ func newCVCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case flags.json:
-			return printJSON(cmd, cv)
+			return cmp.Or(printJSON(cmd, cv), strict.check(cv.Verdict))
 		}
-		return printCrossValidation(cmd, cv)
+		return cmp.Or(printCrossValidation(cmd, cv), printFoldVerdicts(cmd.OutOrStdout(), cv), strict.check(cv.Verdict))
 	}
 	return cmd
 }
 
 func printCrossValidation(cmd *cobra.Command, cv *warmchain.CrossValidation) error {
-	for fold, result := range cv.Folds {
-		if result.Verdict != "ok" {
-			notify(cmd, "warning: the verdict on fold %d is %s. %s", fold+1, result.Verdict, result.Summary)
-		}
-	}
 	means := []map[string]float64{cv.Constant, cv.Linear, cv.Ensemble, cv.Test}
 	standardErrors := []map[string]float64{cv.ConstantSE, cv.LinearSE, cv.EnsembleSE, cv.TestSE}
 	corner := fmt.Sprintf("%d folds, mean ± s.e.", len(cv.Folds))
@@ -56,4 +55,19 @@ func printCrossValidation(cmd *cobra.Command, cv *warmchain.CrossValidation) err
 		}
 		return plain.Number(mean) + " ± " + plain.Rough(standardErrors[model][column.key]), true
 	})
+}
+
+func printFoldVerdicts(w io.Writer, cv *warmchain.CrossValidation) error {
+	var verdicts, details, advice []string
+	for fold, result := range cv.Folds {
+		verdicts = append(verdicts, result.Verdict)
+		for _, finding := range result.Findings {
+			details = append(details, fmt.Sprintf("  - Fold %d: %s\n", fold+1, finding))
+		}
+		if result.Verdict != "ok" && !slices.Contains(advice, result.Advice+"\n") {
+			advice = append(advice, result.Advice+"\n")
+		}
+	}
+	_, err := fmt.Fprintf(w, "\nVerdict: %s. By fold: %s.\n%s", cv.Verdict, strings.Join(verdicts, ", "), strings.Join(append(details, advice...), ""))
+	return err
 }

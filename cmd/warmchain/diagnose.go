@@ -1,18 +1,20 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/diag"
 )
 
 func newDiagnoseCommand() *cobra.Command {
 	var execution warmchain.Execution
-	var json, strict bool
+	var json bool
+	var strict *strictFlag
 	cmd := &cobra.Command{
 		Use:   "diagnose RUN",
-		Short: "Check a run's convergence and calibration, and give one verdict",
+		Short: "Check a run's chains and predictions, and give one verdict",
 		Example: `  warmchain diagnose run
   warmchain diagnose run --strict --json`,
 		Args: cobra.ExactArgs(1),
@@ -27,13 +29,10 @@ func newDiagnoseCommand() *cobra.Command {
 			} else {
 				err = diagnosis.WriteText(cmd.OutOrStdout())
 			}
-			if err == nil && strict && diagnosis.Verdict != diag.OK {
-				return errStrict
-			}
-			return err
+			return cmp.Or(err, strict.check(string(diagnosis.Verdict)))
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "exit with status 3 unless the verdict is ok")
+	strict = addStrictFlag(cmd, "the verdict")
 	addThreadsFlag(cmd, &execution.Threads)
 	addJSONFlag(cmd, &json)
 	return cmd

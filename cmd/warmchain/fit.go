@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,19 +27,19 @@ A flag beats the config file, which beats the preset.`,
   warmchain fit more-houses.csv --from run --out run2`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags := addFitFlags(cmd)
+	flags, strict := addFitFlags(cmd), addStrictFlag(cmd, "the verdict")
 	cmd.Flags().StringVar(&flags.options.From, "from", "", "keep this `run`'s model and continue its chains; DATA has all rows, old and new")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, err := flags.resolve(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		return withResumeHint(fitAndPrint(cmd, options, flags.json))
+		return withResumeHint(fitAndPrint(cmd, options, flags.json, *strict))
 	}
 	return cmd
 }
 
-func fitAndPrint(cmd *cobra.Command, options warmchain.Options, json bool) error {
+func fitAndPrint(cmd *cobra.Command, options warmchain.Options, json bool, strict strictFlag) error {
 	display := attachDisplay(cmd, &options.Execution)
 	result, err := warmchain.Fit(cmd.Context(), options)
 	display.close()
@@ -48,7 +49,7 @@ func fitAndPrint(cmd *cobra.Command, options warmchain.Options, json bool) error
 	if options.Budget > 0 {
 		notify(cmd, "To repeat this run exactly, replace --budget with: %s", repeatFlags(result.Counts))
 	}
-	return printResult(cmd, result, json)
+	return cmp.Or(printResult(cmd, result, json), strict.check(result.Verdict))
 }
 
 // withResumeHint tells the user of a stopped run how to go on.

@@ -36,6 +36,7 @@ type Part struct {
 	source string
 	rows   []int32
 	inputs []input
+	group  *store
 }
 
 // input joins a stored column to its encoding.
@@ -122,6 +123,9 @@ func (d *Dataset) parts() []*Part { return []*Part{d.Train, d.Validation, d.Test
 
 func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Part, error) {
 	p := &Part{source: b.source, rows: rows}
+	if at := slices.IndexFunc(d.Schema.Columns, func(c Column) bool { return c.Kind == kindGroup }); at >= 0 {
+		p.group = b.columns[at]
+	}
 	for _, c := range coders {
 		in := input{coder: c, store: b.columns[c.position]}
 		if in.store == nil {

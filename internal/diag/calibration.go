@@ -1,7 +1,6 @@
 package diag
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -17,7 +16,7 @@ func binOf(probability float64) int {
 func calibrate(in Input) Calibration {
 	c := Calibration{Coverage: []Coverage{}, PITHistogram: []int{}, Reliability: []ReliabilityBin{}}
 	if rows := in.CalibrationWeight.asRows(in.PIT); floats.Sum(rows) > 0 {
-		c.addIntervals(in.PIT, rows)
+		c.addIntervals(in, rows)
 	} else if len(in.Confidence) == len(in.Correct) {
 		c.addClasses(in.Confidence, in.Correct, in.CalibrationWeight.asRows(in.Confidence))
 	}
@@ -26,32 +25,41 @@ func calibrate(in Input) Calibration {
 
 func wholeRows(rows float64) int { return int(math.Round(rows)) }
 
-func (c *Calibration) addIntervals(pit, rows []float64) {
-	histogram := make([]float64, calibrationBins)
-	for row, u := range pit {
-		if finite(u) {
-			histogram[binOf(u)] += rows[row]
-		}
+func (c *Calibration) addIntervals(in Input, rows []float64) {
+	share := func(chances []float64) float64 { return stat.Mean(chances, rows) }
+	total, before := floats.Sum(rows), 0.0
+	for bin := range calibrationBins {
+		upTo := share(in.pitBelow(float64(bin+1) / calibrationBins))
+		c.PITHistogram, before = append(c.PITHistogram, wholeRows(total*upTo)-wholeRows(total*before)), upTo
 	}
-	c.Rows, c.PITHistogram = wholeRows(floats.Sum(rows)), collect(histogram, wholeRows)
-	c.PITDistance = defined(distanceFromUniform(pit, rows))
+	var distance float64
+	for step := 1; step < pitLevels; step++ {
+		level := float64(step) / pitLevels
+		distance = max(distance, math.Abs(share(in.pitBelow(level))-level))
+	}
+	c.Rows, c.PITDistance = wholeRows(total), defined(distance)
 	for _, level := range coverageLevels {
-		inside := collect(pit, func(u float64) float64 { return indicator(math.Abs(u-0.5) <= level/2) })
-		c.Coverage = append(c.Coverage, Coverage{level, stat.Mean(inside, rows)})
+		c.Coverage = append(c.Coverage, Coverage{level, share(in.covered(level))})
 	}
 }
 
-// distanceFromUniform is Kolmogorov's statistic.
-func distanceFromUniform(pit, rows []float64) (distance float64) {
-	sorted, order := collect(pit, func(u float64) float64 { return cmp.Or(indicator(!finite(u)), u) }), make([]int, len(pit))
-	floats.Argsort(sorted, order)
-	below, total := 0.0, floats.Sum(rows)
-	for i, row := range order {
-		distance = max(distance, sorted[i]-below/total)
-		below += rows[row]
-		distance = max(distance, below/total-sorted[i])
+// pitBelow is the chance that each row's randomised PIT is below a level. Counting chances in place of
+// random values keeps their noise out of the verdict.
+func (in Input) pitBelow(level float64) []float64 {
+	chances := collect(in.PIT, func(u float64) float64 { return indicator(u < level || level == 1) })
+	for row, width := range in.PITWidth {
+		if width > 0 && chances[row] > 0 {
+			chances[row] = min((level-in.PIT[row])/width, 1)
+		}
 	}
-	return distance
+	return chances
+}
+
+// covered is the chance that each row lies in the central interval of a level.
+func (in Input) covered(level float64) []float64 {
+	chances := in.pitBelow((1 + level) / 2)
+	floats.Sub(chances, in.pitBelow((1-level)/2))
+	return chances
 }
 
 func (c *Calibration) addClasses(confidence []float64, correct []bool, rows []float64) {

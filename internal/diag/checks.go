@@ -6,28 +6,30 @@ import (
 )
 
 func (r *review) checkCompleteness() {
-	advice := adviseWarmup
-	if slices.ContainsFunc(r.Chains, func(c Chain) bool { return c.ColdStart }) {
-		advice = adviseWarmStart
+	remedy := r.betterSteps()
+	if r.Setup.Transformed && !slices.ContainsFunc(r.report.Chains, func(c ChainReport) bool { return c.Status != Dying }) {
+		remedy = freeDistribution // a transform limits the noise, so a target that it does not suit sinks every chain
 	}
 	switch {
 	case len(r.healthy) == 0 && r.Partial:
-		r.find(Fail, adviseResume, "The run has not finished, and has no healthy chain yet.")
+		r.find(Fail, resume, "The run has not finished, and has no healthy chain yet.")
 	case len(r.healthy) == 0:
-		r.find(Fail, advice, "No chain is healthy, so there is no posterior to predict from.")
+		r.find(Fail, remedy, "No chain is healthy, so there is no posterior to predict from.")
 	case r.Partial:
-		r.find(Warn, adviseResume, "The run has not finished: these figures cover the draws so far.")
+		r.find(Warn, resume, "The run has not finished: these figures cover the draws so far.")
 	}
-	tell := r.suspect
-	if float64(len(r.Chains)-len(r.healthy)) > leftOutWarn*float64(len(r.Chains)) {
-		tell = func(advice, format string, args ...any) { r.find(Warn, advice, format, args...) }
-	}
+	many := float64(len(r.Chains)-len(r.healthy)) > leftOutWarn*float64(len(r.Chains))
 	for _, c := range r.report.Chains {
-		if c.Status != Healthy {
-			tell(advice, "Chain %d is %s and is left out: %s.", c.Index, c.Status, c.Reason)
+		const text = "Chain %d is %s and is left out: %s."
+		switch {
+		case c.Status == Healthy:
+		case many:
+			r.find(Warn, remedy, text, c.Index, c.Status, c.Reason)
+		default:
+			r.note(text, c.Index, c.Status, c.Reason)
 		}
 	}
-	if !r.HeldOut {
+	if !r.HeldOut && len(r.healthy) > 0 {
 		r.note("The run has no held-out rows, so its predictions are judged on rows that the chains saw, which flatters it.")
 	}
 }
@@ -61,10 +63,10 @@ func (r *review) checkColdStart() {
 	rising := r.count(func(c studied) bool { return climbing(c.LogDensity) })
 	switch {
 	case first.Warmup < coldWarmup && !mixed:
-		r.find(Fail, adviseWarmStart, "The chains started from the prior with only %d steps of warm-up, "+
+		r.find(Fail, warmStart, "The chains started from the prior with only %d steps of warm-up, "+
 			"and their draws do not show that they have reached the posterior.", first.Warmup)
 	case 2*rising > len(r.healthy):
-		r.find(severity(r.drifts(driftWarn)), adviseWarmStart, "The log density is still climbing in %d of %d chains: "+
+		r.find(severity(r.drifts(driftWarn)), warmStart, "The log density is still climbing in %d of %d chains: "+
 			"they started from the prior and have not reached the posterior.", rising, len(r.healthy))
 	}
 }
@@ -81,22 +83,31 @@ func (r *review) checkLength() {
 		draws += c.report.Draws
 	}
 	if draws < fewDraws {
-		r.find(Warn, adviseLonger, "The healthy chains hold only %d draws, too few to judge or to describe a posterior.", draws)
+		r.find(Warn, r.moreDraws(), "The healthy chains hold only %d draws, too few to judge or to describe a posterior.", draws)
 	}
 	if warmup := r.healthy[0].Warmup; warmup < fewWarmup && r.typicalRHat() > mixedRHat {
-		r.find(Warn, adviseWarmup, "The sampler had %d warm-up steps, too few to tune itself, and its chains have not mixed.", warmup)
+		r.find(Warn, r.longerWarmup(), "The sampler had %d warm-up steps, too few to tune itself, and its chains have not mixed.", warmup)
 	}
-	if r.drifts(driftWarn) {
-		r.find(severity(r.drifts(driftFail)), adviseLonger,
-			"The running LPPD has not levelled off: it changed by %+.3f over the last quarter of the draws.",
-			lateDrift(r.report.RunningLPPD))
-	}
+	r.checkDrift()
 	switch mcse := r.report.RelativeMCSE; {
 	case above(mcse, relativeMCSEWarn):
-		r.find(Warn, adviseLonger, "Monte Carlo error is %.0f%% of the predictive standard deviation.", 100**mcse)
+		r.find(Warn, r.moreDraws(), "Monte Carlo error is %.0f%% of the predictive standard deviation.", 100**mcse)
 	case mcse != nil && r.typicalRHat() > mixedRHat:
 		r.note("R-hat within chains is %.2f: they move slowly, as a network's chains do. "+
 			"The Monte Carlo error that this leaves is %.1f%% of the predictive standard deviation.", r.typicalRHat(), 100**mcse)
+	}
+}
+
+// checkDrift spares a short chain from a trained network, whose score rises as long as its draws add up.
+func (r *review) checkDrift() {
+	const text = "The running LPPD has not levelled off: it changed by %+.3f over the last quarter of the draws."
+	switch drift := lateDrift(r.report.RunningLPPD); {
+	case r.drifts(driftFail):
+		r.find(severity(drift < 0 || r.healthy[0].ColdStart), r.longerWarmup(), text, drift)
+	case r.drifts(driftWarn) && (drift < 0 || r.healthy[0].ColdStart):
+		r.find(Warn, r.longerWarmup(), text, drift)
+	case r.drifts(driftWarn):
+		r.note(text+" Longer chains may predict a little better.", drift)
 	}
 }
 
@@ -110,10 +121,10 @@ func (r *review) checkAgreement() {
 	}
 	switch {
 	case above(farthest.Distance, distanceWarn):
-		r.find(Warn, adviseChains, "The chains contradict each other: chain %d predicts %.1f of its standard deviations "+
+		r.find(Warn, r.longerWarmup(), "The chains contradict each other: chain %d predicts %.1f of its standard deviations "+
 			"away from the rest.", farthest.Index, *farthest.Distance)
 	case below(between.Reach, reachWarn) && r.typicalRHat() > mixedRHat:
-		r.suspect(adviseWarmup, "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
+		r.suspect(r.betterSteps(), "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
 			"between them, so the draws add little to a plain ensemble.", 100**between.Reach)
 	case above(between.RHat, mixedRHat) && between.Spread != nil:
 		r.note("The chains are in different modes, as intended: their means spread over %.0f%% of the predictive "+
@@ -131,9 +142,9 @@ func (r *review) checkSteps() {
 	const consequence = ", so the draws may miss part of the posterior."
 	switch share := float64(failed) / float64(steps); {
 	case share > failedStepsFail:
-		r.find(Fail, adviseWarmup, text+consequence, failed, steps)
+		r.find(Fail, r.betterSteps(), text+consequence, failed, steps)
 	case share > failedStepsWarn:
-		r.suspect(adviseWarmup, text+consequence, failed, steps)
+		r.suspect(r.betterSteps(), text+consequence, failed, steps)
 	case failed > 0:
 		r.note(text+". None of those points is among the draws.", failed, steps)
 	}
@@ -145,39 +156,10 @@ func (r *review) checkSteps() {
 func (r *review) checkEnergy() {
 	low := func(c studied) bool { return below(c.report.EBFMI, ebfmiWarn) }
 	if chains := r.count(func(c studied) bool { return low(c) && len(c.Energy) >= ebfmiDraws }); chains > 0 {
-		r.suspect(adviseWarmup, "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
+		r.suspect(r.betterSteps(), "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
 			ebfmiWarn, chains, len(r.healthy))
 	} else if chains := r.count(low); chains > 0 {
 		r.note("E-BFMI is below %g in %d of %d chains, but under %d draws it mostly measures their drift.",
 			ebfmiWarn, chains, len(r.healthy), ebfmiDraws)
-	}
-}
-
-// checkCoverage reports the first band that is missed. Training rows are expected to be covered too well.
-func (r *review) checkCoverage() {
-	c := r.report.Calibration
-	if len(c.Coverage) == 0 {
-		return
-	}
-	const text = "The intervals are too %s: the %.0f%% interval holds %.1f%% of %d rows."
-	for _, band := range coverageBands {
-		observed := c.observed(band.level)
-		if surelyBelow(observed, band.low, c.Rows) {
-			fails := surelyBelow(c.observed(0.9), coverage90Fail, c.Rows)
-			r.find(severity(fails), adviseFamily, text, "narrow", 100*band.level, 100*observed, c.Rows)
-			return
-		}
-		if r.HeldOut && surelyBelow(1-observed, 1-band.high, c.Rows) {
-			r.find(Warn, adviseFamily, text, "wide", 100*band.level, 100*observed, c.Rows)
-			return
-		}
-	}
-}
-
-func (r *review) checkConfidence() {
-	c := r.report.Calibration
-	if r.HeldOut && above(c.ECE, eceWarn+c.chanceECE()) {
-		r.find(severity(above(c.ECE, eceFail+c.chanceECE())), adviseConfidence,
-			"The class probabilities are miscalibrated: confidence and accuracy differ by %.1f points on %d rows.", 100**c.ECE, c.Rows)
 	}
 }

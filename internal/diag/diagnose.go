@@ -6,26 +6,10 @@ import (
 	"strings"
 )
 
-// What to do next. Findings with one remedy share a sentence, which is then given once.
-const (
-	adviseNothing   = "Nothing needs changing: the model is ready for `warmchain predict`."
-	adviseResume    = "Finish the run with `warmchain resume RUN`."
-	adviseLonger    = "Sample for longer: `warmchain resume RUN --draws N`, or fit again with a larger --budget."
-	adviseWarmStart = "Fit again with --init warm, or with a much longer --warmup."
-	adviseWarmup    = "Fit again with a longer --warmup, or with another --sampler."
-	adviseChains    = "Fit again with more --candidates and --chains, so that no single chain matters."
-	adviseSimpler   = "Fit again with --hidden none: a linear model cannot overfit as a network can."
-	adviseFamily    = "Fit again without --likelihood, --transform and --noise, so that the distribution is chosen to suit the target; " +
-		"if it was, try --likelihood mixture."
-	adviseNoTransform = "Fit again without --transform and --likelihood: a skewed target then gets a distribution whose mean stays in range."
-	adviseRange       = "Fit again with --likelihood hurdle for amounts, or --likelihood negative-binomial for counts: neither goes below zero."
-	adviseRecording   = "Fit again without --transform, --noise and --preset paper, so that recorded values get probabilities."
-	adviseConfidence  = "Treat the probabilities with care, and fit again without --prior and --prior-sd, or with --hidden none."
-)
-
 type finding struct {
-	verdict      Verdict
-	text, advice string
+	verdict Verdict
+	text    string
+	remedy  Remedy
 }
 
 // review gathers the evidence on one run and what is made of it.
@@ -37,12 +21,14 @@ type review struct {
 	findings []finding
 	// suspicions are findings only if the predictions cannot clear them.
 	suspicions []finding
+	// shifted says that the held-out rows differ from those that the chains saw.
+	shifted bool
 }
 
 // Diagnose screens the chains, measures the healthy ones, and reaches one verdict.
 func Diagnose(in Input) Report {
 	report := Report{
-		Findings: []string{}, Notes: []string{}, RunningLPPD: []float64{},
+		Findings: []string{}, Remedies: []Remedy{}, Notes: []string{}, RunningLPPD: []float64{},
 		Chains: make([]ChainReport, len(in.Chains)), HeldOut: in.HeldOut, Partial: in.Partial,
 		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in), Predictions: describePredictions(in),
 	}
@@ -64,10 +50,9 @@ func Diagnose(in Input) Report {
 		r.checkEnergy()
 		r.checkExplosions()
 		r.checkImpossibleValues()
-		r.checkBaselines()
 		r.checkBias()
-		r.checkCoverage()
-		r.checkPIT()
+		r.checkBaselines()
+		r.checkIntervals()
 		r.checkConfidence()
 	}
 	r.weighSuspicions()
@@ -86,13 +71,13 @@ func (r *review) pool() {
 	}
 }
 
-func (r *review) find(verdict Verdict, advice, format string, args ...any) {
-	r.findings = append(r.findings, finding{verdict, fmt.Sprintf(format, args...), advice})
+func (r *review) find(verdict Verdict, remedy Remedy, format string, args ...any) {
+	r.findings = append(r.findings, finding{verdict, fmt.Sprintf(format, args...), remedy})
 }
 
 // suspect records a sampler's figure that may or may not have moved the predictions.
-func (r *review) suspect(advice, format string, args ...any) {
-	r.suspicions = append(r.suspicions, finding{Warn, fmt.Sprintf(format, args...), advice})
+func (r *review) suspect(remedy Remedy, format string, args ...any) {
+	r.suspicions = append(r.suspicions, finding{Warn, fmt.Sprintf(format, args...), remedy})
 }
 
 // weighSuspicions makes notes of them if enough held-out rows have found no fault.
@@ -121,11 +106,10 @@ func severity(fails bool) Verdict {
 func (r *review) conclude() {
 	report := r.report
 	if len(r.findings) == 0 {
-		report.Verdict, report.Advice = OK, adviseNothing
-		report.Summary = "The predictions have settled, and no check found a fault."
+		report.Verdict, report.Summary, report.Advice = OK, r.clearance(), nothingToChange
 		return
 	}
-	var advice []string
+	var advised []Remedy
 	for _, verdict := range []Verdict{Fail, Warn} {
 		for _, f := range r.findings {
 			if f.verdict != verdict {
@@ -134,10 +118,10 @@ func (r *review) conclude() {
 			if len(report.Findings) == 0 {
 				report.Verdict = verdict
 			}
-			report.Findings = append(report.Findings, f.text)
+			report.Findings, report.Remedies = append(report.Findings, f.text), append(report.Remedies, f.remedy)
 			// The remedy for a failure comes alone: the warnings are usually its symptoms.
-			if verdict == report.Verdict && !slices.Contains(advice, f.advice) {
-				advice = append(advice, f.advice)
+			if verdict == report.Verdict && !slices.ContainsFunc(advised, f.remedy.repeats) {
+				advised = append(advised, f.remedy)
 			}
 		}
 	}
@@ -145,5 +129,19 @@ func (r *review) conclude() {
 	if report.Verdict == Fail {
 		opening = "Do not rely on this run. "
 	}
-	report.Summary, report.Advice = opening+report.Findings[0], strings.Join(advice, " ")
+	report.Summary = opening + report.Findings[0]
+	report.Advice = strings.Join(collect(advised, func(r Remedy) string { return r.Advice }), " ")
+}
+
+// clearance says how much an ok rests on.
+func (r *review) clearance() string {
+	const passed = "The predictions have settled, and no check found a fault"
+	switch rows := r.report.Calibration.Rows; {
+	case !r.HeldOut:
+		return passed + ", but no held-out rows could test them."
+	case rows < clearingRows:
+		return fmt.Sprintf("%s, but with %d held out, the rows can show only a gross one.", passed, rows)
+	default:
+		return fmt.Sprintf("%s on %d held-out rows.", passed, rows)
+	}
 }

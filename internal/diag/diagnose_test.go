@@ -31,7 +31,7 @@ func expect(t *testing.T, in Input, verdict Verdict, reason string) Report {
 	if err := json.Unmarshal(encoded, &decoded); err != nil || !reflect.DeepEqual(decoded, report) {
 		t.Errorf("JSON does not round-trip (%v): %s", err, encoded)
 	}
-	if decoded.Findings == nil || decoded.Chains == nil || report.Advice == "" {
+	if decoded.Findings == nil || decoded.Chains == nil || report.Advice == "" || len(report.Remedies) != len(report.Findings) {
 		t.Errorf("findings, chains or advice missing: %s", encoded)
 	}
 	return report
@@ -91,7 +91,9 @@ func TestVerdictsOnRecordedFaults(t *testing.T) {
 		reason  string
 		change  func(*Chain)
 	}{
-		{Warn, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, 0.02) }},
+		{OK, "", func(c *Chain) { c.RunningLPPD = ramp(20, 0.02) }},
+		{Warn, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, 0.1) }},
+		{Warn, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, -0.02) }},
 		{Fail, "levelled off", func(c *Chain) { c.RunningLPPD = ramp(20, -0.1) }},
 		{Fail, "diverged", func(c *Chain) { c.NonFinite = c.Steps * 3 / 4 }},
 		{OK, "", func(c *Chain) { c.Energy = ramp(ebfmiDraws, 1) }},
@@ -167,6 +169,14 @@ func TestScreenNamesChains(t *testing.T) {
 	}
 }
 
+func TestOneChainOfManyLeftOutIsANote(t *testing.T) {
+	in := usualRun().input()
+	in.Chains[2].Moves = 3
+	if notes := strings.Join(expect(t, in, OK, "").Notes, " "); !strings.Contains(notes, "Chain 2 is stuck") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
 func TestCalibratedModelsSeldomWarn(t *testing.T) {
 	var alarms, runs int
 	for _, rows := range []int{5, 20, 100} {
@@ -198,6 +208,14 @@ func TestCoverageAndHistogram(t *testing.T) {
 	c := calibrate(Input{PIT: []float64{0, 0.03, 0.3, 0.55, 0.85, 1, math.NaN()}})
 	if c.Rows != 6 || c.observed(0.5) != 2.0/6 || c.observed(0.9) != 3.0/6 || c.observed(0.95) != 4.0/6 ||
 		!slices.Equal(c.PITHistogram, []int{2, 0, 0, 1, 0, 1, 0, 0, 1, 1}) {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestADiscreteOutcomeIsSpreadOverItsPITs(t *testing.T) {
+	// Three zeros and a one, each given just the probability that it has here.
+	c := calibrate(Input{PIT: slices.Repeat([]float64{0, 0, 0, 0.75}, 5), PITWidth: slices.Repeat([]float64{0.75, 0.75, 0.75, 0.25}, 5)})
+	if math.Abs(c.observed(0.9)-0.9) > 1e-12 || *c.PITDistance > 1e-12 || !slices.Equal(c.PITHistogram, slices.Repeat([]int{2}, 10)) {
 		t.Errorf("%+v", c)
 	}
 }

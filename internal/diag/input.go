@@ -1,5 +1,7 @@
 package diag
 
+import "github.com/warmchain/warmchain/internal/likelihood"
+
 // Chain is what one chain recorded. Predictions and densities are on the standardised scale.
 type Chain struct {
 	Index   int
@@ -31,7 +33,20 @@ type Target struct {
 	// Classes is nil for a regression, which has the rest.
 	Classes         []string
 	Least, Most, SD float64
-	Transformed     bool
+	// Floor and Ceiling are limits that its values suggest and keep to, or infinite.
+	Floor, Ceiling float64
+	// Counted says that the values are whole and not large, and Graded that they are whole and few.
+	Counted, Graded bool
+}
+
+// Setup is what was fitted, which decides what is left to try.
+type Setup struct {
+	Likelihood likelihood.Name
+	// Chosen says that no option imposed the likelihood.
+	Chosen, Transformed, Exposed bool
+	Linear, LearnedPrior         bool
+	// Draws is the most that a chain has.
+	Draws int
 }
 
 // Forecast is what one model made of one row. A figure that it lacks is NaN.
@@ -43,16 +58,18 @@ type Forecast struct {
 
 // Row is one row and its predictions, in the target's own units.
 type Row struct {
-	Y, Weight               float64
-	Test                    bool
+	Y, Weight float64
+	Test      bool
+	// Group is 0 unless the rows were held out in groups.
+	Group                   int
 	Model, Linear, Constant Forecast
 
-	Probabilities []float64
-	SD, Epistemic float64
+	Probabilities        []float64
+	Aleatoric, Epistemic float64
 	// WildMean says that undoing a transform has made the mean useless.
 	WildMean bool
-	// Negative is the probability of an outcome well below zero.
-	Negative float64
+	// Under and Over are the probabilities of an outcome well below the target's floor, and well above its ceiling.
+	Under, Over float64
 	// Spike says that many rows share this outcome, and that the density has a narrow peak on it.
 	Spike bool
 }
@@ -65,13 +82,14 @@ type Input struct {
 	// Weight is that of each of those rows, or nil if they count the same.
 	Weight weights
 
+	Setup  Setup
 	Target Target
 	// Exam holds the rows on which predictions are judged. Seen rows are some of those that the chains saw, and
 	// each Mixed row takes its columns from two real ones. Those two have no baselines.
 	Exam, Seen, Mixed []Row
 
-	// PIT is the randomised CDF at each exam row's target, for regression.
-	PIT []float64
+	// PIT is the probability of an outcome below each exam row's, for regression, and PITWidth that of the outcome itself, or nil.
+	PIT, PITWidth []float64
 	// Confidence is the probability of each row's predicted class, and Correct says whether it was right.
 	Confidence []float64
 	Correct    []bool

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 func weightsOf(rows []Row) weights { return collect(rows, func(r Row) float64 { return r.Weight }) }
@@ -58,88 +60,64 @@ func describePredictions(in Input) Predictions {
 
 // checkBaselines reports the simplest model that predicts clearly better.
 func (r *review) checkBaselines() {
-	if r.report.Predictions.Linear.LogScore == nil { // a run from before the baselines' forecasts were saved has only their densities
-		linear := widen(r.LinearLPPD)
-		if gap, standardError := r.Weight.shortfall(r.rowLPPD, linear); gap > max(baselineErrors*standardError, baselineGap) {
-			r.find(Warn, adviseSimpler, "A linear model predicts better: its LPPD is %.3f against %.3f.", r.Weight.mean(linear), r.Weight.mean(r.rowLPPD))
-		}
-		return
-	}
 	// Only the test rows meet the final draws, so a fault of those must not be diluted by the other rows.
 	for _, rows := range [][]Row{r.Exam, testRows(r.Exam)} {
 		if len(rows) >= fewestCompared && (r.losesTo("constant", byConstant, rows, rmseFail) || r.losesTo("linear", byLinear, rows, math.Inf(1))) {
 			return
 		}
 	}
+	// Without test rows or the baseline's forecasts, the final draws can still lose on the validation rows.
+	if p := r.report.Predictions; p.TestRows == 0 || p.Linear.LogScore == nil {
+		linear := widen(r.LinearLPPD)
+		if gap, standardError := r.Weight.shortfall(r.rowLPPD, linear); gap > max(baselineErrors*standardError, baselineGap) {
+			r.find(Warn, r.afterLosing(false), "A linear model predicts better: its LPPD is %.3f against %.3f.", r.Weight.mean(linear), r.Weight.mean(r.rowLPPD))
+		}
+	}
 }
 
 func (r *review) losesTo(name string, baseline forecaster, rows []Row, failRatio float64) bool {
 	sd, w := r.Target.SD, weightsOf(rows)
-	own, other := forecaster(byModel).rmse(rows, sd), baseline.rmse(rows, sd)
-	// Two squared errors differ by 2·(the gap between the means)·(noise). The noise is taken from the baseline's errors:
-	// the spread of the differences themselves grows with one wild mean, which would then never count.
-	noise := noiseOver(rows, func(row Row) float64 {
-		return 4 * square((row.Model.Mean-baseline(row).Mean)/sd) * max(square((row.Y-baseline(row).Mean)/sd), square(other))
-	})
-	if own > rmseWarn*other && own > leastRMSE && square(own)-square(other) > baselineErrors*noise {
-		r.find(severity(own > failRatio*other), adviseSimpler, "A %s model predicts better: its RMSE on %d rows is %.3g against %.3g.", name, len(rows), sd*other, sd*own)
-		return true
-	}
 	owns, others := forecaster(byModel).scores(rows), baseline.scores(rows)
-	if gap, standardError := w.shortfall(owns, others); gap > max(studentised(baselineErrors, w)*standardError, baselineGap) {
-		r.find(Warn, adviseSimpler, "A %s model predicts better: its log score on %d rows is %.3f against %.3f.", name, len(rows), w.mean(others), w.mean(owns))
-		return true
-	}
-	return false
-}
+	gap, standardError := w.shortfall(owns, others)
+	scoreNoise := studentised(baselineErrors, w) * standardError * widening(rows, floats.SubTo(make([]float64, len(rows)), others, owns))
 
-// checkBias also asks the rows that the chains saw: they are many, and a mean that misses even those is wrong.
-func (r *review) checkBias() {
-	for _, rows := range [][]Row{r.Exam, r.Seen} {
-		if len(rows) >= fewestCompared && (r.meanIsBiased(rows) || r.classIsBiased(rows)) {
-			return
-		}
-	}
-}
-
-func (r *review) meanIsBiased(rows []Row) bool {
-	sd, w := r.Target.SD, weightsOf(rows)
-	misses := collect(rows, func(row Row) float64 { return (row.Model.Mean - row.Y) / sd })
-	bias, observed := w.mean(misses), meanOver(rows, func(row Row) float64 { return row.Y })
-	standardError := w.errorOfMean(misses)
-	if bias > 0 { // a sample that lacks its few huge values has too low a mean, and too small a spread to show it
-		standardError = max(standardError, noiseOver(rows, func(row Row) float64 { return square(min(row.SD, r.Target.span()) / sd) }))
-	}
-	matters := biasSDs
-	if r.Target.Least >= 0 {
-		matters = min(matters, biasShare*observed/sd)
-	}
-	if !(math.Abs(bias) > max(studentised(biasErrors, w)*standardError, matters)) {
+	own, other := forecaster(byModel).rmse(rows, sd), baseline.rmse(rows, sd)
+	switch {
+	case own > rmseWarn*other && own > leastRMSE && square(own)-square(other) > baselineErrors*r.noiseOfSquares(baseline, rows, own <= rmseFail*other):
+		r.find(severity(own > failRatio*other), r.afterLosing(-gap > scoreNoise),
+			"A %s model predicts better: its RMSE on %d rows is %s against %s.", name, len(rows), plain.Number(sd*other), plain.Number(sd*own))
+	case gap > max(scoreNoise, baselineGap):
+		r.find(Warn, r.afterLosing(own < rmseWarn*other),
+			"A %s model predicts better: its log score on %d rows is %.3f against %.3f.", name, len(rows), w.mean(others), w.mean(owns))
+	default:
 		return false
 	}
-	r.find(Warn, adviseFamily, "The mean is biased: over %d rows the predictions average %.4g, and %s averages %.4g.", len(rows), observed+sd*bias, r.Target.Name, observed)
 	return true
 }
 
-func (r *review) classIsBiased(rows []Row) bool {
-	for class, name := range r.Target.Classes {
-		predicted := meanOver(rows, func(row Row) float64 { return row.Probabilities[class] })
-		observed := shareOf(rows, func(row Row) bool { return int(row.Y) == class })
-		// The larger share sets the noise, so that a few rows of a rare class prove nothing.
-		noise := noiseOver(rows, func(Row) float64 { return max(predicted*(1-predicted), observed*(1-observed)) })
-		if math.Abs(predicted-observed) > max(classBiasErrors*noise, biasShare*min(observed, 1-observed), leastClassBias) {
-			r.find(Warn, adviseConfidence, "The probabilities are biased: over %d rows %q is given %.1f%%, and happens in %.1f%%.", len(rows), name, 100*predicted, 100*observed)
-			return true
+// noiseOfSquares is the standard error of the gap between the mean squared errors, in the target's variances.
+// Two squared errors differ by 2·(the gap between the means)·(noise). The noise is taken from the baseline's errors:
+// the spread of the differences themselves grows with one wild mean, which would then never count.
+// A trusted model's own noise counts too, since a few rows of a long-tailed target often lack the huge values that it rightly expects.
+func (r *review) noiseOfSquares(baseline forecaster, rows []Row, trusted bool) float64 {
+	sd := r.Target.SD
+	typical := baseline.rmse(rows, sd)
+	gaps := collect(rows, func(row Row) float64 {
+		return square((row.Y-row.Model.Mean)/sd) - square((row.Y-baseline(row).Mean)/sd)
+	})
+	return widening(rows, gaps) * noiseOver(rows, func(row Row) float64 {
+		noise := max(math.Abs(row.Y-baseline(row).Mean)/sd, typical)
+		if trusted {
+			noise = max(noise, min(row.Aleatoric, r.Target.span())/sd)
 		}
-	}
-	return false
+		return square(2 * noise * (row.Model.Mean - baseline(row).Mean) / sd)
+	})
 }
 
-// checkPIT finds a wrong shape, which central intervals can hide.
-func (r *review) checkPIT() {
-	c := r.report.Calibration
-	if r.HeldOut && above(c.PITDistance, pitWarn+pitChance/math.Sqrt(float64(c.Rows))) {
-		r.find(Warn, adviseFamily, "The predicted distributions have the wrong shape: on %d rows, the share of outcomes below "+
-			"a quantile differs from its level by up to %.0f points.", c.Rows, 100**c.PITDistance)
+// afterLosing blames a distribution that was imposed, if only the means or only the log score fell short.
+func (r *review) afterLosing(onOneScore bool) Remedy {
+	if len(r.Target.Classes) == 0 && !r.Setup.Chosen && (onOneScore || r.Setup.Transformed) {
+		return freeDistribution
 	}
+	return r.unlessShifted(r.saferModel())
 }

@@ -1,5 +1,7 @@
 package diag
 
+import "slices"
+
 // Verdict says how far a run can be trusted.
 type Verdict string
 
@@ -10,6 +12,16 @@ const (
 	Fail Verdict = "fail"
 )
 
+// Worst is the worst of some verdicts.
+func Worst(verdicts []Verdict) Verdict {
+	for _, verdict := range []Verdict{Fail, Warn} {
+		if slices.Contains(verdicts, verdict) {
+			return verdict
+		}
+	}
+	return OK
+}
+
 // Report is the result of Diagnose. A nil number is undefined; no list is nil.
 type Report struct {
 	Verdict Verdict `json:"verdict"`
@@ -18,6 +30,8 @@ type Report struct {
 	// Findings are the reasons for a warning or a failure, worst first. Notes leave the verdict alone.
 	Findings []string `json:"findings"`
 	Notes    []string `json:"notes"`
+	// Remedies has one for each finding. Advice joins those of the worst.
+	Remedies []Remedy `json:"remedies"`
 
 	Chains  []ChainReport `json:"chains"`
 	HeldOut bool          `json:"held_out"`

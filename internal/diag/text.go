@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/warmchain/warmchain/internal/plain"
 )
 
 const (
@@ -84,8 +86,8 @@ func (r Report) writePredictions(w io.Writer) {
 	const compared = "%s\t%s (linear %s, constant %s)\n"
 	fmt.Fprintf(w, compared, "Log score", show("%.3f", p.Model.LogScore), show("%.3f", p.Linear.LogScore), show("%.3f", p.Constant.LogScore))
 	if p.Model.RMSE != nil {
-		fmt.Fprintf(w, compared, "RMSE", show("%.4g", p.Model.RMSE), show("%.4g", p.Linear.RMSE), show("%.4g", p.Constant.RMSE))
-		fmt.Fprintf(w, "Bias of the mean\t%s\n", show("%+.3g", p.Bias))
+		fmt.Fprintf(w, compared, "RMSE", amount(p.Model.RMSE), amount(p.Linear.RMSE), amount(p.Constant.RMSE))
+		fmt.Fprintf(w, "Bias of the mean\t%s\n", amount(p.Bias))
 	}
 }
 
@@ -94,6 +96,14 @@ func show(format string, x *float64) string {
 		return "-"
 	}
 	return fmt.Sprintf(format, *x)
+}
+
+// amount shows a figure in the target's units.
+func amount(x *float64) string {
+	if x == nil {
+		return "-"
+	}
+	return plain.Number(*x)
 }
 
 func writeList(w io.Writer, title string, items []string) {

@@ -40,7 +40,7 @@ const (
 	depthNote       = 0.1 // share of steps at the maximum tree depth
 
 	clearingRows = 50   // held-out rows that must find no fault, for a sampler's figure to be only a note
-	leftOutWarn  = 0.25 // share of the chains left out, beyond which no rows can clear it
+	leftOutWarn  = 0.25 // share of the chains left out, up to which the rest are enough
 )
 
 // Predictions.
@@ -57,9 +57,10 @@ const (
 	biasShare       = 0.1 // or this share of a total, or of a class's frequency
 	classBiasErrors = 4   // more, as each class is tested
 	leastClassBias  = 0.01
+	sharedBias      = 0.3 // of the held-out rows' bias; if the seen rows have less, the rows differ
 
 	pitWarn   = 0.04 // Kolmogorov distance, beyond
-	pitChance = 1.63 // this over √rows, which chance passes once in a hundred times
+	pitChance = 1.95 // this over √rows, which chance passes once in a thousand times
 
 	coverageChance = 0.005 // binomial tail probability, taken at the nearer edge of a band
 	coverage90Fail = 0.7
@@ -69,6 +70,7 @@ const (
 	eceErrors = 3
 
 	calibrationBins = 10
+	pitLevels       = 100 // at which the distance is measured
 )
 
 // Predictions that are absurd whatever the outcome.
@@ -81,10 +83,10 @@ const (
 	mixedDoubtWarn = 0.05
 	fewestDoubted  = 1.5 // rows: one may just be strange
 
-	negativeLevel      = 0.05 // the quantile that should not be negative
-	negativeWarn       = 0.05 // share of rows in which it is
-	negativeNote       = 0.01
-	surelyNegativeRows = 7 // expected; none is then seen once in a thousand times
+	impossibleLevel  = 0.05 // probability of an outcome beyond the target's floor, or its ceiling
+	impossibleWarn   = 0.05 // share of rows that have more
+	impossibleNote   = 0.01
+	surelyBeyondRows = 7 // expected; none is then seen once in a thousand times
 
 	spikesWarn = 0.05 // share of rows
 )

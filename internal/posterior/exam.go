@@ -30,7 +30,9 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 	if cells.Width == 0 && s.Network.Classes == 0 {
 		cells = s.Rows.Cells()
 	}
-	input.PIT = make([]float64, test.Len()+check.Len())
+	if rows := test.Len() + check.Len(); s.Network.Classes == 0 {
+		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
+	}
 	for _, sitting := range []struct {
 		model *model.Model
 		rows  record.Part
@@ -40,10 +42,12 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 		rows, err := predictRows(ctx, sitting.model, sitting.rows, threads, func(p prediction, row *diag.Row) {
 			at := first + p.index
 			row.Test, row.Linear, row.Constant = sitting.test, forecastAt(s.Baseline.LinearExam, at), forecastAt(s.Baseline.ConstantExam, at)
+			if at < len(s.Baseline.Groups) {
+				row.Group = int(s.Baseline.Groups[at])
+			}
 			if row.Model.Score = p.LogDensity; s.Network.Classes == 0 {
 				row.Model.Score = p.LogProbability(cells.Around(row.Y))
-				p.RandomizePIT(at)
-				input.PIT[at] = p.PIT
+				input.PIT[at], input.PITWidth[at] = p.Below, p.AtMost-p.Below
 			}
 		})
 		if err != nil {
@@ -55,11 +59,11 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)
 		if s.Network.Classes > 0 {
 			top := slices.Max(row.Probabilities)
-			input.PIT, input.Confidence = nil, append(input.Confidence, top)
+			input.Confidence = append(input.Confidence, top)
 			input.Correct = append(input.Correct, slices.Index(row.Probabilities, top) == int(row.Y))
 		}
 	}
-	input.Target = s.describeTarget(test)
+	input.Target = s.describeTarget()
 	return s.survey(ctx, pooled, cells, input, threads)
 }
 
@@ -82,15 +86,6 @@ func forecastAt(saved record.Forecasts, row int) diag.Forecast {
 	return diag.Forecast{Mean: saved.Mean[row], Score: saved.Score[row]}
 }
 
-// describeTarget takes the range from the test rows too, since a model may rightly follow a trend to them.
-func (s subject) describeTarget(test record.Part) diag.Target {
-	y := slices.Concat(s.Rows.Sampled(true).Y, test.Y)
-	return diag.Target{
-		Name: s.manifest.Schema.Target, Classes: s.manifest.Schema.Classes,
-		Least: slices.Min(y), Most: slices.Max(y), SD: s.Target.SD, Transformed: s.Target.Transform != "",
-	}
-}
-
 // prediction is one row's predictive distribution.
 type prediction struct {
 	index int
@@ -109,7 +104,7 @@ func predictRows(ctx context.Context, m *model.Model, part record.Part, threads 
 				summarizer.SummarizeExposed(heads, part.ExposureOf(at), part.Y[at], &summary)
 				rows[at] = diag.Row{
 					Y: part.Y[at], Weight: part.WeightOf(at), Model: diag.Forecast{Mean: summary.Mean},
-					Probabilities: summary.Probabilities, SD: summary.SD, Epistemic: summary.SDEpistemic, WildMean: summary.WildMean,
+					Probabilities: summary.Probabilities, Aleatoric: summary.SDAleatoric, Epistemic: summary.SDEpistemic, WildMean: summary.WildMean,
 				}
 				add(prediction{at, &summary, summarizer}, &rows[at])
 			})

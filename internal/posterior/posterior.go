@@ -49,7 +49,7 @@ func (s subject) judge(ctx context.Context, chains []*record.Chain, partial bool
 	if err != nil {
 		return nil, err
 	}
-	input.Partial = partial
+	input.Partial, input.Setup = partial, s.describeSetup(chains)
 	posterior := &Posterior{Chains: chains}
 	var healthy []*record.Chain
 	for i, health := range diag.Screen(input) {

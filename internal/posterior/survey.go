@@ -20,8 +20,8 @@ const (
 )
 
 const (
-	// wellBelowZero, in sds of the target, spares a quantile that is negative by a trifle.
-	wellBelowZero = -0.01
+	// trifle, in sds of the target, spares a quantile that has only just passed a limit.
+	trifle = 0.01
 	// An outcome is tied if fewestTies of the surveyed rows have it.
 	fewestTies = 5
 	// A spike has most of its cell's probability, and at least leastSpike, in this share of the cell's width.
@@ -39,8 +39,11 @@ func (s subject) survey(ctx context.Context, pooled *model.Model, cells likeliho
 		ties[y]++
 	}
 	input.Seen, err = predictRows(ctx, s.newModel(thinned(pooled.Draws, surveyedDraws), nil), seen, threads, func(p prediction, row *diag.Row) {
-		if regression && input.Target.Least >= 0 {
-			row.Negative = 1 - p.Above(wellBelowZero*s.Target.SD)
+		if floor := input.Target.Floor; regression && !math.IsInf(floor, 0) {
+			row.Under = 1 - p.Above(floor-trifle*s.Target.SD)
+		}
+		if ceiling := input.Target.Ceiling; regression && !math.IsInf(ceiling, 0) {
+			row.Over = p.Above(ceiling + trifle*s.Target.SD)
 		}
 		// A value that has a probability of its own is no spike.
 		if regression && ties[row.Y] >= fewestTies && p.AtMost == p.Below {

@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/dataset"
 	"github.com/warmchain/warmchain/internal/frame"
 	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/predictive"
@@ -24,6 +25,8 @@ type Baseline struct {
 	LinearExam   Forecasts        `json:"-"`
 	ConstantExam Forecasts        `json:"-"`
 	Cells        likelihood.Cells `json:"cells,omitzero"`
+	// Groups tells which of those rows were held out together. It is empty without groups.
+	Groups []int32 `json:"-"`
 }
 
 // Forecasts hold, for each row, a mean in the target's units, and the log probability of its class or cell.
@@ -33,6 +36,7 @@ func (b *Baseline) arrays() frame.Arrays {
 	return frame.Arrays{
 		"linear_lppd": &b.LinearLPPD, "linear_mean": &b.LinearExam.Mean, "linear_score": &b.LinearExam.Score,
 		"constant_lppd": &b.ConstantLPPD, "constant_mean": &b.ConstantExam.Mean, "constant_score": &b.ConstantExam.Score,
+		"exam_groups": &b.Groups,
 	}
 }
 
@@ -54,6 +58,21 @@ func (r *Rows) Exam() (test, check Part) {
 		check = r.Check()
 	}
 	return r.Test().AtMost(mostCheckRows), check
+}
+
+// ExamGroups numbers the group of each row of Exam, given the split that the rows were made of.
+func (r *Rows) ExamGroups(data *dataset.Dataset) (groups []int32) {
+	if data.Train.Group(0) == 0 {
+		return nil
+	}
+	test, check := r.Exam()
+	for _, row := range Spread(r.Counts.Test, test.Len()) {
+		groups = append(groups, int32(data.Test.Group(row)))
+	}
+	for _, row := range Spread(r.Counts.Validation, check.Len()) {
+		groups = append(groups, int32(data.Validation.Group(row)))
+	}
+	return groups
 }
 
 // Cells are the intervals on which the verdict scores a regression.

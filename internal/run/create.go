@@ -162,6 +162,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem
 	if err != nil {
 		return nil, err
 	}
+	baseline.Groups = standard.ExamGroups(&sample)
 	newRows := record.ConsumeRows
 	if j.Folds != nil {
 		newRows = record.NewRows // the next fold needs the table
