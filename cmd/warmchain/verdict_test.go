@@ -82,6 +82,12 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 	twoPeaks := func(_ int, x float64, rng *rand.Rand) float64 {
 		return 0.3*x + 4*math.Floor(rng.Float64()+0.3) + 0.3*rng.NormFloat64()
 	}
+	surprises := func(row int, x float64, rng *rand.Rand) float64 {
+		if row > 390 && x < -0.5 {
+			return float64(row%2*2 - 1)
+		}
+		return min(0.01*math.Exp(4*max(x, 0)), 1) * rng.NormFloat64()
+	}
 	for _, c := range []struct {
 		name           string
 		rows, columns  int
@@ -91,7 +97,7 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 	}{
 		{"a bell on counts", 300, 1, visits, "--likelihood gaussian", "never below 0", "without --likelihood"},
 		{"heavy tails on amounts", 600, 1, costs, "--likelihood student-t", "mean is biased", "without --likelihood"},
-		{"a logarithm of zeros", 300, 1, claims, "--transform log1p --test-size 0", "No chain is healthy", "--transform"},
+		{"a logarithm of zeros", 300, 1, claims, "--transform log1p --test-size 0", "is dying", "--transform"},
 		{"a logarithm of a long tail", 400, 1, spending, "--transform log1p --test-size 0", "Undoing the transform|explode|biased", "--transform"},
 		{"too little noise", 300, 1, line, "--noise 0.2", "too narrow", "--noise"},
 		{"too much noise", 300, 1, line, "--noise 2", "too wide", "--noise"},
@@ -99,9 +105,11 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 		{"a loose network", 80, 30, line, "--prior normal --hidden 16,16 --test-size 0 --warmup 400", "disagree|predicts better", "without --prior"},
 		{"a tight line", 300, 1, line, "--hidden none --prior-sd 0.01", "predicts better", "--prior learned"},
 		{"few draws", 300, 1, line, "--draws 5", "only 10 draws", "--draws 100"},
-		{"no warm-up", 300, 1, line, "--warmup 5 --hidden 16,16 --thin 1", "5 warm-up steps", "--warmup 1000"},
+		{"no warm-up", 300, 1, line, "--sampler metropolis --warmup 5 --thin 1", "5 warm-up steps", "--warmup 1000"},
 		{"a cold start", 300, 1, line, "--init prior --warmup 90 --draws 25 --thin 1 --hidden none", "from the prior", "without --init"},
-		{"tiny steps", 300, 1, line, "--sampler metropolis --hidden 16,16 --test-size 0 --warmup 30 --thin 1 --epochs 5", "hardly left", "--sampler"},
+		{"rare surprises", 400, 1, surprises, "--time g --epochs 200", "almost no chance", "--likelihood student-t"},
+		{"tiny steps", 300, 1, line, "--energy-variance 1e-30", "is stuck", "--energy-variance"},
+		{"too small a network", 300, 1, line, "--hidden 1,1,1,1,1,1 --epochs 20", "predicts better", "--hidden none"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			table, flags := drawnTable(t, c.rows, c.columns, c.draw), strings.Fields(c.flags)
@@ -114,6 +122,28 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 				t.Errorf("after %q: %q", before.Remedies[at].Advice, after.Findings)
 			}
 		})
+	}
+}
+
+// Half the rows crowd against a limit. The others keep the sample from looking skewed, so auto takes a Gaussian.
+func TestTheAdviceOnAChosenGaussianKeepsItsIntervalsWithinTheLimits(t *testing.T) {
+	crowded := func(_ int, x float64, rng *rand.Rand) float64 {
+		if x < 0 {
+			return 8 * rng.ExpFloat64()
+		}
+		return 45 + 4*rng.NormFloat64()
+	}
+	flipped := func(row int, x float64, rng *rand.Rand) float64 { return 100 - crowded(row, x, rng) }
+	if got := diagnosed(t, drawnTable(t, 400, 1, flipped), nil); !strings.Contains(got.Summary, "never above 100") || !strings.Contains(got.Advice, "100 − y") {
+		t.Errorf("%s %s", got.Summary, got.Advice)
+	}
+	table := drawnTable(t, 400, 1, crowded)
+	before := diagnosed(t, table, nil)
+	if !strings.Contains(before.Summary, "never below 0") || !strings.Contains(before.Advice, "--likelihood gamma") {
+		t.Fatalf("%s %s", before.Summary, before.Advice)
+	}
+	if after := diagnosed(t, table, before.Remedies[0].Add); strings.Contains(strings.Join(after.Findings, " "), "impossible") {
+		t.Error(after.Findings)
 	}
 }
 

@@ -4,7 +4,7 @@ package dataset
 func (p *Part) Pick(rows []int) *Part {
 	return &Part{
 		Y: picked(p.Y, rows), Weight: picked(p.Weight, rows), Exposure: picked(p.Exposure, rows), Lines: picked(p.Lines, rows),
-		source: p.source, rows: picked(p.rows, rows), inputs: p.inputs,
+		source: p.source, rows: picked(p.rows, rows), inputs: p.inputs, group: p.group,
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 
 func (r *review) checkCompleteness() {
 	remedy := r.betterSteps()
-	if r.Setup.Transformed && !slices.ContainsFunc(r.report.Chains, func(c ChainReport) bool { return c.Status != Dying }) {
-		remedy = freeDistribution // a transform limits the noise, so a target that it does not suit sinks every chain
+	if r.Setup.Transformed && !r.coldStart() && slices.ContainsFunc(r.report.Chains, func(c ChainReport) bool { return c.Status == Dying }) {
+		remedy = freeDistribution // a transform limits the noise, so a target that it does not suit sinks the chains
 	}
 	switch {
 	case len(r.healthy) == 0 && r.Partial:
@@ -33,6 +33,8 @@ func (r *review) checkCompleteness() {
 		r.note("The run has no held-out rows, so its predictions are judged on rows that the chains saw, which flatters it.")
 	}
 }
+
+func (r *review) coldStart() bool { return len(r.Chains) > 0 && r.Chains[0].ColdStart }
 
 // typicalRHat is the median of the healthy chains' own R-hats.
 func (r *review) typicalRHat() float64 {
@@ -103,8 +105,8 @@ func (r *review) checkDrift() {
 	const text = "The running LPPD has not levelled off: it changed by %+.3f over the last quarter of the draws."
 	switch drift := lateDrift(r.report.RunningLPPD); {
 	case r.drifts(driftFail):
-		r.find(severity(drift < 0 || r.healthy[0].ColdStart), r.longerWarmup(), text, drift)
-	case r.drifts(driftWarn) && (drift < 0 || r.healthy[0].ColdStart):
+		r.find(severity(drift < 0 || r.coldStart()), r.longerWarmup(), text, drift)
+	case r.drifts(driftWarn) && (drift < 0 || r.coldStart()):
 		r.find(Warn, r.longerWarmup(), text, drift)
 	case r.drifts(driftWarn):
 		r.note(text+" Longer chains may predict a little better.", drift)

@@ -66,6 +66,8 @@ type Row struct {
 
 	Probabilities        []float64
 	Aleatoric, Epistemic float64
+	// BelowFloor is how much lower the model's score would be, were there no least probability.
+	BelowFloor float64
 	// WildMean says that undoing a transform has made the mean useless.
 	WildMean bool
 	// Under and Over are the probabilities of an outcome well below the target's floor, and well above its ceiling.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/warmchain/warmchain/internal/likelihood"
 	"github.com/warmchain/warmchain/internal/plain"
 )
 
@@ -66,6 +67,9 @@ func (r *review) checkBaselines() {
 			return
 		}
 	}
+	if r.losesOnFewRows() {
+		return
+	}
 	// Without test rows or the baseline's forecasts, the final draws can still lose on the validation rows.
 	if p := r.report.Predictions; p.TestRows == 0 || p.Linear.LogScore == nil {
 		linear := widen(r.LinearLPPD)
@@ -92,6 +96,27 @@ func (r *review) losesTo(name string, baseline forecaster, rows []Row, failRatio
 	default:
 		return false
 	}
+	return true
+}
+
+// losesOnFewRows finds a loss that lies in so few rows that it swells its own standard error. By Markov's inequality
+// a true model trails any other by a total of t with probability under e^−t, whatever the tails.
+func (r *review) losesOnFewRows() bool {
+	rows := r.Exam
+	// A row that surprises the linear model as much is an outlier, and no fault.
+	blamed := func(row Row) float64 { return row.BelowFloor * indicator(row.Linear.Score > row.Model.Score) }
+	own := meanOver(rows, func(row Row) float64 { return row.Model.Score - blamed(row) })
+	other := weightsOf(rows).mean(forecaster(byLinear).scores(rows))
+	lost := floats.Count(func(loss float64) bool { return loss > 0 }, collect(rows, blamed))
+	if gap := other - own; lost == 0 || !(gap > ruinousGap && gap*weightsOf(rows).effective() > ruinousTotal) {
+		return false
+	}
+	remedy := r.betterDistribution()
+	if r.Setup.Chosen && r.Setup.Likelihood == likelihood.Gaussian {
+		remedy = useLikelihood(likelihood.StudentT, "its tails leave room for surprises")
+	}
+	r.find(Warn, remedy, "The model gives almost no chance to what happened in %d of %d rows, which brings its log score to %s against a linear model's %s.",
+		lost, len(rows), plain.Number(own), plain.Number(other))
 	return true
 }
 

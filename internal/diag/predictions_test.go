@@ -49,6 +49,10 @@ func TestVerdictsOnFaultyPredictions(t *testing.T) {
 		{Fail, "constant model predicts better: its RMSE", func(i int, r *Row) { r.Model.Mean, r.Aleatoric = r.Model.Mean+2.5*wobble(i), 2.7 }},
 		{Warn, "linear model predicts better: its log score", func(_ int, r *Row) { r.Model.Score = -0.1 }},
 		{OK, "", func(_ int, r *Row) { r.Model.Score = -0.01 }},
+		{Warn, "almost no chance to what happened in 1 of 400", func(i int, r *Row) {
+			r.Model.Score, r.BelowFloor = -17*indicator(i == 0), 500*indicator(i == 0)
+		}},
+		{OK, "", func(i int, r *Row) { r.Model.Score, r.BelowFloor = -17*indicator(i == 0), 5*indicator(i == 0) }},
 		{Warn, "mean is biased", func(_ int, r *Row) { r.Model.Mean -= 0.3 }},
 		{OK, "", func(_ int, r *Row) { r.Model.Mean -= 0.02 }},
 		{Warn, "one row gets 30", func(i int, r *Row) { r.Model.Mean += indicator(i == 500) * (30 - r.Model.Mean) }},
@@ -136,6 +140,28 @@ func TestAdviceNamesOneLikelihood(t *testing.T) {
 	report := expect(t, in, Warn, "impossible")
 	if len(report.Remedies) != 2 || strings.Count(report.Advice, "--likelihood") != 1 || !slices.Equal(report.Remedies[0].Add, []string{"--likelihood", "gamma"}) {
 		t.Errorf("%q from %+v", report.Advice, report.Remedies)
+	}
+}
+
+func TestRemediesOfferWhatHasNotBeenTried(t *testing.T) {
+	floor := func(r *review) Remedy { return r.boundedDistribution(true) }
+	for _, c := range []struct {
+		setup  Setup
+		target Target
+		remedy func(*review) Remedy
+		want   string
+	}{
+		{Setup{Chosen: true}, Target{Graded: true, Counted: true}, floor, "with --likelihood ordinal"},
+		{Setup{Chosen: true}, Target{Counted: true}, floor, "with --likelihood negative-binomial"},
+		{Setup{Chosen: true}, Target{}, floor, "with --likelihood hurdle"},
+		{Setup{Chosen: true, Likelihood: "poisson"}, Target{}, (*review).betterDistribution, "with --likelihood negative-binomial"},
+		{Setup{Chosen: true, Likelihood: "gamma", Exposed: true}, Target{}, (*review).betterDistribution, "--warmup"},
+		{Setup{Likelihood: "mixture"}, Target{}, (*review).betterDistribution, "--warmup"},
+		{Setup{Linear: true, LearnedPrior: true}, Target{}, (*review).saferModel, "add rows"},
+	} {
+		if got := c.remedy(&review{Input: Input{Setup: c.setup, Target: c.target}}); !strings.Contains(got.Advice, c.want) {
+			t.Errorf("after %+v: got %q, want %q", c.setup, got.Advice, c.want)
+		}
 	}
 }
 

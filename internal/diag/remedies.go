@@ -65,11 +65,11 @@ func (r *review) moreDraws() Remedy {
 }
 
 func (r *review) longerWarmup() Remedy {
+	if r.coldStart() {
+		return warmStart
+	}
 	warmup := leastAdvisedWarmup
 	for _, c := range r.Chains {
-		if c.ColdStart {
-			return warmStart
-		}
 		warmup = max(warmup, longerBy*c.Warmup)
 	}
 	return refit("", fmt.Sprint("--warmup ", warmup), "the chains then have time to settle")
@@ -77,11 +77,10 @@ func (r *review) longerWarmup() Remedy {
 
 // betterSteps is for a sampler that fails at its steps, or takes too small ones.
 func (r *review) betterSteps() Remedy {
-	longer := r.longerWarmup()
-	if longer.Add == nil {
-		return longer
+	if r.coldStart() {
+		return warmStart
 	}
-	return refit("--sampler --energy-variance", strings.Join(longer.Add, " "), "the sampler can then tune its steps")
+	return refit("--sampler --energy-variance", strings.Join(r.longerWarmup().Add, " "), "the sampler can then tune its steps")
 }
 
 // saferModel is the next model that overfits less.

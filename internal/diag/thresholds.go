@@ -51,6 +51,8 @@ const (
 	rmseWarn       = 1.05 // or the ratio of RMSEs
 	rmseFail       = 1.5  // against a constant
 	leastRMSE      = 0.02 // sds of the target; below it the model is as good as exact
+	ruinousGap     = 0.1  // in log score, when a few rows were given almost no chance,
+	ruinousTotal   = 20   // and summed over the rows
 
 	biasErrors      = 3.5 // standard errors by which the mean is off,
 	biasSDs         = 0.1 // and sds of the target,

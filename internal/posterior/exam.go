@@ -47,6 +47,9 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 			}
 			if row.Model.Score = p.LogDensity; s.Network.Classes == 0 {
 				row.Model.Score = p.LogProbability(cells.Around(row.Y))
+				if row.Model.Score <= math.Log(predictive.LeastProbability) {
+					row.BelowFloor = max(row.Model.Score-p.LogDensity-math.Log(cells.Width), 0)
+				}
 				input.PIT[at], input.PITWidth[at] = p.Below, p.AtMost-p.Below
 			}
 		})

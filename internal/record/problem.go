@@ -67,17 +67,9 @@ func (p *Problem) RivalScores(network []float32, cells likelihood.Cells) (scores
 // Sampled rows are those that the posterior is conditioned on.
 func (p *Problem) Sampled() Part { return p.Rows.Sampled(p.sampleOnValidation) }
 
-// HeldOut returns rows on which to judge calibration, and whether the posterior has never seen them.
-// The test rows serve when the chains have seen the validation rows: they shape a report, and never a draw.
-func (p *Problem) HeldOut() (rows Part, unseen bool) {
-	counts := p.Rows.Counts
-	switch {
-	case counts.Validation > 0 && !p.sampleOnValidation:
-		return p.Rows.Check(), true
-	case counts.Test > 0:
-		return p.Rows.Test().AtMost(mostCheckRows), true
-	}
-	return p.Rows.Check(), false
+// HasUnseenRows reports whether there are test or validation rows that the posterior is not conditioned on.
+func (p *Problem) HasUnseenRows() bool {
+	return p.Rows.Counts.Test > 0 || p.Rows.Counts.Validation > 0 && !p.sampleOnValidation
 }
 
 // ForTraining gives a Trainer the training rows, or a sample of them if that is positive.

@@ -112,7 +112,7 @@ func (s *subject) scoringKind() string {
 // describeRows names n of the shown rows, and says so if the posterior has seen them.
 func (s *subject) describeRows(n int) string {
 	text := count(n, s.rowsKind+" row")
-	if _, unseen := s.problem.HeldOut(); !unseen {
+	if !s.problem.HasUnseenRows() {
 		text += " (which the chains have seen)"
 	}
 	return text
