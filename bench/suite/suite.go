@@ -25,6 +25,7 @@ import (
 type Table struct {
 	Name, Train, Test string
 	Target            string `json:"target"`
+	Task              string `json:"task"`
 	// CatBoost has rmse and crps, or log_loss, and may have seconds.
 	CatBoost map[string]float64 `json:"catboost"`
 }

@@ -45,14 +45,14 @@ func (c command) run(ctx context.Context, args ...string) (output []byte, second
 }
 
 // score fits all the training rows with no option but the benchmark's own, and predicts test rows that have no target.
-func (c command) score(ctx context.Context, target string, train, test records) (s scores, err error) {
-	blind, truth := test.without(target)
+func (c command) score(ctx context.Context, t suite.Table, train, test records) (s scores, err error) {
+	blind, truth := test.without(t.Target)
 	err = suite.InScratch(func(folder string) error {
 		trainPath, testPath, run := filepath.Join(folder, "train.csv"), filepath.Join(folder, "test.csv"), filepath.Join(folder, "run")
 		if err := errors.Join(train.write(trainPath), blind.write(testPath)); err != nil {
 			return err
 		}
-		result, seconds, err := c.run(ctx, "fit", trainPath, "--target", target, "--test-size", "0", "--out", run, "--json",
+		result, seconds, err := c.run(ctx, "fit", trainPath, "--target", t.Target, "--test-size", "0", "--out", run, "--json",
 			"--effort", fmt.Sprint(c.effort), "--seed", fmt.Sprint(*seed), "--threads", fmt.Sprint(*threads))
 		if err != nil {
 			return err
@@ -61,7 +61,7 @@ func (c command) score(ctx context.Context, target string, train, test records) 
 			return err
 		}
 		predict, add := []string{"predict", run, testPath, "--quantiles", levels}, s.addNumber
-		if s.Likelihood == "categorical" {
+		if t.Task == "classification" {
 			predict, add = predict[:3], s.addClass
 		}
 		output, _, err := c.run(ctx, predict...)

@@ -24,12 +24,12 @@ func printIdle(ctx context.Context, tables []suite.Table) error {
 		if err != nil {
 			return err
 		}
-		plain, err := onlyCommand().score(ctx, t.Target, train, test)
+		plain, err := onlyCommand().score(ctx, t, train, test)
 		if err != nil {
 			return err
 		}
 		rng := random.New(*seed, "idle columns")
-		noisy, err := onlyCommand().score(ctx, t.Target, train.withNoise(rng), test.withNoise(rng))
+		noisy, err := onlyCommand().score(ctx, t, train.withNoise(rng), test.withNoise(rng))
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func printLevels(ctx context.Context) error {
 			test, squares = append(test, record), squares+miss*miss
 		}
 	}
-	got, err := onlyCommand().score(ctx, "y", train, test)
+	got, err := onlyCommand().score(ctx, suite.Table{Target: "y"}, train, test)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func printTable(ctx context.Context, warmchain command, tables []suite.Table) er
 		if err != nil {
 			return err
 		}
-		s, err := warmchain.score(ctx, t.Target, train, test)
+		s, err := warmchain.score(ctx, t, train, test)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
