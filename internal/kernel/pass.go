@@ -148,7 +148,7 @@ func (p *Pass) Backward() {
 		}
 	}
 	if p.tables != nil {
-		p.tables.backward(p.values[0], p.tile, p.rows)
+		p.tables.backward(p.values[0], p.rows)
 	}
 }
 

@@ -9,7 +9,7 @@ func vectorRoutines() []*routines {
 	return []*routines{{
 		name: "avx2", sumLanes: 8,
 		forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
-		tables: tableRoutines{expandAVX2, contractAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
+		tables: tableRoutines{expandAVX2, contractAVX2, locateAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
 		tanh:   tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
 		gaussian: gaussianAVX2, student: studentAVX2,
 		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
@@ -40,8 +40,9 @@ func outerAVX2(sums, delta, in []float32, inputs, units, rows int)
 func foldAVX2(gradient, sums []float32)
 func expandAVX2(table, codes, loadings []float32, entries, rank, width int)
 func contractAVX2(byCodes, byLoadings, byTable, codes, loadings []float32, entries, rank, width int)
-func lookupAVX2(records, table, positions []float32, starts []int32, curves, width, rows int)
-func scatterAVX2(table, records, positions []float32, starts []int32, curves, width, rows int)
+func locateAVX2(offsets []int32, shares, positions []float32, start, width, rows int)
+func lookupAVX2(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
+func scatterAVX2(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 func addTransposedAVX2(out, in []float32, outStride, inStride, lines, length int)
 func tanhAVX2(values, slope []float32, units, rows int)
 func siluAVX2(values, slope []float32, units, rows int)

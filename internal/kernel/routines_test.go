@@ -104,16 +104,16 @@ var trials = map[string]func(c *trial){
 		c.set.tables.expand(c.vector(entries*width), codes, loadings, entries, rank, width)
 		c.set.tables.contract(c.vector(entries*rank), c.vector(rank*width), c.vector(entries*width), codes, loadings, entries, rank, width)
 	},
-	"lookup and scatter": func(c *trial) {
+	"locate, lookup and scatter": func(c *trial) {
 		const entries = 20
 		tables, width := 1+c.inputs/4, Lanes*(1+c.units/2)
-		curves, starts := c.rng.IntN(tables+1), make([]int32, tables)
-		for t := range starts {
-			starts[t] = int32(t * entries * width)
+		curves, offsets, shares := c.rng.IntN(tables+1), make([]int32, tables*TileRows), c.tile(tables)
+		for t := range tables {
+			positions := mapped(c.vector(c.rows), func(float32) float32 { return float32(c.rng.IntN(8*(entries-1))) / 8 })
+			c.set.tables.locate(offsets[t*TileRows:], shares[t*TileRows:], positions, t*entries*width, width, c.rows)
 		}
-		positions := mapped(c.tile(tables), func(float32) float32 { return float32(c.rng.IntN(8*(entries-1))) / 8 })
-		c.set.tables.lookup(c.vector(c.rows*width), c.vector(tables*entries*width), positions, starts, curves, width, c.rows)
-		c.set.tables.scatter(c.vector(tables*entries*width), c.vector(c.rows*width), positions, starts, curves, width, c.rows)
+		c.set.tables.lookup(c.vector(c.rows*width), c.vector(tables*entries*width), offsets, shares, curves, tables-curves, width, c.rows)
+		c.set.tables.scatter(c.vector(tables*entries*width), c.vector(c.rows*width), offsets, shares, curves, tables-curves, width, c.rows)
 	},
 	"add transposed": func(c *trial) {
 		width := Padded(c.units)

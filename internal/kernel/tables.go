@@ -5,8 +5,9 @@ package kernel
 type tableRoutines struct {
 	expand        func(table, codes, loadings []float32, entries, rank, width int)
 	contract      func(byCodes, byLoadings, byTable, codes, loadings []float32, entries, rank, width int)
-	lookup        func(records, table, positions []float32, starts []int32, curves, width, rows int)
-	scatter       func(table, records, positions []float32, starts []int32, curves, width, rows int)
+	locate        func(offsets []int32, shares, positions []float32, start, width, rows int)
+	lookup        func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
+	scatter       func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 	addTransposed func(out, in []float32, outStride, inStride, lines, length int)
 }
 
@@ -17,12 +18,16 @@ type tables struct {
 	units, width  int // of the first layer, and padded
 	firstPosition int // in a tile
 	curves        int
-	starts        []int32 // of each embedding, in values and slopes
+	starts        []int // of each embedding, in values and slopes
 
 	codes, loadings     [][]float32 // of each embedding
 	byCodes, byLoadings []float32   // room for any one's derivatives
 	values, slopes      []float32   // slopes is made by the first backward
 	records             []float32   // the first layer's part from the tables, row by row
+
+	// Where the rows of the last tile lie in each table.
+	offsets []int32
+	shares  []float32
 }
 
 func newTables(net Net, set tableRoutines) *tables {
@@ -32,7 +37,7 @@ func newTables(net Net, set tableRoutines) *tables {
 	}
 	var size, mostCodes, mostRank int
 	for _, e := range net.Embeddings {
-		t.starts = append(t.starts, int32(size))
+		t.starts = append(t.starts, size)
 		t.codes, t.loadings = append(t.codes, make([]float32, e.Entries*e.Rank)), append(t.loadings, Aligned(e.Rank*t.width))
 		size, mostCodes, mostRank = size+e.Entries*t.width, max(mostCodes, e.Entries*e.Rank), max(mostRank, e.Rank)
 		if e.Curve {
@@ -42,6 +47,7 @@ func newTables(net Net, set tableRoutines) *tables {
 	}
 	t.byCodes, t.byLoadings = make([]float32, mostCodes), Aligned(mostRank*t.width)
 	t.values, t.records = Aligned(size), Aligned(t.width*TileRows)
+	t.offsets, t.shares = make([]int32, len(t.starts)*TileRows), Aligned(len(t.starts)*TileRows)
 	return t
 }
 
@@ -57,7 +63,10 @@ func (t *tables) load(weights []float32) {
 
 // add adds each row's entries to the first layer's columns, and then applies ReLU if asked.
 func (t *tables) add(out, tile []float32, rows int, rectify bool) {
-	t.set.lookup(t.records, t.values, tile[t.firstPosition:], t.starts, t.curves, t.width, rows)
+	for i, start := range t.starts {
+		t.set.locate(t.offsets[i*TileRows:], column(t.shares, i), column(tile[t.firstPosition:], i), start, t.width, rows)
+	}
+	t.set.lookup(t.records, t.values, t.offsets, t.shares, t.curves, len(t.starts)-t.curves, t.width, rows)
 	t.set.addTransposed(out, t.records, TileRows, t.width, rows, t.width)
 	for u := 0; rectify && u < t.units; u++ {
 		values := column(out, u)[:rows]
@@ -67,14 +76,14 @@ func (t *tables) add(out, tile []float32, rows int, rectify bool) {
 	}
 }
 
-// backward adds the derivatives by the first layer's units to the entries that the rows used.
-func (t *tables) backward(delta, tile []float32, rows int) {
+// backward adds the derivatives by the first layer's units to the entries that the last add used.
+func (t *tables) backward(delta []float32, rows int) {
 	if t.slopes == nil {
 		t.slopes = Aligned(len(t.values))
 	}
 	clear(t.records[:rows*t.width])
 	t.set.addTransposed(t.records, delta, t.width, TileRows, t.width, rows)
-	t.set.scatter(t.slopes, t.records, tile[t.firstPosition:], t.starts, t.curves, t.width, rows)
+	t.set.scatter(t.slopes, t.records, t.offsets, t.shares, t.curves, len(t.starts)-t.curves, t.width, rows)
 }
 
 func (t *tables) takeGradient(gradient []float32) {

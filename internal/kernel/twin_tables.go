@@ -1,6 +1,6 @@
 package kernel
 
-var twinTables = tableRoutines{expandTwin, contractTwin, lookupTwin, scatterTwin, addTransposedTwin}
+var twinTables = tableRoutines{expandTwin, contractTwin, locateTwin, lookupTwin, scatterTwin, addTransposedTwin}
 
 // expandTwin sets table = codes·loadings, which are entries × rank and rank × width.
 func expandTwin(table, codes, loadings []float32, entries, rank, width int) {
@@ -24,42 +24,44 @@ func contractTwin(byCodes, byLoadings, byTable, codes, loadings []float32, entri
 	}
 }
 
-// lookupTwin sets each row's record to the sum of its entries. positions has a column for each table,
-// which begins at starts[t]. The first tables are curves, which mix the entries on either side of a position.
-// Assembly does not check that a position lies in its table.
-func lookupTwin(records, table, positions []float32, starts []int32, curves, width, rows int) {
+// locateTwin splits each position into the offset of the entry at or below it, in a table that begins at start,
+// and the share of the next entry.
+func locateTwin(offsets []int32, shares, positions []float32, start, width, rows int) {
+	for r, position := range positions[:rows] {
+		offsets[r], shares[r] = int32(start+int(position)*width), position-float32(int(position))
+	}
+}
+
+// lookupTwin sets each row's record to the sum of its entries. offsets and shares have a column for each table:
+// first the curves, which mix two entries, and then the levels. Assembly does not check that an offset lies in the table.
+func lookupTwin(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int) {
 	clear(records[:rows*width])
-	for t, start := range starts {
-		for r, position := range column(positions, t)[:rows] {
-			record, entry := records[r*width:][:width], table[int(start)+int(position)*width:]
-			above := shareAbove(position, t < curves)
-			addScaled(record, 1-above, entry)
+	for t := range curves + levels {
+		for r, above := range column(shares, t)[:rows] {
+			record, entry := records[r*width:][:width], table[offsets[t*TileRows+r]:]
 			if t < curves {
+				addScaled(record, 1-above, entry)
 				addScaled(record, above, entry[width:])
+			} else {
+				addScaled(record, 1, entry)
 			}
 		}
 	}
 }
 
 // scatterTwin is the chain rule through lookup. It adds to table.
-func scatterTwin(table, records, positions []float32, starts []int32, curves, width, rows int) {
-	for t, start := range starts {
-		for r, position := range column(positions, t)[:rows] {
-			record, entry := records[r*width:], table[int(start)+int(position)*width:]
-			above := shareAbove(position, t < curves)
-			addScaled(entry[:width], 1-above, record)
+func scatterTwin(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int) {
+	for t := range curves + levels {
+		for r, above := range column(shares, t)[:rows] {
+			record, entry := records[r*width:], table[offsets[t*TileRows+r]:]
 			if t < curves {
+				addScaled(entry[:width], 1-above, record)
 				addScaled(entry[width:][:width], above, record)
+			} else {
+				addScaled(entry[:width], 1, record)
 			}
 		}
 	}
-}
-
-func shareAbove(position float32, curve bool) float32 {
-	if !curve {
-		return 0
-	}
-	return position - float32(int(position))
 }
 
 // addTransposedTwin adds to out the transpose of in, which has some lines of one length.

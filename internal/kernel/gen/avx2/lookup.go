@@ -9,85 +9,105 @@ import (
 // tableVectors are the sizes of the pieces into which a table's width is cut.
 var tableVectors = []int{4, 3, 2, 1}
 
-// A tableWalk visits the table entries that a tile's positions name, a piece of the width at a time.
-type tableWalk struct {
-	table, records operand.Mem
-	width          reg.Register // in bytes
-	one            value
+func locate() {
+	begin("locateAVX2", "func(offsets []int32, shares, positions []float32, start, width, rows int)")
+	offsets, shares, positions := base("offsets"), base("shares"), base("positions")
+	start, width := inEachLane("start"), inEachLane("width")
+	inGroups(argument("rows"), 4, func(g group) {
+		position := g.load(positions)
+		entry := g.into(asm.VCVTTPS2DQ, position)
+		g.store(g.sub(position, g.into(asm.VCVTDQ2PS, entry)), shares)
+		g.store(g.into(asm.VPADDD, start, g.into(asm.VPMULLD, width, entry)), offsets)
+	}, offsets, shares, positions)
+	end()
 }
 
-// eachRow emits a whole routine: body gets the place of a row's record and of its first position.
-func eachRow(rowsAtOnce int, body func(w tableWalk, g group, record, positions operand.Mem)) {
-	w := tableWalk{base("table"), base("records"), times(argument("width"), floatBytes), held(1)}
+// inEachLane returns a vector of 32-bit copies of an integer argument.
+func inEachLane(name string) value {
+	all := asm.YMM()
+	asm.VMOVQ(argument(name), all.AsX())
+	asm.VPBROADCASTD(all.AsX(), all)
+	return value{all}
+}
+
+// A tableWalk visits the table entries that a tile's rows use, a piece of the width at a time.
+type tableWalk struct {
+	table, nextEntries, records operand.Mem  // nextEntries is table, one entry on
+	width                       reg.Register // in bytes
+	one                         value
+}
+
+// A location is where one row's offset and share for one table lie.
+type location struct{ offset, share operand.Mem }
+
+func (l location) rowsOn(rows int) location {
+	return location{l.offset.Offset(rows * floatBytes), l.share.Offset(rows * floatBytes)}
+}
+
+// eachRow emits a whole routine: body gets the place of a row's record and its location for the first table.
+func eachRow(rowsAtOnce int, body func(w tableWalk, g group, record operand.Mem, first location)) {
+	w := tableWalk{base("table"), base("table"), base("records"), times(argument("width"), floatBytes), held(1)}
+	asm.ADDQ(w.width, w.nextEntries.Base)
 	inBlocks("width", argument("width"), lanes, tableVectors, func(vectors int) {
-		record, positions := clone(w.records), base("positions")
+		record, first := clone(w.records), location{base("offsets"), base("shares")}
 		inBlocks("row", argument("rows"), rowsAtOnce, []int{1}, func(int) {
-			body(w, group(vectors), record, positions)
+			body(w, group(vectors), record, first)
 			asm.LEAQ(record.Idx(w.width, uint8(rowsAtOnce)), record.Base)
-			advance(rowsAtOnce*floatBytes, positions)
+			advance(rowsAtOnce*floatBytes, first.offset, first.share)
 		})
-		advance(vectors*vectorBytes, w.table, w.records)
+		advance(vectors*vectorBytes, w.table, w.nextEntries, w.records)
 	})
 	end()
 }
 
-// eachTable emits curve for the first tables and level for the others, given a table's start and a row's position in it.
-func (w tableWalk) eachTable(positions operand.Mem, curve, level func(table, position operand.Mem)) {
-	position, starts := clone(positions), base("starts")
-	for kind, body := range []func(table, position operand.Mem){curve, level} {
-		left := argument("curves")
-		if kind == 1 {
-			left = length("starts")
-			asm.SUBQ(slot("curves"), left)
-		}
-		inBlocks("table", left, 1, []int{1}, func(int) {
-			table := operand.Mem{Base: asm.GP64()}
-			asm.MOVLQSX(starts, table.Base)
-			asm.LEAQ(w.table.Idx(table.Base, floatBytes), table.Base)
-			body(table, position)
-			advance(floatBytes, starts)
-			advance(columnBytes, position)
+// eachTable emits curve for the first tables and level for the others, two tables at a time.
+func eachTable(first location, curve, level func(at location)) {
+	column := asm.GP64() // bytes from the first table's
+	asm.XORQ(column, column)
+	for _, kind := range []struct {
+		count string
+		body  func(at location)
+	}{{"curves", curve}, {"levels", level}} {
+		inBlocks(kind.count, argument(kind.count), 1, []int{2, 1}, func(tables int) {
+			for t := range tables {
+				kind.body(location{cell(first.offset, t, column), cell(first.share, t, column)})
+			}
+			asm.ADDQ(operand.U32(tables*columnBytes), column)
 		})
 	}
 }
 
-func (w tableWalk) entry(table, position operand.Mem) operand.Mem {
-	at := asm.GP64()
-	asm.VCVTTSS2SIQ(position, at)
-	asm.IMULQ(w.width, at)
-	asm.ADDQ(table.Base, at)
-	return operand.Mem{Base: at}
+func (w tableWalk) entries(at location) (entry, next operand.Mem) {
+	offset := asm.GP64()
+	asm.MOVLQSX(at.offset, offset)
+	return w.table.Idx(offset, floatBytes), w.nextEntries.Idx(offset, floatBytes)
 }
 
 // shares returns the weights of the entries on either side of a position.
-func (w tableWalk) shares(position operand.Mem) (below, above value) {
-	const roundDown = 9
-	g, at := group(1), broadcast(position)
-	floor := asm.YMM()
-	asm.VROUNDPS(operand.U8(roundDown), at[0], floor)
-	above = g.sub(at, value{floor})
-	return g.sub(w.one, above), above
+func (w tableWalk) shares(at location) (below, above value) {
+	above = broadcast(at.share)
+	return group(1).sub(w.one, above), above
 }
 
 func lookup() {
-	begin("lookupAVX2", "func(records, table, positions []float32, starts []int32, curves, width, rows int)")
+	begin("lookupAVX2", "func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
 	const rowsAtOnce = 2 // to hide the latency of the sums
-	eachRow(rowsAtOnce, func(w tableWalk, g group, record, positions operand.Mem) {
+	eachRow(rowsAtOnce, func(w tableWalk, g group, record operand.Mem, first location) {
 		var sums [rowsAtOnce]value
 		for r := range sums {
 			sums[r] = g.zeros()
 		}
-		w.eachTable(positions, func(table, position operand.Mem) {
+		eachTable(first, func(at location) {
 			for r, sum := range sums {
-				at := position.Offset(r * floatBytes)
-				entry := w.entry(table, at)
-				below, above := w.shares(at)
+				entry, next := w.entries(at.rowsOn(r))
+				below, above := w.shares(at.rowsOn(r))
 				g.addProduct(sum, below, g.from(entry))
-				g.addProduct(sum, above, g.from(entry.Idx(w.width, 1)))
+				g.addProduct(sum, above, g.from(next))
 			}
-		}, func(table, position operand.Mem) {
+		}, func(at location) {
 			for r, sum := range sums {
-				g.each(asm.VADDPS, g.from(w.entry(table, position.Offset(r*floatBytes))), sum, sum)
+				entry, _ := w.entries(at.rowsOn(r))
+				g.each(asm.VADDPS, g.from(entry), sum, sum)
 			}
 		})
 		g.store(sums[0], record)
@@ -96,17 +116,16 @@ func lookup() {
 }
 
 func scatter() {
-	begin("scatterAVX2", "func(table, records, positions []float32, starts []int32, curves, width, rows int)")
-	eachRow(1, func(w tableWalk, g group, record, positions operand.Mem) {
+	begin("scatterAVX2", "func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
+	eachRow(1, func(w tableWalk, g group, record operand.Mem, first location) {
 		delta := g.load(record)
-		w.eachTable(positions, func(table, position operand.Mem) {
-			entry := w.entry(table, position)
-			below, above := w.shares(position)
+		eachTable(first, func(at location) {
+			entry, next := w.entries(at)
+			below, above := w.shares(at)
 			g.store(g.addProduct(g.load(entry), below, delta), entry)
-			next := entry.Idx(w.width, 1)
 			g.store(g.addProduct(g.load(next), above, delta), next)
-		}, func(table, position operand.Mem) {
-			entry := w.entry(table, position)
+		}, func(at location) {
+			entry, _ := w.entries(at)
 			g.store(g.add(delta, g.from(entry)), entry)
 		})
 	})

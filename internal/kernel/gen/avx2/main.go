@@ -24,6 +24,7 @@ func main() {
 	fold()
 	expand()
 	contract()
+	locate()
 	lookup()
 	scatter()
 	addTransposed()
