@@ -23,9 +23,12 @@ type column struct {
 	exposure bool
 }
 
-// columnsOf lists the columns that can change a prediction, in the training table's order.
+// columnsOf lists the columns that the fit was given, in the training table's order. One that it left out as noise has no inputs.
 func columnsOf(m *model.Model) []column {
 	features, inputs := m.Schema.Features(), map[string][]int{}
+	for _, feature := range features {
+		inputs[feature.Column] = []int{}
+	}
 	for i, in := range m.Inputs {
 		name := features[in.Feature].Column
 		inputs[name] = append(inputs[name], i)

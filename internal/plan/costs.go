@@ -25,7 +25,7 @@ type Costs struct {
 const (
 	nominalFLOPS = 45e9
 	// An embedding waits for memory, so each of its operations costs this many more.
-	nominalLookupExcess = 1.6
+	nominalLookupExcess = 1.2
 	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
 	nominalPerParameter = 8e-9
 	nominalPerCall      = 2e-6

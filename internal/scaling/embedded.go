@@ -25,14 +25,40 @@ func Curved(shaped Inputs, rows Rows, indicator []bool, outcome Outcome) Inputs 
 			curves = append(curves, Input{Feature: in.Feature, Knots: knots})
 		}
 	}
-	if len(curves) > fewCurves {
-		var idle Inputs
-		curves, idle = screen(curves, columns, outcome.at(sampleRows(rows)))
-		for _, curve := range idle {
-			inputs[curve.Feature].shrink(idleGain)
+	if len(curves) <= fewCurves {
+		return append(inputs, curves...)
+	}
+	groups := commonIndicators(rows, indicator)
+	unused := slices.Clone(indicator)
+	for _, group := range groups {
+		unused[group.Feature] = false
+	}
+	found := screen(curves, groups, sampleColumns(rows, unused), outcome.at(sampleRows(rows)))
+	for _, curve := range found.idle {
+		inputs[curve.Feature].shrink(idleGain)
+	}
+	for _, curve := range slices.Backward(found.noise) {
+		inputs = slices.Delete(inputs, curve.Feature, curve.Feature+1)
+	}
+	return append(inputs, found.curved...)
+}
+
+// commonIndicators are the 0/1 features that have enough rows on each side to show an interaction.
+func commonIndicators(rows Rows, indicator []bool) (groups Inputs) {
+	const leastShare = 0.05
+	picked, features, counts := sampleRows(rows), make([]float64, len(indicator)), make([]float64, len(indicator))
+	for _, row := range picked {
+		rows.Features(row, features)
+		for feature, x := range features {
+			counts[feature] += min(x, 1)
 		}
 	}
-	return append(inputs, curves...)
+	for feature, count := range counts {
+		if share := count / float64(len(picked)); indicator[feature] && min(share, 1-share) >= leastShare {
+			groups = append(groups, Input{Feature: feature, Knots: []float64{0, 1}})
+		}
+	}
+	return groups
 }
 
 // shrink multiplies an ordinary input's value by a factor.

@@ -31,19 +31,58 @@ func TestAWideTableGetsCurvesWhereThereIsAnEffect(t *testing.T) {
 	}
 	classes.Classes = 3
 	for name, outcome := range map[string]Outcome{"numbers": numbers, "classes": classes, "weighted": weighted} {
-		var curved []int
-		inputs := Curved(Standard(rows, columns), rows, make([]bool, columns), outcome)
-		for _, in := range inputs[columns:] {
-			curved = append(curved, in.Feature)
+		sizes, curved := screened(rows, make([]bool, columns), outcome)
+		full := slices.DeleteFunc(slices.Clone(sizes), func(size float32) bool { return size <= idleGain*smoothBound })
+		// Each test lets a tenth of an idle column through, so more than three pass in under 1% of tables.
+		if sizes[7] < 1 || sizes[40] < 1 || len(full) > 2+3 {
+			t.Errorf("%s: only the idle columns should be shrunk, but far values become %v", name, sizes)
 		}
-		far := applied(inputs, slices.Repeat([]float64{1e6}, columns)...)[:columns]
-		shrunk := slices.DeleteFunc(slices.Clone(far), func(z float32) bool { return z > idleGain*smoothBound })
-		if far[7] < 1 || far[40] < 1 || len(shrunk) < columns*3/4 {
-			t.Errorf("%s: only the idle columns should be shrunk, but far values become %v", name, far)
-		}
-		// An idle column passes with a chance of 2%, so more than five do so once in 2,000 tables.
-		if !slices.Contains(curved, 7) || !slices.Contains(curved, 40) || slices.Contains(curved, 20) || len(curved) > 2+5 {
+		if !slices.Contains(curved, 7) || !slices.Contains(curved, 40) || slices.Contains(curved, 20) || len(curved) > 2+2 {
 			t.Errorf("%s: columns %v have curves, and 7 and 40 have an effect", name, curved)
+		}
+	}
+}
+
+// screened returns the size that a far value of each feature has as an input, which is 0 if it is left out, and the features with curves.
+func screened(rows manyColumns, indicator []bool, outcome Outcome) (sizes []float32, curved []int) {
+	inputs := Curved(Standard(rows, len(indicator)), rows, indicator, outcome)
+	sizes = make([]float32, len(indicator))
+	for i, far := range applied(inputs, slices.Repeat([]float64{1e6}, len(indicator))...) {
+		if inputs[i].Knots != nil {
+			curved = append(curved, inputs[i].Feature)
+		} else {
+			sizes[inputs[i].Feature] = far
+		}
+	}
+	return sizes, curved
+}
+
+func TestOnlyColumnsThatShowNothingAreLeftOut(t *testing.T) {
+	const columns, flag = 60, 59
+	indicator := make([]bool, columns)
+	indicator[flag] = true
+	for _, faintSlope := range []float64{0, 0.04} {
+		rng := random.New(2, "screen")
+		var rows manyColumns
+		var outcome Outcome
+		for range 3000 {
+			x, y := make([]float64, columns), 0.0
+			for i := range x {
+				x[i] = rng.NormFloat64()
+				y += faintSlope * x[i]
+			}
+			x[flag] = float64(rng.IntN(2))
+			// Only the first column moves the mean on its own.
+			y += x[0] + 0.5*x[1]*x[2] + (x[flag]-0.5)*x[3] + math.Exp(0.3*x[4])*rng.NormFloat64()
+			rows, outcome.Y = append(rows, x), append(outcome.Y, y)
+		}
+		sizes, _ := screened(rows, indicator, outcome)
+		if slices.Min(sizes[:5]) < 1 {
+			t.Errorf("slope %g: a column that matters was shrunk: %v", faintSlope, sizes[:5])
+		}
+		leftOut := columns - len(slices.DeleteFunc(sizes, func(size float32) bool { return size == 0 }))
+		if faintSlope == 0 && leftOut < columns/2 || faintSlope > 0 && leftOut > 0 {
+			t.Errorf("with a slope of %g in every column, %d were left out", faintSlope, leftOut)
 		}
 	}
 }
