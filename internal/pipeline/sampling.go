@@ -87,7 +87,11 @@ func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
 	if err != nil {
 		return err
 	}
-	config := settings.Sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
+	sampling := settings.Sampling
+	if batches, ok := task.target.Target.(*mlp.Minibatch); ok && sampling.HeatFollowsSignal {
+		sampling = sampling.ForSignal(batches.Information(spec, record.Convert[float32](start)))
+	}
+	config := sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
 	if task.sampler, err = mcmc.NewChain(task.target, start, config); err != nil {
 		chain.Failure = err.Error()
 	}

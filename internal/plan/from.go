@@ -143,7 +143,9 @@ func (o *Options) inheritSampling(origin Settings) {
 	was := origin.Sampling
 	if o.Sampler = cmp.Or(o.Sampler, string(was.Sampler)); o.Sampler == string(was.Sampler) {
 		o.Preconditioner = cmp.Or(o.Preconditioner, string(was.Preconditioner))
-		o.EnergyVariance = cmp.Or(o.EnergyVariance, was.EnergyVariance)
+		if !was.HeatFollowsSignal {
+			o.EnergyVariance = cmp.Or(o.EnergyVariance, was.EnergyVariance)
+		}
 		o.DecoherenceLength = cmp.Or(o.DecoherenceLength, was.DecoherenceLength)
 	}
 	if !origin.SampleOnValidation {

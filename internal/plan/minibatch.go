@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/mlp"
@@ -31,6 +32,8 @@ const (
 	// Warm-up starts hot and is long, because it goes on with the training. Four times as hot can wreck a network.
 	initialHeatPerRow, finalHeatPerRow = 0.2, 0.05
 	minibatchWarmupShare               = 0.6
+	// A network that has learned strongSignal nats a row gets all of that heat, and one that has learned nothing this share.
+	strongSignal, leastHeatShare = 1, 0.025
 	// These bound the bias: a linear model is fitted for its epistemic sd.
 	mostHeat, strictHeat = 1, 0.25
 )
@@ -49,8 +52,21 @@ func (s Sampling) onMinibatches(network mlp.Spec, rows int, heat float64) Sampli
 		return s
 	}
 	s.Preconditioner = cmp.Or(s.Preconditioner, mcmc.PreconditionGradient)
-	s.EnergyVariance = cmp.Or(heat, min(finalHeatPerRow*rowsPerParameter(network, rows), mostHeat))
-	s.InitialEnergyVariance = max(initialHeatPerRow*rowsPerParameter(network, rows), s.EnergyVariance)
+	s.EnergyVariance, s.InitialEnergyVariance = heat, initialVarianceFactor*heat
+	if s.HeatFollowsSignal = heat == 0; s.HeatFollowsSignal {
+		s.EnergyVariance = min(finalHeatPerRow*rowsPerParameter(network, rows), mostHeat)
+		s.InitialEnergyVariance = initialHeatPerRow * rowsPerParameter(network, rows)
+	}
+	return s
+}
+
+// ForSignal cools a chain whose start has learned few nats a row. The loss that a sharp model shrugs off would be all that it knows.
+func (s Sampling) ForSignal(information float64) Sampling {
+	share := leastHeatShare
+	if information > 0 {
+		share = min(max(math.Pow(information/strongSignal, 2), share), 1)
+	}
+	s.EnergyVariance, s.InitialEnergyVariance = share*s.EnergyVariance, share*s.InitialEnergyVariance
 	return s
 }
 

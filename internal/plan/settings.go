@@ -93,6 +93,8 @@ type Sampling struct {
 	MaxDepth              int                 `json:"max_depth"`
 	// Batch is the rows in one step of a minibatch sampler, and otherwise 0.
 	Batch int `json:"batch,omitempty"`
+	// HeatFollowsSignal makes the two variances the most that a chain gets: see ForSignal.
+	HeatFollowsSignal bool `json:"heat_follows_signal,omitempty"`
 }
 
 // Config is the configuration of one chain.

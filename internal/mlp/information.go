@@ -1,0 +1,42 @@
+package mlp
+
+import (
+	"math"
+	"slices"
+)
+
+// A sample of this size gives a weak signal to about 0.005, and no estimate exceeds ln(informationPairings).
+const informationRows, informationPairings = 4096, 16
+
+// Information estimates how many nats a network's inputs tell it about a row's outcome: how much likelier it finds the outcome
+// with the row's own inputs than with other rows' (the InfoNCE bound of van den Oord, Li and Vinyals 2018).
+func (m *Minibatch) Information(spec Spec, weights []float32) float64 {
+	view, inputs := m.reader.View, spec.Inputs
+	var x []float32
+	var y, exposure []float64
+	for i := range informationRows {
+		row := m.rowAt((float64(i) + 0.5) * m.data.totalWeight / informationRows)
+		x, y = append(x, view.X[row*inputs:][:inputs]...), append(y, view.Y[row])
+		if view.Exposure != nil {
+			exposure = append(exposure, view.Exposure[row])
+		}
+	}
+	evaluator, targets := NewEvaluator(spec), spec.Family().Observe(y, exposure)
+	own, other, odds := make([]float32, informationRows), make([]float32, informationRows), make([]float64, informationRows)
+	for pairing := range informationPairings {
+		shift := pairing * informationRows / informationPairings * inputs
+		evaluator.LogDensities(weights, NewData(inputs, Rows{X: slices.Concat(x[shift:], x[:shift]), Y: targets}), other)
+		if pairing == 0 {
+			copy(own, other)
+		}
+		for row := range odds {
+			// The limit keeps one wild outcome from deciding the mean.
+			odds[row] += math.Exp(min(float64(other[row]-own[row]), 10)) / informationPairings
+		}
+	}
+	var information float64
+	for _, ratio := range odds {
+		information -= math.Log(ratio) / informationRows
+	}
+	return information
+}
