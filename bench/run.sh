@@ -16,7 +16,7 @@ usage: bench/run.sh [--data DIR] [--release FILE] [--paper] [PART...]
 
   linear       the minibatch sampler against a closed form, on 100,000 rows
   protein      the same against full-batch sampling, on DIR/protein.csv
-  switch       both samplers from 12,500 to 100,000 rows
+  switch       both samplers for 30 s, from 50,000 to 400,000 rows
   race         a million rows in 60 s, against the release in 300 s
   ten-million  a default fit of 10,000,000 x 20: its time, memory and coverage; needs 4 GB of disk
 

@@ -58,11 +58,11 @@ def linear(args: argparse.Namespace) -> bool:
     return bool(errors.max() <= 0.2 and np.abs(ratios - 1).max() <= 0.2)
 
 
-def both_samplers(table: Path, label: str, args: argparse.Namespace, *flags: object) -> float:
-    """Print a default fit with each sampler, and return the minibatch sampler's lead in LPPD."""
+def both_samplers(table: Path, label: str, work: Path, *flags: object) -> float:
+    """Print a fit with each sampler, and return the minibatch sampler's lead in LPPD."""
     lppd = {}
     for sampler in ("mclmc", "sghmc"):
-        done, result = fit(table, args.work, "--sampler", sampler, "--effort", args.effort, *flags)
+        done, result = fit(table, work, "--sampler", sampler, *flags)
         row(label, sampler, *scores(done, result))
         lppd[sampler] = float(result["test"]["lppd_standardized"])
     return lppd["sghmc"] - lppd["mclmc"]
@@ -73,16 +73,16 @@ def protein(args: argparse.Namespace) -> bool:
     if args.data is None:
         sys.exit("protein needs --data, a folder that holds protein.csv")
     heading("Minibatches against all the rows", "Table", "Sampler", *SCORE_NAMES)
-    return both_samplers(args.data / "protein.csv", "Protein", args, "--target", "RMSD") >= -0.02
+    return both_samplers(args.data / "protein.csv", "Protein", args.work, "--target", "RMSD") >= -0.02
 
 
 def switch(args: argparse.Namespace) -> bool:
     """Find the number of rows from which minibatches win."""
-    heading("The same work with each sampler, on generated rows", "Rows sampled", "Sampler", *SCORE_NAMES)
-    for rows in args.rows:
+    heading("The same time with each sampler, on generated rows", "Rows sampled", "Sampler", *SCORE_NAMES)
+    for rows in (50_000, 100_000, 200_000, 400_000):
         table = write_table(args.work / "table.csv", rows + TEST_ROWS // 5, COLUMNS)
-        flags = f"--target y --likelihood gaussian --test-size {TEST_ROWS // 5} --val-size {rows // 6}"
-        both_samplers(table, f"{rows:,}", args, *flags.split())
+        flags = f"--target y --likelihood gaussian --test-size {TEST_ROWS // 5} --val-size {rows // 10}"
+        both_samplers(table, f"{rows:,}", args.work, "--budget", "30s", *flags.split())
     return True
 
 
@@ -117,8 +117,6 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for the tables and runs")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--release")
-    parser.add_argument("--effort", default="1")
-    parser.add_argument("--rows", type=int, nargs="+", default=[12_500, 25_000, 50_000, 100_000])
     args = parser.parse_args()
     if not parts[args.part](args):
         sys.exit(f"{args.part} missed its target")

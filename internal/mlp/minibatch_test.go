@@ -110,3 +110,21 @@ func TestAViewTrainsAsItsPackedCopy(t *testing.T) {
 		t.Error("a sample trains unlike a copy of its rows")
 	}
 }
+
+func TestInformationMatchesALinearModelsClosedForm(t *testing.T) {
+	spec, rng := regression(1, ReLU), random.New(1, "information")
+	spec.Noise = 1
+	for _, slope := range []float64{0, 0.2, 0.5} {
+		var view View
+		for range 10_000 {
+			x := rng.NormFloat64()
+			view.X, view.Y = append(view.X, float32(x)), append(view.Y, slope*x+rng.NormFloat64())
+		}
+		got := NewMinibatch(spec, view, 100, oneThread).Information(spec, []float32{float32(slope), 0})
+		// Three standard errors, and the bound's own bias.
+		want := math.Log1p(slope*slope) / 2
+		if math.Abs(got-want) > 1e-9+3*slope/math.Sqrt(informationRows)+2*want/informationPairings {
+			t.Errorf("slope %g: %.4f nats, want %.4f", slope, got, want)
+		}
+	}
+}

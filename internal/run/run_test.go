@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/random"
 	"github.com/warmchain/warmchain/internal/run"
 	"github.com/warmchain/warmchain/internal/run/runtest"
+	"github.com/warmchain/warmchain/internal/table"
 )
 
 func TestARefusedJobWritesNothing(t *testing.T) {
@@ -75,5 +77,28 @@ func TestALongTableIsFittedOnMinibatches(t *testing.T) {
 	sampler, test := outcome.Manifest.Settings.Sampling.Sampler, outcome.Summary.Test
 	if sampler != "sghmc" || outcome.Rows.Validation != 50_000 || test.LPPD < outcome.Linear.LPPD-0.1 {
 		t.Errorf("%s on %+v: the LPPD is %.3f, and the true model's %.3f", sampler, outcome.Rows, test.LPPD, outcome.Linear.LPPD)
+	}
+}
+
+// The heat that suits a clean table would cost this one far more than its columns tell.
+func TestMinibatchesKeepAWeakSignal(t *testing.T) {
+	const slope = 0.25
+	rng, memory := random.New(0, "weak"), table.NewMemory([]string{"a", "b", "c", "y"})
+	for range 30_000 {
+		a := rng.NormFloat64()
+		if err := memory.AddRow([]any{a, rng.NormFloat64(), rng.NormFloat64(), slope*a + rng.NormFloat64()}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	job := runtest.Job(t, 0)
+	job.OpenData = func() (*table.Reader, error) { return memory.Open("rows") }
+	job.Sampler, job.Hidden, job.Trials, job.Candidates, job.Chains, job.Epochs = "sghmc", []int{16, 16}, new(0), 1, 1, 5
+	job.Warmup, job.Thin = new(6000), 50
+	outcome, err := run.Create(t.Context(), job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, truth := outcome.Summary.Test.LPPD, outcome.Linear.LPPD; got < truth-slope*slope/8 {
+		t.Errorf("the LPPD is %.4f, and the true model's %.4f: a quarter of the signal is lost", got, truth)
 	}
 }
