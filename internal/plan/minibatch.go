@@ -11,7 +11,7 @@ import (
 
 // minibatchFrom is the number of rows from which minibatches make the better model of the same work.
 // docs/samplers.md has the measurement.
-const minibatchFrom = 50_000
+const minibatchFrom = 100_000
 
 // usualSampler keeps MCLMC for a linear model, whose gradients stay cheap, and where an option is in its units.
 func (o Options) usualSampler(rows int) mcmc.Sampler {
