@@ -22,6 +22,8 @@ type Origin struct {
 	Rows     RowCounts
 	// Chains counts those that are in its model.
 	Chains int
+	// Spent is the share of their planned steps that they took. A fresh run would stop about as early.
+	Spent float64
 	// Tally compares the new table with its rows.
 	Tally dataset.Tally
 }
@@ -126,7 +128,7 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 func (origin *Origin) share() float64 {
 	t := origin.Tally
 	changed := float64(t.New+t.Lost) / float64(t.Seen+t.Tested+t.New)
-	return min(max(sharePerChangedRow*changed, leastContinuedShare), 1-warmStartShare)
+	return origin.Spent * min(max(sharePerChangedRow*changed, leastContinuedShare), 1-warmStartShare)
 }
 
 // grown is the origin's design, with inputs for whatever the schema has gained.

@@ -49,6 +49,22 @@ func (r *Run) HealthyChains() ([]int, error) {
 	return slices.Compact(slices.Sorted(slices.Values(fitted.Chains))), nil
 }
 
+// Spent is the share of their planned steps that some chains took before they stopped.
+func (r *Run) Spent(chains []int) (share float64, err error) {
+	length, _, err := r.Length()
+	if err != nil {
+		return 0, err
+	}
+	for _, index := range chains {
+		var chain Chain
+		if err := r.Need(TaskName(ChainKind, index), &chain); err != nil {
+			return 0, err
+		}
+		share += min(float64(chain.Warmup+chain.Steps)/float64(length.Steps()), 1) / float64(len(chains))
+	}
+	return share, nil
+}
+
 // LastDraws returns n draws of some chains: the last of each, and then earlier ones, as far apart as they can be.
 func (r *Run) LastDraws(chains []int, n int) ([][]float32, error) {
 	draws, each := make([][]float32, n), (n+len(chains)-1)/len(chains)

@@ -25,6 +25,9 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 	}
 	manifest := earlier.Manifest
 	j.Origin = &plan.Origin{Design: problem.Design, Schema: manifest.Schema, Settings: manifest.Settings, Rows: problem.Rows.Counts, Chains: len(chains)}
+	if j.Origin.Spent, err = earlier.Spent(chains); err != nil {
+		return nil, nil, err
+	}
 	j.Columns.Time = cmp.Or(j.Columns.Time, manifest.Time)
 	if err := j.CheckAgainst(j.Origin); err != nil {
 		return nil, nil, err
