@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/warmchain/warmchain/bench/suite"
 	"github.com/warmchain/warmchain/internal/plan"
 )
@@ -37,18 +39,26 @@ var ablations = []ablation{
 	{"gaussian", func(o *plan.Options) { o.Likelihood = "gaussian" }},
 }
 
-// printAblations pairs each change with the default on one fold of each training file, at equal planned work.
+// printAblations pairs each change with the default on folds of each training file, at equal planned work.
 func printAblations(ctx context.Context, tables []suite.Table) error {
 	journal, err := suite.OpenJournal(*journalPath)
 	if err != nil {
 		return err
 	}
 	losses := func(change func(*plan.Options)) ([]float64, error) {
-		return journal.Losses(ctx, tables, func(suite.Table) (options plan.Options) {
-			options.Effort, options.Seed = parse(*efforts), *seed
-			change(&options)
-			return options
-		})
+		means := make([]float64, len(tables))
+		for fold := range *folds {
+			one, err := journal.Losses(ctx, tables, func(suite.Table) (options plan.Options) {
+				options.Effort, options.Seed = parse(*efforts), *seed+fold
+				change(&options)
+				return options
+			})
+			if err != nil {
+				return nil, err
+			}
+			floats.AddScaled(means, 1/float64(*folds), one)
+		}
+		return means, nil
 	}
 	usual, err := losses(func(*plan.Options) {})
 	if err != nil {
