@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,9 +53,11 @@ func TestARefusedResumeChangesNothing(t *testing.T) {
 }
 
 func TestTheLibraryNamesAFieldForEveryFlagOfFit(t *testing.T) {
+	// These say how the command takes its options and gives its result.
+	ofTheCommand := []string{"config", "json", "strict"}
 	newFitCommand().Flags().VisitAll(func(flag *pflag.Flag) {
 		unnamed := fault.InFields(errors.New("--"+flag.Name), warmchain.Options{}).Error() == "--"+flag.Name
-		if unnamed && flag.Name != "config" && flag.Name != "json" {
+		if unnamed && !slices.Contains(ofTheCommand, flag.Name) {
 			t.Errorf("no field of Options answers to --%s", flag.Name)
 		}
 	})
