@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/warmchain/warmchain/internal/kernel"
 	"github.com/warmchain/warmchain/internal/mlp"
@@ -63,8 +62,8 @@ func (s Sampling) onMinibatches(network mlp.Spec, rows int, heat float64) Sampli
 // ForSignal cools a chain whose start has learned few nats a row. The loss that a sharp model shrugs off would be all that it knows.
 func (s Sampling) ForSignal(information float64) Sampling {
 	share := leastHeatShare
-	if information > 0 {
-		share = min(max(math.Pow(information/strongSignal, 2), share), 1)
+	if signal := information / strongSignal; signal > 0 {
+		share = min(max(signal*signal, share), 1)
 	}
 	s.EnergyVariance, s.InitialEnergyVariance = share*s.EnergyVariance, share*s.InitialEnergyVariance
 	return s
