@@ -59,7 +59,8 @@ func runningChain(t *testing.T, folder string, chain int) (job string) {
 func TestSlurmFitEqualsLocalWithSplitArraysAndHostileText(t *testing.T) {
 	const hostile = `it's "$(touch pwned)" ` + "`touch pwned`" + ` ;touch pwned; %A %j \n * é`
 	parent := filepath.Dir(onSlurm(t))
-	job := newSmallJob(t, "--candidates", "9", "--chains", "4", "--target", strings.ReplaceAll(hostile, `"`, ""))
+	// With one model the trials serve as candidates, so the arrays do not start at task 0.
+	job := newSmallJob(t, "--likelihood", "gaussian", "--prior", "normal", "--candidates", "9", "--chains", "4", "--target", strings.ReplaceAll(hostile, `"`, ""))
 	table, err := os.ReadFile(job.data)
 	check(t, err)
 	check(t, os.WriteFile(job.data, []byte(strings.Replace(string(table), ",y\n", `,"`+job.flags[len(job.flags)-1]+"\"\n", 1)), 0o666))
