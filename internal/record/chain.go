@@ -70,11 +70,16 @@ func (c *Chain) Reached(length plan.Length, extended bool) bool {
 	return c.Failure != "" || c.Draws.Len() >= length.Draws || c.Ended && !extended
 }
 
-// Fraction is the share of its steps that the chain has taken.
+// Fraction is the chain's progress: 1 once it has no step left, even if it ended early.
 func (c *Chain) Fraction(length plan.Length, extended bool) float64 {
 	if c.Reached(length, extended) {
 		return 1
 	}
+	return c.spent(length)
+}
+
+// spent is the share of its planned steps that the chain has taken.
+func (c *Chain) spent(length plan.Length) float64 {
 	return min(float64(c.Warmup+c.Steps)/float64(length.Steps()), 1)
 }
 

@@ -60,7 +60,7 @@ func (r *Run) Spent(chains []int) (share float64, err error) {
 		if err := r.Need(TaskName(ChainKind, index), &chain); err != nil {
 			return 0, err
 		}
-		share += min(float64(chain.Warmup+chain.Steps)/float64(length.Steps()), 1) / float64(len(chains))
+		share += chain.spent(length) / float64(len(chains))
 	}
 	return share, nil
 }
