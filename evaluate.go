@@ -3,8 +3,8 @@ package warmchain
 import (
 	"context"
 
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // EvaluateOptions says how [Model.Evaluate] runs.

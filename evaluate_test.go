@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 // labelled makes weighted rows in twelve batches, as maps and as CSV.

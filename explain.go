@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/warmchain/warmchain/internal/explain"
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // ExplainOptions say what to explain, and against what. The zero value suits most uses.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 func textTable(text string) warmchain.Table { return warmchain.Table{Reader: strings.NewReader(text)} }

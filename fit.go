@@ -3,8 +3,8 @@ package warmchain
 import (
 	"context"
 
+	"github.com/warmchain/warmchain/internal/fit/run"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/run"
 )
 
 // Fit runs the whole job: search, candidates, selection, sampling and scores. It saves to
@@ -17,7 +17,7 @@ func Fit(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, public(err, options)
 	}
-	return newResult(outcome), nil
+	return newResult(outcome, options.Execution)
 }
 
 // FitModel is [Fit] that returns the model, and needs no folder. Without options.Out it writes
@@ -34,8 +34,12 @@ func FitModel(ctx context.Context, options Options) (*Model, *Result, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	result, err := newResult(outcome, options.Execution)
+	if err != nil {
+		return nil, nil, err
+	}
 	sampled := outcome.Sampled
-	return newModel(fitted, job.Tables, func() (model.Rows, error) { return sampled, nil }), newResult(outcome), nil
+	return newModel(fitted, job.Tables, func() (model.Rows, error) { return sampled, nil }), result, nil
 }
 
 // ResumeOptions say how to continue a run.
@@ -53,7 +57,7 @@ func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result,
 	if err != nil {
 		return nil, public(err, folder, options)
 	}
-	return newResult(outcome), nil
+	return newResult(outcome, options.Execution)
 }
 
 // CrossValidate fits once for each fold, with that fold as the test rows. A Budget is for all the
@@ -61,11 +65,16 @@ func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result,
 func CrossValidate(ctx context.Context, options Options, folds int) (*CrossValidation, error) {
 	job := options.job()
 	job.Folds = &folds
-	outcomes, err := run.CrossValidate(ctx, job)
+	var results []*Result
+	err := run.CrossValidate(ctx, job, func(outcome *run.Outcome) error {
+		result, err := newResult(outcome, options.Execution)
+		results = append(results, result)
+		return err
+	})
 	if err != nil {
 		return nil, public(err, options)
 	}
-	return newCrossValidation(outcomes)
+	return newCrossValidation(results)
 }
 
 // Study repeats the experiments of Rundel et al. on a table: it makes independent warm-started runs

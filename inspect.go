@@ -3,8 +3,8 @@ package warmchain
 import (
 	"context"
 
-	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/fit/diag"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // Diagnosis is the report of [Diagnose]. Its JSON is that of the diagnose command, and its

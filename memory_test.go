@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 // threeWays holds the same rows as a frame filled by row, one filled by column, and CSV.

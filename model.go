@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/warmchain/warmchain/internal/explain"
-	"github.com/warmchain/warmchain/internal/export"
+	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/answer/export"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/answer/serve"
+	"github.com/warmchain/warmchain/internal/fit/posterior"
+	"github.com/warmchain/warmchain/internal/fit/run"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/output"
-	"github.com/warmchain/warmchain/internal/posterior"
-	"github.com/warmchain/warmchain/internal/serve"
 )
 
 // Model is a fitted model, from [FitModel] or [Open]. It is safe for concurrent use.
@@ -26,13 +26,13 @@ type Model struct {
 
 // origin is behind a pointer so that a Model stays comparable.
 type origin struct {
-	sources output.Sources
+	sources run.Sources
 	// training gives the rows that the model was fitted to, and is nil for a model file.
 	training func() (model.Rows, error)
 }
 
 func newModel(m *model.Model, sources []string, training func() (model.Rows, error)) *Model {
-	return &Model{predict.New(m), m, &origin{output.Sources{Paths: sources}, training}}
+	return &Model{predict.New(m), m, &origin{run.Sources{Paths: sources}, training}}
 }
 
 // Save writes the model file, which [Open] reads. The path is checked and replaced as [Destination].Out is.

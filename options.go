@@ -4,9 +4,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // Options say what to fit and how. A table, Target and, for [Fit] and [Study], Out are required;

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 // everyLikelihood fits one small model of each kind to the columns x, site and hours.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // Row maps column names to values: numbers, text, booleans, time.Time or time.Duration, with nil or NaN for a gap.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/dataset"
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
 )

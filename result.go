@@ -1,14 +1,18 @@
 package warmchain
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"runtime"
 
-	"github.com/warmchain/warmchain/internal/diag"
-	"github.com/warmchain/warmchain/internal/plain"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/run"
-	"github.com/warmchain/warmchain/internal/study"
+	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/answer/opening"
+	"github.com/warmchain/warmchain/internal/fit/diag"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/run"
+	"github.com/warmchain/warmchain/internal/fit/study"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // Result describes a finished run.
@@ -56,7 +60,7 @@ type Result struct {
 }
 
 // Influence is about how far one Column moves a prediction, as its Value.
-type Influence = plain.Influence
+type Influence = opening.Influence
 
 // RowCounts are the sizes of a split.
 type RowCounts struct {
@@ -94,12 +98,22 @@ type Seconds struct {
 	Total      float64 `json:"total"`
 }
 
-func newResult(outcome *run.Outcome) *Result {
+func newResult(outcome *run.Outcome, execution Execution) (*Result, error) {
 	if outcome.Study != nil {
-		return &Result{Study: outcome.Study}
+		return &Result{Study: outcome.Study}, nil
 	}
 	manifest, summary := outcome.Manifest, outcome.Summary
 	counts, diagnosis := summary.Counts, summary.Diagnosis
+	fitted, err := outcome.Model()
+	if err != nil {
+		return nil, err
+	}
+	// A hundredth of the sampling's work goes to what matters most; a gradient costs about three passes.
+	// That is brief, and the run is saved, so no interruption is to lose its result.
+	passes := summary.Cost.Gradients * len(outcome.Sampled.Y) / 32
+	ranked, err := explain.Glance(context.Background(), fitted, outcome.Sampled, passes, cmp.Or(execution.Threads, runtime.GOMAXPROCS(0)))
+	fit := explain.Describe(fitted, ranked)
+	fit.Test, fit.Constant, fit.Faulty = summary.Test, outcome.Constant, diagnosis.Verdict != diag.OK
 	return &Result{
 		Task: string(manifest.Schema.Task), Rows: RowCounts(outcome.Rows),
 		Hidden: outcome.Network.Hidden, Likelihood: string(outcome.Network.Likelihood), Sampler: string(manifest.Settings.Sampling.Sampler),
@@ -112,11 +126,11 @@ func newResult(outcome *run.Outcome) *Result {
 		},
 		Selected: summary.Selected, ModelDraws: summary.ModelDraws,
 		Gradients: summary.Cost.Gradients, Seconds: Seconds(summary.Cost.Wall),
-		Test: summary.Test, Ensemble: summary.Ensemble, Linear: outcome.Linear, Constant: outcome.Fit.Constant,
-		Opening: outcome.Fit.Opening(), Importance: outcome.Fit.Importance,
+		Test: summary.Test, Ensemble: summary.Ensemble, Linear: outcome.Linear, Constant: outcome.Constant,
+		Opening: fit.Opening(), Importance: fit.Importance,
 		Verdict: string(diagnosis.Verdict), Summary: diagnosis.Summary, Findings: diagnosis.Findings, Advice: diagnosis.Advice,
 		Warnings: append([]string{}, summary.Warnings...),
-	}
+	}, err
 }
 
 // Scores are the scores of a model on labelled rows.
@@ -142,14 +156,14 @@ type CrossValidation struct {
 	Folds   []*Result `json:"folds"`
 }
 
-func newCrossValidation(folds []*run.Outcome) (*CrossValidation, error) {
-	cv := &CrossValidation{Task: string(folds[0].Manifest.Schema.Task), Folds: converted(folds, newResult)}
-	cv.Verdict = string(diag.Worst(converted(folds, func(o *run.Outcome) diag.Verdict { return o.Summary.Diagnosis.Verdict })))
+func newCrossValidation(folds []*Result) (*CrossValidation, error) {
+	cv := &CrossValidation{Task: folds[0].Task, Folds: folds}
+	cv.Verdict = string(diag.Worst(converted(folds, func(r *Result) diag.Verdict { return diag.Verdict(r.Verdict) })))
 	var failures [4]error
-	cv.Test, cv.TestSE, failures[0] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Test })
-	cv.Ensemble, cv.EnsembleSE, failures[1] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Summary.Ensemble })
-	cv.Linear, cv.LinearSE, failures[2] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Linear })
-	cv.Constant, cv.ConstantSE, failures[3] = run.MeanScores(folds, func(o *run.Outcome) *Scores { return o.Fit.Constant })
+	cv.Test, cv.TestSE, failures[0] = run.MeanScores(converted(folds, func(r *Result) *Scores { return r.Test }))
+	cv.Ensemble, cv.EnsembleSE, failures[1] = run.MeanScores(converted(folds, func(r *Result) *Scores { return r.Ensemble }))
+	cv.Linear, cv.LinearSE, failures[2] = run.MeanScores(converted(folds, func(r *Result) *Scores { return r.Linear }))
+	cv.Constant, cv.ConstantSE, failures[3] = run.MeanScores(converted(folds, func(r *Result) *Scores { return r.Constant }))
 	return cv, errors.Join(failures[:]...)
 }
 

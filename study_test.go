@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/record"
-	"github.com/warmchain/warmchain/internal/study"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/study"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // studyTable writes rows with a positive target y and a weight w.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/run"
-	"github.com/warmchain/warmchain/internal/suggest"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/answer/suggest"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // SuggestOptions say how many rows to choose, and for what.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 // The line in x is well known. The columns u and v hardly varied in training, so one label of each teaches most.

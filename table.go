@@ -5,8 +5,8 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/data/table"
 )
 
 // Frame is a table in memory, filled by column, by row or both. The zero value has no columns.

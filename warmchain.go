@@ -12,10 +12,10 @@ import (
 	"errors"
 	"runtime/debug"
 
-	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/posterior"
-	"github.com/warmchain/warmchain/internal/run"
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/posterior"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // ErrBadInput matches, through errors.Is, every error that a change of file or option would put right.

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/warmchain/warmchain/internal/explore"
-	"github.com/warmchain/warmchain/internal/export"
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/output"
-	"github.com/warmchain/warmchain/internal/report"
+	"github.com/warmchain/warmchain/internal/answer/explore"
+	"github.com/warmchain/warmchain/internal/answer/export"
+	"github.com/warmchain/warmchain/internal/answer/report"
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // Destination says where a page or a file goes.
@@ -23,7 +23,7 @@ type Destination struct {
 	Writer io.Writer
 }
 
-func (d Destination) write(from output.Sources, write func(io.Writer) error) error {
+func (d Destination) write(from run.Sources, write func(io.Writer) error) error {
 	switch {
 	case d.Writer != nil:
 		return write(d.Writer)
@@ -48,7 +48,7 @@ func Report(ctx context.Context, folder string, options ReportOptions) error {
 	if options.Picture || strings.EqualFold(filepath.Ext(options.Out), ".png") {
 		draw = report.PNG
 	}
-	return public(options.write(output.Sources{Paths: []string{folder}}, func(w io.Writer) error {
+	return public(options.write(run.Sources{Paths: []string{folder}}, func(w io.Writer) error {
 		saved, threads, err := options.execution().Read(folder)
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ func Export(ctx context.Context, path string, options ExportOptions) error {
 }
 
 func (o ExportOptions) export(ctx context.Context, path string) error {
-	from, execution := output.Sources{Paths: []string{path}}, o.execution()
+	from, execution := run.Sources{Paths: []string{path}}, o.execution()
 	if o.Format != export.FormatZarr {
 		encode, err := export.Encoder(o.Format)
 		if err != nil {
@@ -98,5 +98,5 @@ func (o ExportOptions) export(ctx context.Context, path string) error {
 
 // Explore writes an interactive HTML page on which the samplers run side by side. The seed decides its recordings.
 func Explore(ctx context.Context, to Destination, seed uint64) error {
-	return public(to.write(output.Sources{}, func(w io.Writer) error { return explore.Write(ctx, w, seed) }), to)
+	return public(to.write(run.Sources{}, func(w io.Writer) error { return explore.Write(ctx, w, seed) }), to)
 }

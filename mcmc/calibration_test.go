@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 // unitModel is y ~ N(a·tanh(x) + tanh(b·x), 0.7²) with a, b ~ N(0, 1). Its posterior is not normal.

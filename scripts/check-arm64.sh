@@ -34,10 +34,10 @@ emulated_test() { GOARCH=arm64 go test -short -skip '/^go$' -exec "'$qemu'" "$@"
 # The tests must notice when the assembly adds products that it should subtract. Otherwise they
 # are not running it.
 check_planted_bug() {
-  local assembly=$PWD/internal/kernel/neon_arm64.s
+  local assembly=$PWD/internal/model/kernel/neon_arm64.s
   sed 's/VFMLS/VFMLA/' "$assembly" >"$scratch/planted.s"
   printf '{"Replace": {"%s": "%s"}}' "$assembly" "$scratch/planted.s" >"$scratch/overlay.json"
-  emulated_test -overlay "$scratch/overlay.json" -run TestExpIsAccurate ./internal/kernel >"$scratch/log" 2>&1 || true
+  emulated_test -overlay "$scratch/overlay.json" -run TestExpIsAccurate ./internal/model/kernel >"$scratch/log" 2>&1 || true
   if ! grep -q -- '--- FAIL: .*/neon' "$scratch/log"; then
     cat "$scratch/log" >&2
     fail "the tests missed a bug planted in the NEON assembly"
@@ -45,9 +45,9 @@ check_planted_bug() {
   echo "ok: the tests caught a bug planted in the NEON assembly"
 }
 
-go run -C internal/kernel/gen ./neon -out "$scratch/generated.s"
-cmp "$scratch/generated.s" internal/kernel/neon_arm64.s || fail "run go generate ./internal/kernel"
-GOARCH=arm64 go vet ./internal/kernel ./internal/mlp
+go run -C internal/model/kernel/gen ./neon -out "$scratch/generated.s"
+cmp "$scratch/generated.s" internal/model/kernel/neon_arm64.s || fail "run go generate ./internal/model/kernel"
+GOARCH=arm64 go vet ./internal/model/kernel ./internal/model/mlp
 "$qemu" --version >/dev/null 2>&1 || unpack_qemu
-emulated_test ./internal/kernel ./internal/mlp
+emulated_test ./internal/model/kernel ./internal/model/mlp
 check_planted_bug

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/ensemble"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 const (

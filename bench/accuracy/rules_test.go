@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/warmchain/warmchain/internal/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
 )
 
 // specialists has an all-rounder, which greedy selection takes first, and two that do better together.

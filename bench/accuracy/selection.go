@@ -9,10 +9,10 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/bench/suite"
-	"github.com/warmchain/warmchain/internal/ensemble"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/posterior"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/posterior"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // Every rule picks from the same runs, so their differences are not the luck of the chains.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/table"
 )
 
 // seeds are those of the final table.

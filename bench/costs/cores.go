@@ -7,11 +7,11 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/kernel"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/model/kernel"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 

@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // long is rows for a minibatch. It holds the network and the batch fixed, so that only the reach into memory grows.

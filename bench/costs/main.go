@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/bench/sampling"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 

@@ -1,6 +1,6 @@
 // Command portfolio searches configurations over a folder of tables, and writes those that fit should try first.
 //
-//	go run ./bench/portfolio -folder FOLDER -journal FILE -out internal/plan/portfolio.json
+//	go run ./bench/portfolio -folder FOLDER -journal FILE -out internal/fit/plan/portfolio.json
 //	go run ./bench/portfolio -folder FOLDER -journal FILE -compare
 //
 // It reads only the training files. Run it again with the same journal to resume.
@@ -16,8 +16,8 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/bench/suite"
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
 func TestTheSearchDropsTheWorstAndAddsWhatComplementsTheBest(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/record"
-	"github.com/warmchain/warmchain/internal/table"
-	"github.com/warmchain/warmchain/internal/table/cell"
+	"github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/data/table/cell"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 // rows is a whole table, from which smaller ones are picked.

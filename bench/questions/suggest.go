@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 const (

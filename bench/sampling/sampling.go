@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 

@@ -3,8 +3,8 @@ package sampling
 import (
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/speed"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/speed"
 	"github.com/warmchain/warmchain/mcmc"
 )
 

@@ -24,8 +24,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/serve"
+	"github.com/warmchain/warmchain/internal/answer/serve"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 const distinctRows = 256

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
 // A Journal is a file with a line for each finished fit, so that an interrupted benchmark loses none.

@@ -16,9 +16,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warmchain/warmchain/internal/plan"
-	"github.com/warmchain/warmchain/internal/run"
-	"github.com/warmchain/warmchain/internal/table"
+	"github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // Table is one table of the folder.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain/bench/suite"
-	"github.com/warmchain/warmchain/internal/plan"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
 // An ablation takes one choice of the default back.

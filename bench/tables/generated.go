@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/warmchain/warmchain/bench/suite"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 const idleColumns = 50

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 // badFits have each given a wrong model whose chains looked healthy.

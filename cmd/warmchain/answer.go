@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/warmchain/warmchain/internal/output"
+	runs "github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // addOutFlag adds the flag of a command whose answer otherwise goes to standard output.
@@ -25,7 +25,7 @@ func writeAnswer(cmd *cobra.Command, out string, from []string, write func(io.Wr
 	if out == "" || out == "-" {
 		err = write(cmd.OutOrStdout())
 	} else {
-		sources := output.Sources{Paths: slices.DeleteFunc(slices.Clone(from), func(path string) bool { return path == "-" })}
+		sources := runs.Sources{Paths: slices.DeleteFunc(slices.Clone(from), func(path string) bool { return path == "-" })}
 		if len(sources.Paths) < len(from) {
 			sources.Stream = cmd.InOrStdin()
 		}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 const mostConfigBytes = 1 << 20

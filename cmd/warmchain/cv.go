@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/plain"
+	"github.com/warmchain/warmchain/internal/base/plain"
 )
 
 func newCVCommand() *cobra.Command {

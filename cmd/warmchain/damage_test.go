@@ -11,11 +11,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/atomicfile"
-	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/base/atomicfile"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 // fullDisk takes half of a write.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 func TestAnExecutorThatCannotWorkIsRefusedBeforeAnythingIsWritten(t *testing.T) {

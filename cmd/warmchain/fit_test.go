@@ -14,8 +14,8 @@ import (
 	"unicode"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/fit/rundir"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/rundir"
 )
 
 func (f fitted) modelFile() string { return filepath.Join(f.folder, rundir.ModelName) }

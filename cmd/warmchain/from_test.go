@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/record"
 )
 
 const siteHeader = "day,farm,site,x,y\n"

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/answer/predict"
 )
 
 // addTableFlags adds the flags of a command that applies a model to a table.

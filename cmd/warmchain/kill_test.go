@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warmchain/warmchain/internal/atomicfile"
-	"github.com/warmchain/warmchain/internal/executor"
-	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/base/atomicfile"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 // moment is when a process dies: Delay after a stage has come as far as Position, in tasks.

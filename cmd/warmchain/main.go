@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/frame"
-	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 var rewriteRuns = flag.Bool("rewrite-runs", false, "write the runs in testdata again; never do so for a format that has been released")
@@ -110,7 +110,7 @@ func wantResumed(t *testing.T, oldRuns string) {
 func TestEveryKeyInTheManifestOfEachVersionIsStillKnown(t *testing.T) {
 	for version, runs := range map[int]string{1: firstRuns, 2: latestRuns} {
 		var header struct{ Record json.RawMessage }
-		check(t, frame.Format{Kind: "run", Version: version}.ReadFile(filepath.Join(runs, "finished", "manifest.wc"), &header, nil))
+		check(t, envelope.Format{Kind: "run", Version: version}.ReadFile(filepath.Join(runs, "finished", "manifest.wc"), &header, nil))
 		decoder := json.NewDecoder(bytes.NewReader(header.Record))
 		decoder.DisallowUnknownFields()
 		check(t, decoder.Decode(new(record.Manifest)))

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 // The pipe is how the Python package runs commands, without a new process and a new load of the model for each.

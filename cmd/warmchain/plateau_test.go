@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/pipeline"
 )
 
 func TestChainsStopOnceTheirScoreHasLevelledOff(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/model/predict"
+	"github.com/warmchain/warmchain/internal/answer/predict"
 )
 
 type predictFlags struct {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 // roleVariable turns the test binary into another program, so that tests of processes need no build.

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/plain"
+	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/plain"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 // answerColumns runs a command and splits its CSV by heading.

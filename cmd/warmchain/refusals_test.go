@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 func TestWhatASamplerDoesNotAcceptIsRefusedBeforeAnyWork(t *testing.T) {

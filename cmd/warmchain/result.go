@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/plain"
+	"github.com/warmchain/warmchain/internal/base/plain"
 )
 
 // scoreColumn is one column of a table of scores.

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/serve"
+	"github.com/warmchain/warmchain/internal/answer/serve"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 func newServeCommand() *cobra.Command {

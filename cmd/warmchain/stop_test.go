@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/kernel"
-	"github.com/warmchain/warmchain/internal/pipeline"
-	"github.com/warmchain/warmchain/internal/record"
+	"github.com/warmchain/warmchain/internal/fit/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
 func wantPartial(t *testing.T, job smallJob, folder, state string) {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 // point is one row of a wavy curve with noise of sd 0.1.

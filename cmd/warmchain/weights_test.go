@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/random"
+	"github.com/warmchain/warmchain/internal/base/random"
 )
 
 func TestRowsOfNearlyNoWeightGiveTheFitOfNoWeight(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/fault"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 func newWorkerCommand() *cobra.Command {

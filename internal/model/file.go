@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/frame"
+	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
-var format = frame.Format{Kind: "model", Version: 2}
+var format = envelope.Format{Kind: "model", Version: 2}
 
 // stored is the part of a model that the file keeps as arrays.
 type stored struct {
@@ -20,8 +20,8 @@ type stored struct {
 	chains  []int32
 }
 
-func (s *stored) arrays() frame.Arrays {
-	return frame.Arrays{"draws": &s.draws, "weights": &s.weights, "chains": &s.chains}
+func (s *stored) arrays() envelope.Arrays {
+	return envelope.Arrays{"draws": &s.draws, "weights": &s.weights, "chains": &s.chains}
 }
 
 // Encode writes the model file. It refuses a model that Load would refuse.
@@ -38,7 +38,7 @@ func (m *Model) Encode(w io.Writer) error {
 
 // Load reads a model file. A file that is missing, damaged, foreign or newer is bad input.
 func Load(path string) (*Model, error) {
-	m, err := read(path, func(m *Model, arrays frame.Arrays) error { return format.ReadFile(path, m, arrays) })
+	m, err := read(path, func(m *Model, arrays envelope.Arrays) error { return format.ReadFile(path, m, arrays) })
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.Input("%s: %w: name a run folder or a model file", path, fs.ErrNotExist)
@@ -50,17 +50,17 @@ func Load(path string) (*Model, error) {
 
 // Decode is Load for the bytes of a file, which messages call name.
 func Decode(name string, data []byte) (*Model, error) {
-	return read(name, func(m *Model, arrays frame.Arrays) error { return format.Read(name, data, m, arrays) })
+	return read(name, func(m *Model, arrays envelope.Arrays) error { return format.Read(name, data, m, arrays) })
 }
 
-func read(name string, fill func(*Model, frame.Arrays) error) (*Model, error) {
+func read(name string, fill func(*Model, envelope.Arrays) error) (*Model, error) {
 	var m Model
 	var s stored
 	if err := fill(&m, s.arrays()); err != nil {
 		return nil, err
 	}
 	if err := m.assemble(s); err != nil {
-		return nil, frame.Damaged(name, err)
+		return nil, envelope.Damaged(name, err)
 	}
 	return &m, nil
 }

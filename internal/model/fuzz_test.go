@@ -6,12 +6,12 @@ import (
 	"math"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/model/predict"
-	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // FuzzDecode gets past the checksum by forging it. Whatever loads must then predict.

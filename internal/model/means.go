@@ -1,6 +1,6 @@
 package model
 
-import "github.com/warmchain/warmchain/internal/predictive"
+import "github.com/warmchain/warmchain/internal/model/predictive"
 
 // EvenDraws spaces n draws evenly by weight, so that each stands for an equal share of the posterior.
 func (m *Model) EvenDraws(n int) []int { return m.SpacedDraws(n, 0.5) }

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/likelihood"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/scaling"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/scaling"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // Model has all that prediction needs. Its JSON is the header of the model file.

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/fault"
-	"github.com/warmchain/warmchain/internal/frame"
-	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
-	"github.com/warmchain/warmchain/internal/random"
 )
 
 func TestFileRoundTrip(t *testing.T) {
@@ -33,17 +33,17 @@ func TestFileRoundTrip(t *testing.T) {
 }
 
 // forge writes a file with a right checksum around any contents.
-func forge(t testing.TB, format frame.Format, header any, draws []float32, weights []float64, chains []int32) []byte {
+func forge(t testing.TB, format envelope.Format, header any, draws []float32, weights []float64, chains []int32) []byte {
 	var file bytes.Buffer
-	if err := format.Write(&file, header, frame.Arrays{"draws": &draws, "weights": &weights, "chains": &chains}); err != nil {
+	if err := format.Write(&file, header, envelope.Arrays{"draws": &draws, "weights": &weights, "chains": &chains}); err != nil {
 		t.Skip("the header is not JSON")
 	}
 	return file.Bytes()
 }
 
-var version1 = frame.Format{Kind: "model", Version: 1}
+var version1 = envelope.Format{Kind: "model", Version: 1}
 
-func forgeModel(t testing.TB, format frame.Format, m *model.Model) []byte {
+func forgeModel(t testing.TB, format envelope.Format, m *model.Model) []byte {
 	var chains []int32
 	for _, chain := range m.Chains {
 		chains = append(chains, int32(chain))
@@ -59,8 +59,8 @@ func TestUnusableFilesAreBadInput(t *testing.T) {
 		"cut short":            good[:len(good)-1],
 		"checksum":             flipped,
 		"not a warmchain":      []byte("x,y\n1,2\n"),
-		`not a "model" file`:   forgeModel(t, frame.Format{Kind: "chain", Version: 1}, modeltest.Regression()),
-		"upgrade warmchain":    forgeModel(t, frame.Format{Kind: "model", Version: 3}, modeltest.Regression()),
+		`not a "model" file`:   forgeModel(t, envelope.Format{Kind: "chain", Version: 1}, modeltest.Regression()),
+		"upgrade warmchain":    forgeModel(t, envelope.Format{Kind: "model", Version: 3}, modeltest.Regression()),
 		"name a run folder or": nil,
 	} {
 		path := filepath.Join(t.TempDir(), "m.wcm")
@@ -92,7 +92,7 @@ func TestImpossibleModelsAreNeitherSavedNorLoaded(t *testing.T) {
 	} {
 		m := modeltest.Regression()
 		spoil(m)
-		if _, err := model.Decode("m", forgeModel(t, version1, m)); !errors.Is(err, frame.ErrDamaged) {
+		if _, err := model.Decode("m", forgeModel(t, version1, m)); !errors.Is(err, envelope.ErrDamaged) {
 			t.Errorf("%s: loading gave %v", name, err)
 		}
 		if m.Encode(new(bytes.Buffer)) == nil {

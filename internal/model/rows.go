@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/warmchain/warmchain/internal/kernel"
-	"github.com/warmchain/warmchain/internal/likelihood"
-	"github.com/warmchain/warmchain/internal/mlp"
-	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/model/kernel"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 const (

@@ -3,7 +3,7 @@ package model
 import (
 	"context"
 
-	"github.com/warmchain/warmchain/internal/predictive"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // ScoreEach scores labelled rows into out, which has a place for each, and leaves the tallying to the caller.

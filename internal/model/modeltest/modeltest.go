@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warmchain/warmchain/internal/atomicfile"
-	"github.com/warmchain/warmchain/internal/dataset"
-	"github.com/warmchain/warmchain/internal/mlp"
+	"github.com/warmchain/warmchain/internal/base/atomicfile"
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/predictive"
-	"github.com/warmchain/warmchain/internal/random"
-	"github.com/warmchain/warmchain/internal/scaling"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // Regression predicts y from the numbers x and z, which run from 0 to 10, and the category site.

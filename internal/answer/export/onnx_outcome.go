@@ -1,0 +1,56 @@
+package export
+
+import (
+	"github.com/warmchain/warmchain/internal/model/formula"
+	"github.com/warmchain/warmchain/internal/model/kernel"
+)
+
+var onnxOps = map[kernel.Op]string{
+	kernel.Add: "Add", kernel.Sub: "Sub", kernel.Mul: "Mul", kernel.Div: "Div", kernel.Max: "Max", kernel.Min: "Min",
+	kernel.Sqrt: "Sqrt", kernel.Exp: "Exp", kernel.Log: "Log",
+}
+
+// outcome publishes the prediction, given the networks' outputs as [draws, rows, outputs] in float64.
+func (g *ensembleGraph) outcome(outputs string) {
+	if classes := g.model.Mixture().Classes; classes > 0 {
+		g.output("probabilities", g.average(g.opWith("Softmax", "axis", 2, outputs), 1, 1), classes)
+		return
+	}
+	family := g.model.Family()
+	inputs := make([]string, len(family.Outputs()))
+	for i := range inputs {
+		inputs[i] = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{i}))
+	}
+	moments := family.Moments(formula.Inputs(0, len(inputs)), formula.Inputs(len(inputs), 1)[0])
+	if g.model.Schema.HasExposure() {
+		inputs = append(inputs, g.input("exposure"))
+	}
+	each := g.translate(inputs, moments.Mean, moments.Variance)
+	means, variances := each[0], g.op("Expand", each[1], g.op("Shape", each[0])) // a fixed noise is one number
+
+	mean := g.average(means, 1)
+	aleatoric := g.average(variances, 1)
+	epistemic := g.average(g.square(g.op("Sub", means, mean)), 1)
+	inUnits := func(x string) string { return g.op("Mul", x, g.scalar(moments.Unit)) }
+	g.output(moments.Prefix+"mean", g.op("Add", inUnits(mean), g.scalar(moments.Origin)))
+	g.output(moments.Prefix+"sd", inUnits(g.op("Sqrt", g.op("Add", aleatoric, epistemic))))
+	g.output(moments.Prefix+"sd_aleatoric", inUnits(g.op("Sqrt", aleatoric)))
+	g.output(moments.Prefix+"sd_epistemic", inUnits(g.op("Sqrt", epistemic)))
+}
+
+// translate adds the nodes that work out some formulas.
+func (g *ensembleGraph) translate(inputs []string, results ...formula.Expr) []string {
+	return formula.Translate(results, inputs, g.scalar, func(op kernel.Op, a, b string) string {
+		if op.Unary() {
+			return g.op(onnxOps[op], a)
+		}
+		return g.op(onnxOps[op], a, b)
+	})
+}
+
+// average is the weighted mean over draws. trailing gives a 1 for each other axis of x.
+func (g *ensembleGraph) average(x string, trailing ...int) string {
+	weights := g.model.Weights
+	weighted := g.op("Mul", x, g.doubles(weights, append([]int{len(weights)}, trailing...)...))
+	return g.opWith("ReduceSum", "keepdims", 0, weighted, g.integers([]int{0}, 1))
+}

@@ -1,0 +1,141 @@
+// Package predict applies a model to rows as users have them: tables, and maps of values.
+// The library, the commands and the server all go through it, so their numbers are the same.
+package predict
+
+import (
+	"math"
+	"sync"
+
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+// Engine predicts with one model. It is safe for concurrent use.
+type Engine struct {
+	model   *model.Model
+	mixture predictive.Mixture
+	used    []string // the target, and the columns that give features
+	workers sync.Pool
+}
+
+// New returns an Engine for a valid model, which must not change afterwards.
+func New(m *model.Model) *Engine {
+	e := &Engine{model: m, mixture: m.Mixture(), used: []string{m.Schema.Target}}
+	for _, column := range e.Describe().Columns {
+		e.used = append(e.used, column.Name)
+	}
+	features := len(m.Schema.Features())
+	e.workers.New = func() any {
+		return &worker{Engine: e, runner: m.NewRunner(), summarizer: predictive.NewSummarizer(e.mixture, nil), encoded: make([]float64, features)}
+	}
+	return e
+}
+
+// Result is one row's prediction.
+type Result struct {
+	predictive.Summary
+	// Samples holds the mean under each sampled draw, or each such draw's class probabilities in turn.
+	Samples []float64
+	// Above has the probability of passing each value that was asked about.
+	Above []float64
+	// Outcomes are simulated, and a classifier has OutcomeLabels instead.
+	Outcomes      []float64
+	OutcomeLabels []string
+	Flags         []string
+	// HasTarget says whether the row's table has the target column, even if this row leaves it empty.
+	HasTarget bool
+}
+
+// worker holds one goroutine's scratch space, and the rows that it has encoded but not yet run.
+type worker struct {
+	*Engine
+	runner     *model.Runner
+	summarizer *predictive.Summarizer
+	encoded    []float64
+
+	x        []float32
+	y        []float64 // NaN where the target is not known
+	exposure []float64
+	rows     []pendingRow
+	first    int // the place of the first of them in its table
+
+	keys       []string // of the last map of values, whose encoder the next will probably share
+	keyEncoder *dataset.Encoder
+}
+
+type pendingRow struct {
+	flags     []string
+	hasTarget bool
+}
+
+func (e *Engine) borrow() *worker {
+	w, _ := e.workers.Get().(*worker)
+	w.clear()
+	return w
+}
+
+func (w *worker) release() { w.workers.Put(w) }
+
+func (w *worker) clear() { w.x, w.y, w.exposure, w.rows = w.x[:0], w.y[:0], w.exposure[:0], w.rows[:0] }
+
+// add encodes and scales one record.
+func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
+	flags, err := encoder.Encode(record, w.encoded)
+	if err != nil {
+		return err
+	}
+	y, known, err := encoder.Target(record)
+	if err != nil {
+		return err
+	}
+	if !known {
+		y = math.NaN()
+	} else if w.mixture.Outside(y) {
+		flags = append(flags, "out_of_range:"+w.model.Schema.Target)
+	}
+	if err := w.scale(encoder, record); err != nil {
+		return err
+	}
+	w.y, w.rows = append(w.y, y), append(w.rows, pendingRow{flags, encoder.HasTarget()})
+	return nil
+}
+
+// scale appends the network's inputs for the features in w.encoded, and the record's exposure.
+func (w *worker) scale(encoder *dataset.Encoder, record table.Record) error {
+	exposure, err := encoder.Exposure(record)
+	if err != nil {
+		return err
+	}
+	w.exposure = append(w.exposure, exposure)
+	start := len(w.x)
+	w.x = append(w.x, make([]float32, w.model.Inputs.Width())...)
+	w.model.Inputs.Apply(w.encoded, w.x[start:])
+	return nil
+}
+
+// run predicts the rows added so far. It reuses the Result, and its slices but for Flags.
+func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
+	summarizer := w.summarizer
+	summarizer.SetQuantiles(layout.quantiles)
+	var result Result
+	w.runner.Each(w.x, func(row int, heads []float32) {
+		summarizer.SummarizeExposed(heads, w.exposure[row], w.y[row], &result.Summary)
+		result.Flags, result.HasTarget = w.rows[row].flags, w.rows[row].hasTarget
+		if result.WildMean {
+			result.Flags = append(result.Flags, "wild_mean:"+w.model.Schema.Target)
+		}
+		result.Samples = result.Samples[:0]
+		for _, draw := range layout.draws {
+			if w.mixture.Classes == 0 {
+				result.Samples = append(result.Samples, summarizer.DrawMean(draw))
+			}
+			for class := range w.mixture.Classes {
+				result.Samples = append(result.Samples, w.mixture.DrawProbability(heads, draw, class))
+			}
+		}
+		w.answer(layout, summarizer, row, heads, &result)
+		visit(row, &result)
+	})
+}

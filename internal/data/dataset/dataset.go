@@ -1,0 +1,206 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/table/cell"
+)
+
+// Dataset is a Frame split into parts, with the encoding that its training rows gave.
+type Dataset struct {
+	Schema                  *Schema
+	Train, Validation, Test *Part // never nil
+	Notes, Warnings         []string
+	OutlierWarning          string // empty if no target value is far from all the others
+}
+
+func (d *Dataset) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
+
+func (d *Dataset) warn(format string, args ...any) {
+	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Part is some rows, in the order of their file. It is safe for concurrent use.
+type Part struct {
+	Y      []float64 // in the target's units, or an index into Schema.Classes
+	Weight []float64 // as given; nil if there is no weight column
+	// Exposure is nil if there is no such column.
+	Exposure []float64
+	Lines    []int32
+
+	source string
+	rows   []int32
+	inputs []input
+	group  *store
+}
+
+// input joins a stored column to its encoding.
+type input struct {
+	*coder
+	store  *store
+	levels []float64 // the level of each of the store's labels
+}
+
+func (in input) at(row int32) float64 {
+	value := in.store.at(row)
+	if in.levels != nil && !math.IsNaN(value) {
+		return in.levels[int(value)]
+	}
+	return value
+}
+
+// Len counts the rows.
+func (p *Part) Len() int { return len(p.Y) }
+
+// Features writes the unscaled features of a row into out, in the order of Schema.Features.
+func (p *Part) Features(row int, out []float64) {
+	for _, in := range p.inputs {
+		in.encode(in.at(p.rows[row]), out)
+	}
+}
+
+// assemble makes the parts, with the schema that learn takes from the training rows.
+func (f *Frame) assemble(train, validation, test []unit, split Split, learn func(*Dataset, []int32) error) (*Dataset, error) {
+	if size(train) < minTrainRows || split.TestSize > 0 && len(test) == 0 || split.ValidationSize > 0 && len(validation) == 0 {
+		return nil, fault.Input("%s: the split has %s to share, which cannot fill the held-out parts and leave %d rows for training: "+
+			"add rows, or lower --test-size, --val-size or --folds", f.data.source, f.countUnits(len(train)+len(validation)+len(test)), minTrainRows)
+	}
+	d := &Dataset{Notes: slices.Clone(f.data.notes), Warnings: slices.Clone(f.data.warnings)}
+	trainRows, testBody, testRows := flatten(train), f.data, flatten(test)
+	if f.test != nil {
+		testBody, testRows = f.test, f.test.rows
+		d.Notes, d.Warnings = append(d.Notes, f.test.notes...), append(d.Warnings, f.test.warnings...)
+	}
+	err := learn(d, trainRows)
+	if err != nil {
+		return nil, err
+	}
+	coders := d.Schema.coders()
+	if d.Train, err = d.part(f.data, trainRows, coders, "training"); err != nil {
+		return nil, err
+	}
+	if d.Validation, err = d.part(f.data, flatten(validation), coders, "validation"); err != nil {
+		return nil, err
+	}
+	if d.Test, err = d.part(testBody, testRows, coders, "test"); err != nil {
+		return nil, err
+	}
+	if len(d.Schema.Classes) == 2 {
+		d.Schema.Rarer = d.Schema.Classes[d.rarerClass()]
+	}
+	d.noteGaps()
+	d.warnOfLeaks()
+	if f.task == Regression {
+		d.OutlierWarning = d.outliers()
+	}
+	return d, nil
+}
+
+// rarerClass gives a tie to the second class, which is the 1 of 0 and 1, and the yes of no and yes.
+func (d *Dataset) rarerClass() int {
+	var weights [2]float64
+	for _, p := range []*Part{d.Train, d.Validation} {
+		for row, y := range p.Y {
+			if p.Weight == nil {
+				weights[int(y)]++
+			} else {
+				weights[int(y)] += p.Weight[row]
+			}
+		}
+	}
+	if weights[0] < weights[1] {
+		return 0
+	}
+	return 1
+}
+
+func (d *Dataset) parts() []*Part { return []*Part{d.Train, d.Validation, d.Test} }
+
+func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Part, error) {
+	p := &Part{source: b.source, rows: rows}
+	if at := slices.IndexFunc(d.Schema.Columns, func(c Column) bool { return c.Kind == kindGroup }); at >= 0 {
+		p.group = b.columns[at]
+	}
+	for _, c := range coders {
+		in := input{coder: c, store: b.columns[c.position]}
+		if in.store == nil {
+			return nil, b.absent(c.Name, "the training rows have")
+		}
+		if c.Kind == kindCategory {
+			in.levels = c.levels.ofLabels(in.store.labels)
+		}
+		p.inputs = append(p.inputs, in)
+	}
+	target := input{store: b.target}
+	if d.Schema.Task == Classification {
+		target.levels = newLevels(d.Schema.Classes, nil, false).ofLabels(b.target.labels)
+		if err := d.dropUnseenClasses(p, b, target, name); err != nil {
+			return nil, err
+		}
+	}
+	p.Y, p.Lines = make([]float64, len(p.rows)), make([]int32, len(p.rows))
+	for i, row := range p.rows {
+		p.Y[i], p.Lines[i] = target.at(row), int32(b.line(row))
+	}
+	p.Weight, p.Exposure = valuesAt(b.weight, p.rows), valuesAt(b.exposure, p.rows)
+	return p, nil
+}
+
+// valuesAt is nil for a column that is.
+func valuesAt(s *store, rows []int32) []float64 {
+	if s == nil {
+		return nil
+	}
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = s.at(row)
+	}
+	return values
+}
+
+// dropUnseenClasses removes held-out rows to which the model could give no probability at all.
+func (d *Dataset) dropUnseenClasses(p *Part, b *body, target input, name string) error {
+	unseen := func(row int32) bool { return target.at(row) == unseenLevel }
+	first := slices.IndexFunc(p.rows, unseen)
+	if first < 0 {
+		return nil
+	}
+	row, before := p.rows[first], len(p.rows)
+	at := example{b.line(row), b.target.labels[int(b.target.at(row))]}
+	if p.rows = slices.DeleteFunc(slices.Clone(p.rows), unseen); len(p.rows) == 0 {
+		return b.target.errorAt(at, "is a class that no training row has, and so are those of all the %s rows: "+
+			"check the labels, or split the rows in another way", name)
+	}
+	d.warn("%s: left out %s with a class that no training row has (the first is %s on line %d), "+
+		"so the scores cover only the known classes", b.source, count(before-len(p.rows), name+" row"), cell.Quote(at.text), at.line)
+	return nil
+}
+
+// noteGaps counts the values that are imputed, and the held-out labels that training did not have.
+func (d *Dataset) noteGaps() {
+	var imputed, novel alike
+	for i, in := range d.Train.inputs {
+		var missing, unseen int
+		for _, p := range d.parts() {
+			for _, row := range p.rows {
+				if value := p.inputs[i].at(row); math.IsNaN(value) {
+					missing++
+				} else if in.Kind == kindCategory && value == unseenLevel {
+					unseen++
+				}
+			}
+		}
+		column := "column " + cell.Quote(in.Name)
+		if missing > 0 {
+			imputed.add(in.Name, missing, fmt.Sprintf("%s: imputed %s with %s", column, count(missing, "missing value"), in.spell(in.Fill)))
+		}
+		novel.add(in.Name, unseen, fmt.Sprintf("%s: %s with a level that no training row has", column, count(unseen, "held-out row")))
+	}
+	d.Notes = slices.Concat(d.Notes, imputed.summedUp("imputed %s with typical ones, in %s: %s", "missing value"),
+		novel.summedUp("%s that no training row has, in %s: %s", "held-out label"))
+}

@@ -1,0 +1,168 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/data/table/cell"
+)
+
+// Sequel is a table that continues the one of an earlier run, and is read by that run's schema.
+// Its bodies have their columns in the schema's order.
+type Sequel struct {
+	frame   *Frame
+	earlier *Schema
+	growth  Growth
+
+	uses  []Use // by row
+	tally Tally
+}
+
+// ReadSequel loads data and, unless it is nil, a file of test rows. Of the options, only Time and those
+// for reading take effect: the others must agree with the schema.
+func (s *Schema) ReadSequel(ctx context.Context, data, test *table.Reader, options Options, growth Growth) (*Sequel, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	roles, err := s.roles(options)
+	if err != nil {
+		return nil, err
+	}
+	q := &Sequel{frame: &Frame{roles: roles, task: s.Task}, earlier: s, growth: growth}
+	f := q.frame
+	if f.data, err = q.read(ctx, data, options, true); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(q.checkClasses(), f.checkComplete(roles.group, "--group"), f.checkComplete(roles.time, "--time")); err != nil {
+		return nil, err
+	}
+	if test != nil {
+		f.test, err = q.read(ctx, test, options, false)
+	}
+	return q, err
+}
+
+// Rows counts the usable rows, apart from those of a test file.
+func (q *Sequel) Rows() int { return q.frame.Rows() }
+
+func (s *Schema) names() []string {
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// roles are the schema's own, with a time column if the options name one.
+func (s *Schema) roles(o Options) (r roles, err error) {
+	names := newIndex(heading{source: "the run of --from", names: s.names()})
+	r = roles{
+		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
+	}
+	differs := func(flag, value string) error {
+		return fault.Input("%s %s is not how the run of --from was fitted, and its columns keep their uses: drop %[1]s, or drop --from", flag, cell.Quote(value))
+	}
+	for _, role := range []struct {
+		flag  string
+		given []string
+		holds func(at int) bool
+	}{
+		{"--target", []string{o.Target}, func(at int) bool { return at == r.target }},
+		{"--weight", []string{o.Weight}, func(at int) bool { return at >= 0 && at == r.weight }},
+		{"--exposure", []string{o.Exposure}, func(at int) bool { return at >= 0 && at == r.exposure }},
+		{"--group", []string{o.Group}, func(at int) bool { return at >= 0 && at == r.group }},
+		{"--time", []string{o.Time}, func(at int) bool {
+			return at >= 0 && r.group < 0 && slices.Contains([]Kind{kindNumber, kindDate, kindClock, kindDuration, kindIgnored}, s.Columns[at].Kind)
+		}},
+		{"--ignore", o.Ignore, func(at int) bool { return at < 0 || at != r.target && s.Columns[at].width() == 0 }},
+		{"--categorical", o.Categorical, func(at int) bool {
+			return at < 0 || s.Columns[at].Kind == kindCategory || s.Columns[at].width() == 0 && (at != r.target || s.Task == Classification)
+		}},
+	} {
+		for _, name := range role.given {
+			if name != "" && !role.holds(append(names.matches(name), -1)[0]) {
+				return r, differs(role.flag, name)
+			}
+		}
+	}
+	if cmp.Or(o.Task, s.Task) != s.Task {
+		return r, differs("--task", string(o.Task))
+	}
+	if o.Time != "" {
+		r.time, err = names.find(o.Time)
+	}
+	return r, err
+}
+
+// read loads one file. The columns that decide a split are needed only in the file that is split.
+func (q *Sequel) read(ctx context.Context, reader *table.Reader, options Options, toSplit bool) (*body, error) {
+	s, r, h := q.earlier, q.frame.roles, headingOf(reader)
+	h.dialect.DateOrder = options.DateOrder
+	names, err := lineUp(h, s.names(), r.target)
+	if err != nil {
+		return nil, err
+	}
+	b := newBody(names.heading, len(s.Columns))
+	for i, column := range s.Columns {
+		measured, labels := column.width() > 0 && column.Kind != kindCategory, slices.Concat(column.Levels, column.Rare)
+		switch {
+		case i == r.target && s.Task == Classification:
+			labels = s.Classes
+		case i == r.target, i == r.weight, i == r.exposure:
+			measured, column = true, measuredAs(column, i == r.target).Column
+		case column.width() == 0 && (!toSplit || i != r.group && i != r.time):
+			continue
+		}
+		in, err := names.field(&coder{Column: column})
+		switch {
+		case err != nil:
+			return nil, err
+		case in.at < 0 && i == r.weight && !toSplit:
+			continue
+		case in.at < 0:
+			return nil, names.absent(column.Name, "the run of --from has")
+		}
+		b.track(i, in.at, !measured && i != r.time)
+		stored := b.columns[i]
+		stored.unlimited = i == r.group
+		stored.isLabel = func(word string) bool {
+			return h.dialect.RealNulls || slices.Contains(labels, word) || slices.Contains(options.KeepLabels, word)
+		}
+		if measured {
+			stored.like, stored.kind, stored.written = in, column.Kind, column.Written
+		}
+	}
+	if toSplit {
+		q.warnOfNewColumns(b, options.Ignore)
+	}
+	if err := q.frame.load(ctx, b, reader); err != nil {
+		return nil, err
+	}
+	return b, b.settleLike(options.DateOrder)
+}
+
+func (q *Sequel) warnOfNewColumns(b *body, ignored []string) {
+	known := newIndex(heading{names: slices.Concat(q.earlier.names(), ignored)})
+	if added := slices.DeleteFunc(slices.Clone(b.names), func(name string) bool { return known.matches(name) != nil }); len(added) > 0 {
+		b.warnings = append(b.warnings, b.source+": the run of --from has no column "+list(added, 5)+", so the model cannot use it: for that, drop --from")
+	}
+}
+
+// checkClasses refuses a class for which the earlier network has no output.
+func (q *Sequel) checkClasses() error {
+	b := q.frame.data
+	if q.earlier.Task != Classification {
+		return nil
+	}
+	classes := newLevels(q.earlier.Classes, nil, false).ofLabels(b.target.labels)
+	for _, row := range b.rows {
+		if code := int(b.target.at(row)); classes[code] == unseenLevel {
+			return b.target.errorAt(example{b.line(row), b.target.labels[code]},
+				"is a class that the run of --from does not have (it has %s): correct the label, or drop --from", list(q.earlier.Classes, 10))
+		}
+	}
+	return nil
+}

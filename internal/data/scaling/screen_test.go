@@ -1,0 +1,88 @@
+package scaling
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/warmchain/warmchain/internal/base/random"
+)
+
+type manyColumns [][]float64
+
+func (c manyColumns) Len() int                        { return len(c) }
+func (c manyColumns) Features(row int, out []float64) { copy(out, c[row]) }
+
+func TestAWideTableGetsCurvesWhereThereIsAnEffect(t *testing.T) {
+	const columns = 60
+	rng := random.New(1, "screen")
+	var rows manyColumns
+	var numbers, classes, weighted Outcome
+	for row := range 2000 {
+		x := make([]float64, columns)
+		for i := range x {
+			x[i] = rng.NormFloat64()
+		}
+		// No correlation would find the first effect, and the second is small beside it.
+		y := 2*math.Abs(x[7]) + 0.3*math.Copysign(1, x[40]) + 0.5*rng.NormFloat64()
+		rows, numbers.Y = append(rows, x), append(numbers.Y, math.Exp(5*y))
+		classes.Y = append(classes.Y, math.Floor(min(max(y, 0), 2)))
+		weighted.Y, weighted.Weight = append(weighted.Y, []float64{y, x[20]}[row%2]), append(weighted.Weight, []float64{5, 1e-6}[row%2])
+	}
+	classes.Classes = 3
+	for name, outcome := range map[string]Outcome{"numbers": numbers, "classes": classes, "weighted": weighted} {
+		sizes, curved := screened(rows, make([]bool, columns), outcome)
+		full := slices.DeleteFunc(slices.Clone(sizes), func(size float32) bool { return size <= idleGain*smoothBound })
+		// Each test lets a tenth of an idle column through, so more than three pass in under 1% of tables.
+		if sizes[7] < 1 || sizes[40] < 1 || len(full) > 2+3 {
+			t.Errorf("%s: only the idle columns should be shrunk, but far values become %v", name, sizes)
+		}
+		if !slices.Contains(curved, 7) || !slices.Contains(curved, 40) || slices.Contains(curved, 20) || len(curved) > 2+2 {
+			t.Errorf("%s: columns %v have curves, and 7 and 40 have an effect", name, curved)
+		}
+	}
+}
+
+// screened returns the size that a far value of each feature has as an input, which is 0 if it is left out, and the features with curves.
+func screened(rows manyColumns, indicator []bool, outcome Outcome) (sizes []float32, curved []int) {
+	inputs := Curved(Standard(rows, len(indicator)), rows, indicator, outcome)
+	sizes = make([]float32, len(indicator))
+	for i, far := range applied(inputs, slices.Repeat([]float64{1e6}, len(indicator))...) {
+		if inputs[i].Knots != nil {
+			curved = append(curved, inputs[i].Feature)
+		} else {
+			sizes[inputs[i].Feature] = far
+		}
+	}
+	return sizes, curved
+}
+
+func TestOnlyColumnsThatShowNothingAreLeftOut(t *testing.T) {
+	const columns, flag = 60, 59
+	indicator := make([]bool, columns)
+	indicator[flag] = true
+	for _, faintSlope := range []float64{0, 0.04} {
+		rng := random.New(2, "screen")
+		var rows manyColumns
+		var outcome Outcome
+		for range 3000 {
+			x, y := make([]float64, columns), 0.0
+			for i := range x {
+				x[i] = rng.NormFloat64()
+				y += faintSlope * x[i]
+			}
+			x[flag] = float64(rng.IntN(2))
+			// Only the first column moves the mean on its own.
+			y += x[0] + 0.5*x[1]*x[2] + (x[flag]-0.5)*x[3] + math.Exp(0.3*x[4])*rng.NormFloat64()
+			rows, outcome.Y = append(rows, x), append(outcome.Y, y)
+		}
+		sizes, _ := screened(rows, indicator, outcome)
+		if slices.Min(sizes[:5]) < 1 {
+			t.Errorf("slope %g: a column that matters was shrunk: %v", faintSlope, sizes[:5])
+		}
+		leftOut := columns - len(slices.DeleteFunc(sizes, func(size float32) bool { return size == 0 }))
+		if faintSlope == 0 && leftOut < columns/2 || faintSlope > 0 && leftOut > 0 {
+			t.Errorf("with a slope of %g in every column, %d were left out", faintSlope, leftOut)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package diag
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+)
+
+// Remedy is what to do about one finding.
+type Remedy struct {
+	Advice string `json:"advice"`
+	// If the remedy is another fit, Drop has the flags to leave out of it, and Add the arguments to give.
+	Drop []string `json:"drop,omitempty"`
+	Add  []string `json:"add,omitempty"`
+}
+
+const nothingToChange = "Nothing needs changing: the model is ready for `warmchain predict`."
+
+// A remedy lengthens chains by this factor, and to at least so many steps of warm-up or draws.
+const longerBy, leastAdvisedWarmup, leastAdvisedDraws = 4, 1000, 100
+
+var (
+	resume           = Remedy{Advice: "Finish the run with `warmchain resume RUN`."}
+	warmStart        = refit("--init", "", "chains that start from trained networks need far fewer steps")
+	freeDistribution = refit("--likelihood --transform --noise --preset", "", "the distribution is then chosen to suit the target")
+	trainOnSuchRows  = Remedy{Advice: "The model fits the rows that it saw, so the held-out rows may differ from them: " +
+		"train on rows like those that you will predict, or add a column that explains the difference."}
+)
+
+// refit words a remedy from its flags, so that the two cannot disagree.
+func refit(drop, add, why string) Remedy {
+	var remedy Remedy
+	var changes []string
+	if add != "" {
+		remedy.Add, changes = strings.Fields(add), append(changes, "with "+add)
+	}
+	if drop != "" {
+		remedy.Drop = strings.Fields(drop)
+		listed := strings.Replace(drop, " ", ", ", max(len(remedy.Drop)-2, 0))
+		if len(remedy.Drop) > 1 {
+			last := strings.LastIndex(listed, " ")
+			listed = listed[:last] + " or" + listed[last:]
+		}
+		changes = append(changes, "without "+listed)
+	}
+	remedy.Advice = fmt.Sprintf("Fit again %s: %s.", strings.Join(changes, ", and "), why)
+	return remedy
+}
+
+func useLikelihood(name likelihood.Name, why string) Remedy {
+	return refit("", "--likelihood "+string(name), why)
+}
+
+// repeats reports whether two remedies are the same, or set one flag.
+func (r Remedy) repeats(other Remedy) bool {
+	return r.Advice == other.Advice || len(r.Add) > 0 && slices.Contains(other.Add, r.Add[0])
+}
+
+func (r *review) moreDraws() Remedy {
+	draws := max(longerBy*r.Setup.Draws, leastAdvisedDraws)
+	return Remedy{Advice: fmt.Sprintf("Sample for longer: `warmchain resume RUN --draws %d`.", draws), Add: []string{"--draws", strconv.Itoa(draws)}}
+}
+
+func (r *review) longerWarmup() Remedy {
+	if r.coldStart() {
+		return warmStart
+	}
+	warmup := leastAdvisedWarmup
+	for _, c := range r.Chains {
+		warmup = max(warmup, longerBy*c.Warmup)
+	}
+	return refit("", fmt.Sprint("--warmup ", warmup), "the chains then have time to settle")
+}
+
+// betterSteps is for a sampler that fails at its steps, or takes too small ones.
+func (r *review) betterSteps() Remedy {
+	if r.coldStart() {
+		return warmStart
+	}
+	return refit("--sampler --energy-variance", strings.Join(r.longerWarmup().Add, " "), "the sampler can then tune its steps")
+}
+
+// saferModel is the next model that overfits less.
+func (r *review) saferModel() Remedy {
+	switch s := r.Setup; {
+	case !s.Linear && !s.LearnedPrior:
+		return refit("--prior --prior-sd --inputs --preset", "", "the default prior learns which columns to ignore")
+	case !s.Linear:
+		return refit("", "--hidden none", "a linear model cannot overfit as a network can")
+	case !s.LearnedPrior:
+		return refit("--prior-sd", "--prior learned --inputs curved", "the model then learns which columns to ignore, and bounds far values")
+	}
+	return Remedy{Advice: "No model here is simpler: add rows, or leave out the columns that cannot matter with --ignore."}
+}
+
+// betterDistribution is the next likelihood to try when the predicted distributions are wrong.
+func (r *review) betterDistribution() Remedy {
+	switch s := r.Setup; {
+	case s.Likelihood == likelihood.Mixture:
+		return r.longerWarmup()
+	case !s.Chosen:
+		return freeDistribution
+	case s.Likelihood == likelihood.Poisson:
+		return useLikelihood(likelihood.NegativeBinomial, "it lets counts vary more")
+	case s.Exposed: // which a mixture cannot take
+		return r.longerWarmup()
+	}
+	return useLikelihood(likelihood.Mixture, "it can take a skewed or many-peaked shape")
+}
+
+// boundedDistribution is a likelihood that keeps to the target's floor, or to its ceiling.
+func (r *review) boundedDistribution(floor bool) Remedy {
+	const why = "it never goes below zero"
+	switch t := r.Target; {
+	case !r.Setup.Chosen && r.Setup.Likelihood != likelihood.Mixture:
+		return freeDistribution
+	case t.Graded && !r.Setup.Exposed:
+		return useLikelihood(likelihood.Ordinal, "it keeps to the grades that occur")
+	case !floor:
+		return Remedy{Advice: fmt.Sprintf("No likelihood here has a ceiling: fit a column that holds %g − %s, which has a floor instead.", t.Ceiling, t.Name)}
+	case t.Counted:
+		return useLikelihood(likelihood.NegativeBinomial, why)
+	case t.Least == 0:
+		return useLikelihood(likelihood.Hurdle, why)
+	}
+	return useLikelihood(likelihood.Gamma, why)
+}

@@ -1,0 +1,129 @@
+package pipeline
+
+import (
+	"context"
+	"math"
+
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/rundir"
+	"github.com/warmchain/warmchain/internal/fit/train"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+)
+
+func (p *Pipeline) trialDone(trial int) (bool, error) {
+	network, err := record.Find[record.Network](p.Run, record.TaskName(record.TrialKind, trial))
+	return network != nil, err
+}
+
+func (p *Pipeline) candidateDone(candidate int) (bool, error) {
+	if candidate < p.Manifest.Settings.Recycled() {
+		return true, nil
+	}
+	network, err := record.Find[record.Network](p.Run, p.CandidateName(candidate))
+	return network != nil, err
+}
+
+func (p *Pipeline) runTrial(ctx context.Context, trial int, _ executor.Threads) error {
+	settings := p.Manifest.Settings
+	rival := settings.RivalOf(trial)
+	hyper := settings.Rival(rival).Search.Draw(random.New(settings.Seed, "search", trial))
+	// A trial that only stands for its rival is judged at its best.
+	hyper.KeepLast = hyper.KeepLast && settings.Rivals == nil
+	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil, cells: settings.Cells}
+	task.sample = settings.TrialRows
+	return p.train(ctx, record.TrialKind, task, rival, hyper)
+}
+
+func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.Threads) error {
+	if candidate < p.Manifest.Settings.Recycled() {
+		return nil
+	}
+	if p.Manifest.Settings.From != "" {
+		defer p.OnAdvance(Advance{Stage: StageCandidates, Task: candidate, Fraction: 1})
+		return p.Dir.Save(p.CandidateName(candidate), p.Manifest.Inherited(candidate))
+	}
+	winner, err := p.Winner()
+	if err != nil {
+		return err
+	}
+	hyper, err := p.bestHyper(winner)
+	if err != nil {
+		return err
+	}
+	problem, err := p.Problem()
+	if err != nil {
+		return err
+	}
+	return p.train(ctx, record.CandidateKind, &trainingTask{stage: StageCandidates, task: candidate, problem: problem}, winner, hyper)
+}
+
+// bestHyper is the outcome of the search among one rival's trials: line 1 of Algorithms 1 and 2.
+func (p *Pipeline) bestHyper(rival int) (train.Hyper, error) {
+	settings := p.Manifest.Settings
+	space := settings.Rival(rival).Search
+	hyper, best := space.Middle(), math.Inf(-1)
+	for trial := range settings.Counts.Trials {
+		network, err := p.Trial(trial)
+		if err != nil {
+			return hyper, err
+		}
+		if network.Rival == rival && network.Score() > best {
+			hyper, best = network.Hyper, network.Score()
+		}
+	}
+	hyper.KeepLast = space.KeepLast
+	return hyper, nil
+}
+
+func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, rival int, hyper train.Hyper) (err error) {
+	settings, name := p.Manifest.Settings, record.TaskName(kind, t.task)
+	if t.network, err = record.Find[record.Network](p.Run, record.CheckpointName(name)); err != nil {
+		return err
+	}
+	if t.network == nil {
+		seed := random.Key(settings.Seed, kind, t.task)
+		t.network = &record.Network{Rival: rival, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
+	}
+	t.watch = p.startStopwatch(&t.network.Timing)
+	defer t.watch.stop()
+	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(t.sample), t.problem.PackedScoring(), &t.network.State); err != nil {
+		return err
+	}
+	return p.drive(ctx, name, t)
+}
+
+type trainingTask struct {
+	stage      string
+	task       int
+	problem    *record.Problem
+	sample     int // of the training rows, or 0 for all
+	scoresRows bool
+	cells      likelihood.Cells
+	network    *record.Network
+	session    *train.Session
+	watch      *stopwatch
+}
+
+func (t *trainingTask) finished() bool { return t.network.Finished() }
+
+func (t *trainingTask) step() {
+	t.session.Epoch()
+	if network := t.network; network.Trail.Due(network.Epoch) || network.Finished() {
+		network.Trail.Add(network.Epoch, t.watch.lap(), network.Best)
+	}
+}
+
+func (t *trainingTask) advance() Advance {
+	return Advance{Stage: t.stage, Task: t.task, Fraction: t.network.Fraction()}
+}
+
+func (t *trainingTask) record() (rundir.Record, error) {
+	if t.scoresRows && t.finished() {
+		t.network.RowScores, t.network.RowWeights = t.problem.RivalScores(t.network.Best, t.cells)
+	}
+	t.watch.lap()
+	t.session.Sync()
+	return t.network, nil
+}

@@ -1,0 +1,56 @@
+package pipeline
+
+import (
+	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/record"
+)
+
+// Rule fills in the candidate that each chain starts from.
+type Rule func(*record.Selection) error
+
+// greedily is the selection of Algorithm 2. A cold start has no candidate to choose.
+func (p *Pipeline) greedily(selection *record.Selection) error {
+	if p.Manifest.Settings.ColdStart {
+		return nil
+	}
+	densities, err := p.CandidateDensities()
+	if err != nil {
+		return err
+	}
+	for _, pick := range densities.Greedy(p.Manifest.Settings.Counts.Chains) {
+		selection.Candidates = append(selection.Candidates, pick.Index)
+		selection.ProxyLPPD = append(selection.ProxyLPPD, pick.LPPD)
+	}
+	return nil
+}
+
+func (p *Pipeline) selectionDone(int) (bool, error) {
+	selection, err := p.Selection()
+	return selection != nil, err
+}
+
+func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
+	winner, err := p.Winner()
+	if err != nil {
+		return err
+	}
+	selection := &record.Selection{Rival: winner, Candidates: []int{}, Length: p.Manifest.Settings.Rival(winner).Length}
+	watch := p.startStopwatch(&selection.Timing)
+	defer watch.stop()
+	if err := choose(selection); err != nil {
+		return err
+	}
+	if p.Budget != nil {
+		problem, err := p.Problem()
+		if err != nil {
+			return err
+		}
+		selection.Length = p.planSampling(problem, threads())
+	}
+	watch.lap()
+	if err := p.Dir.Save(record.SelectionName, selection); err != nil {
+		return err
+	}
+	p.OnAdvance(Advance{Stage: StageSelection, Fraction: 1})
+	return nil
+}

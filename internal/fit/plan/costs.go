@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/mcmc"
+)
+
+// Costs are seconds on one thread.
+type Costs struct {
+	Gradient float64
+	Step     float64
+	Epoch    float64
+
+	rows             int
+	rowsPerParameter float64
+	mixesEasily      bool
+}
+
+// The machine that a run without a budget is planned for, since its counts must not depend on the real one.
+const (
+	nominalFLOPS = 45e9
+	// An embedding waits for memory, so each of its operations costs this many more.
+	nominalLookupExcess = 1.2
+	// Seconds that a sampler spends on each parameter for each gradient, and on a call whatever its size.
+	nominalPerParameter = 8e-9
+	nominalPerCall      = 2e-6
+	// nominalPerOperation is for each row, in each pass of a likelihood's formula.
+	nominalPerOperation = 1e-10
+	gradientsPerEpoch   = 1.7
+)
+
+// Allowance is the processor time, on the nominal machine, of a run without a budget.
+func Allowance(rows int) float64 {
+	return min(math.Pow(float64(rows)/1000, 0.85)*5, 400)
+}
+
+// NominalCosts are the costs on the nominal machine.
+func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
+	network := (spec.FLOPs(rows) + nominalLookupExcess*spec.LookupFLOPs(rows)) / nominalFLOPS
+	return costsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
+}
+
+// MeasureCosts times the gradient on all threads at once, for about the given time, and scales
+// what it finds on data to the given number of rows.
+func MeasureCosts(spec mlp.Spec, sampler mcmc.Sampler, data *mlp.Data, rows, threads int, spend time.Duration) Costs {
+	rates := make([]float64, threads)
+	var group sync.WaitGroup
+	for thread := range threads {
+		group.Go(func() {
+			posterior := mlp.NewPosterior(spec, data, 1)
+			defer posterior.Close()
+			position, gradient := spec.InitWeights(random.New(0, "timing")), make([]float64, spec.Dim())
+			rate := func(spend time.Duration) float64 {
+				start, calls := time.Now(), 0.0
+				for calls == 0 || time.Since(start) < spend {
+					posterior.LogDensity(position, gradient)
+					calls++
+				}
+				return calls / time.Since(start).Seconds()
+			}
+			rate(spend / 3) // until the threads have settled on their cores
+			rates[thread] = rate(spend * 2 / 3)
+		})
+	}
+	group.Wait()
+	total := 0.0
+	for _, rate := range rates {
+		total += rate
+	}
+	return costsOf(spec, sampler, rows, float64(threads)/total*float64(rows)/float64(data.Len()))
+}
+
+func costsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Costs {
+	gradientsPerStep := sampler.Traits().HardCost
+	if len(spec.Hidden) == 0 {
+		gradientsPerStep = sampler.Traits().Cost
+	}
+	perGradient := gradient + nominalPerParameter*float64(spec.Dim())
+	if sampler.Traits().Minibatch {
+		perGradient = minibatchCost(spec, rows, gradient)
+	}
+	return Costs{
+		Gradient: gradient,
+		Step:     gradientsPerStep * perGradient,
+		Epoch:    gradientsPerEpoch * gradient,
+
+		rows:             rows,
+		rowsPerParameter: rowsPerParameter(spec, rows),
+		mixesEasily:      mixesEasily(spec),
+	}
+}

@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/scaling"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+const (
+	inputsStandard = "standard"
+	inputsShaped   = "shaped"
+	inputsRamped   = "ramped"
+	inputsCurved   = "curved"
+)
+
+// usualInputs is the default for options whose prior and hidden layers are settled.
+func (o Options) usualInputs() string {
+	switch {
+	case o.paper(), o.linear(), !valueOr(o.Standardize, true):
+		// A model that is asked to be linear or unscaled stays so, and so can be checked by hand.
+		return inputsStandard
+	case o.learned():
+		return inputsCurved
+	case len(o.Hidden) <= 2:
+		// It is too shallow to build sharp steps itself. A deeper one overfits with ramps.
+		return inputsRamped
+	}
+	return inputsShaped
+}
+
+// StandardInputs scale the features and leave their shapes, as the linear baseline takes them.
+func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
+	features := len(data.Schema.Features())
+	inputs := scaling.Identity(features)
+	if valueOr(o.Standardize, true) {
+		inputs = scaling.Standard(data.Train, features)
+	}
+	for _, category := range data.Schema.Categories() {
+		if rare := category.First + category.Levels; category.Rare > 1 {
+			inputs[rare] = scaling.Input{Feature: rare, Scale: 1, High: 1} // the levels' numbers have no order
+		}
+	}
+	return inputs
+}
+
+// inputs are those of filled options, learned from the training rows.
+func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling.Inputs {
+	inputs, shaping := o.StandardInputs(data), o.shaping(data, target)
+	if o.Inputs != inputsStandard {
+		inputs = scaling.Shaped(inputs, data.Train, shaping)
+	}
+	if o.Inputs == inputsCurved {
+		inputs = scaling.Curved(inputs, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Y, Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+	}
+	if !o.learned() {
+		return inputs
+	}
+	return scaling.WithCategories(inputs, categoryInputs(data.Schema))
+}
+
+func categoryInputs(schema *dataset.Schema) (categories scaling.Inputs) {
+	for _, category := range schema.Categories() {
+		categories = append(categories, scaling.Input{Feature: category.First, Levels: category.Levels, Rare: category.Rare})
+	}
+	return categories
+}
+
+func (o Options) shaping(data *dataset.Dataset, target predictive.Target) scaling.Shaping {
+	var shaping scaling.Shaping
+	for _, feature := range data.Schema.Features() {
+		shaping.Indicator = append(shaping.Indicator, feature.Indicator)
+	}
+	if o.Inputs == inputsRamped && data.Schema.Task == dataset.Regression {
+		for _, y := range data.Train.Y {
+			shaping.Target = append(shaping.Target, target.Standardize(y))
+		}
+	}
+	return shaping
+}

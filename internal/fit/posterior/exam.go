@@ -1,0 +1,116 @@
+package posterior
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/fit/diag"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+// examine adds to input how the pooled model's predictions compare with what happened, and with the baselines'.
+func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*record.Chain, input *diag.Input, threads int) error {
+	test, check := s.Rows.Exam()
+	input.HeldOut = test.Len() > 0 || s.Rows.Counts.Validation > 0
+	checked := pooled
+	if check.Len() > 0 && s.Rows.Counts.Validation > 0 && s.manifest.Settings.SampleOnValidation {
+		switch rehearsal := s.rehearsal(healthy); {
+		case rehearsal != nil:
+			checked = rehearsal
+		case test.Len() > 0:
+			check = record.Part{}
+		default:
+			input.HeldOut = false
+		}
+	}
+	cells := s.Baseline.Cells
+	if cells.Width == 0 && s.Network.Classes == 0 {
+		cells = s.Rows.Cells()
+	}
+	if rows := test.Len() + check.Len(); s.Network.Classes == 0 {
+		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
+	}
+	for _, sitting := range []struct {
+		model *model.Model
+		rows  record.Part
+		test  bool
+	}{{pooled, test, true}, {checked, check, false}} {
+		first := len(input.Exam)
+		rows, err := predictRows(ctx, sitting.model, sitting.rows, threads, func(p prediction, row *diag.Row) {
+			at := first + p.index
+			row.Test, row.Linear, row.Constant = sitting.test, forecastAt(s.Baseline.LinearExam, at), forecastAt(s.Baseline.ConstantExam, at)
+			if at < len(s.Baseline.Groups) {
+				row.Group = int(s.Baseline.Groups[at])
+			}
+			if row.Model.Score = p.LogDensity; s.Network.Classes == 0 {
+				row.Model.Score = p.LogProbability(cells.Around(row.Y))
+				if row.Model.Score <= math.Log(predictive.LeastProbability) {
+					row.BelowFloor = max(row.Model.Score-p.LogDensity-math.Log(cells.Width), 0)
+				}
+				input.PIT[at], input.PITWidth[at] = p.Below, p.AtMost-p.Below
+			}
+		})
+		if err != nil {
+			return err
+		}
+		input.Exam = append(input.Exam, rows...)
+	}
+	for _, row := range input.Exam {
+		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)
+		if s.Network.Classes > 0 {
+			top := slices.Max(row.Probabilities)
+			input.Confidence = append(input.Confidence, top)
+			input.Correct = append(input.Correct, slices.Index(row.Probabilities, top) == int(row.Y))
+		}
+	}
+	input.Target = s.describeTarget()
+	return s.survey(ctx, pooled, cells, input, threads)
+}
+
+// rehearsal is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
+func (s subject) rehearsal(chains []*record.Chain) *model.Model {
+	var draws [][]float32
+	for _, chain := range chains {
+		draws = slices.AppendSeq(draws, slices.Chunk(chain.Rehearsal, s.Network.Dim()))
+	}
+	if len(draws) == 0 {
+		return nil
+	}
+	return s.newModel(draws, nil)
+}
+
+func forecastAt(saved record.Forecasts, row int) diag.Forecast {
+	if row >= min(len(saved.Mean), len(saved.Score)) {
+		return diag.Forecast{Mean: math.NaN(), Score: math.NaN()}
+	}
+	return diag.Forecast{Mean: saved.Mean[row], Score: saved.Score[row]}
+}
+
+// prediction is one row's predictive distribution.
+type prediction struct {
+	index int
+	*predictive.Summary
+	*predictive.Summarizer
+}
+
+// predictRows gives each row its moments or class probabilities, and lets add ask more of its distribution.
+func predictRows(ctx context.Context, m *model.Model, part record.Part, threads int, add func(prediction, *diag.Row)) ([]diag.Row, error) {
+	rows, width := make([]diag.Row, part.Len()), m.Spec.Inputs
+	return rows, model.InBlocks(ctx, len(rows), threads, func() func(first, end int) {
+		runner, summarizer := m.NewRunner(), predictive.NewSummarizer(m.Mixture(), nil)
+		return func(first, end int) {
+			runner.Each(part.X[first*width:end*width], func(offset int, heads []float32) {
+				at, summary := first+offset, predictive.Summary{Mean: math.NaN()}
+				summarizer.SummarizeExposed(heads, part.ExposureOf(at), part.Y[at], &summary)
+				rows[at] = diag.Row{
+					Y: part.Y[at], Weight: part.WeightOf(at), Model: diag.Forecast{Mean: summary.Mean},
+					Probabilities: summary.Probabilities, Aleatoric: summary.SDAleatoric, Epistemic: summary.SDEpistemic, WildMean: summary.WildMean,
+				}
+				add(prediction{at, &summary, summarizer}, &rows[at])
+			})
+		}
+	})
+}

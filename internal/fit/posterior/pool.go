@@ -1,0 +1,97 @@
+package posterior
+
+import (
+	"math"
+
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+const (
+	// thinningLoss is the LPPD that thinning may cost on the check rows.
+	thinningLoss = 0.002
+	// mostComparedDraws stand for all the draws of a very long run.
+	mostComparedDraws = 8192
+)
+
+// pool makes a model of the chains' draws, chosen or thinned evenly.
+func (s subject) pool(chains []*record.Chain) *model.Model {
+	var draws [][]float32
+	var owners []int
+	for _, chain := range chains {
+		for draw := range chain.Draws.Len() {
+			draws, owners = append(draws, chain.Draws.At(draw)), append(owners, chain.Index)
+		}
+	}
+	keep := s.manifest.Settings.KeepDraws
+	switch settings := s.manifest.Settings; {
+	case keep == plan.KeepAll:
+		keep = len(draws)
+	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
+		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
+		return s.newModel(picked(draws, chosen), picked(owners, chosen))
+	case keep == plan.KeepEnough:
+		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
+	}
+	return s.newModel(thinned(draws, keep), thinned(owners, keep))
+}
+
+// enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.
+func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) int {
+	if len(draws) <= keep {
+		return len(draws)
+	}
+	data := rows.Pack(spec)
+	lppd := func(keep int) float64 {
+		mean := NewMeanDensity(spec, data)
+		mean.Add(thinned(draws, keep)...)
+		return mean.LPPD(rows.Weight)
+	}
+	all := lppd(mostComparedDraws)
+	for keep < len(draws) && math.Abs(lppd(keep)-all) > thinningLoss {
+		keep *= 2
+	}
+	return keep
+}
+
+func thinned[T any](all []T, keep int) []T { return picked(all, record.Spread(len(all), keep)) }
+
+func picked[T any](all []T, indices []int) (kept []T) {
+	for _, i := range indices {
+		kept = append(kept, all[i])
+	}
+	return kept
+}
+
+func (s subject) newModel(draws [][]float32, owners []int) *model.Model {
+	manifest := s.manifest
+	return &model.Model{
+		Schema: manifest.Schema, Inputs: s.Inputs, Target: s.Target, Spec: s.Network,
+		Draws: draws, Weights: predictive.EqualWeights(len(draws)), Chains: owners,
+		Info: model.Info{
+			Sampler: string(manifest.Settings.Sampling.Sampler), Kernel: manifest.Kernel,
+			Version: manifest.Version, Seed: manifest.Settings.Seed,
+		},
+	}
+}
+
+// Ensemble is the model of some candidates, before any sampling.
+func Ensemble(r *record.Run, candidates []int) (*model.Model, error) {
+	problem, err := r.Problem()
+	if err != nil {
+		return nil, err
+	}
+	var draws [][]float32
+	var owners []int
+	for position, candidate := range candidates {
+		network, err := r.Candidate(candidate)
+		if err != nil {
+			return nil, err
+		}
+		draws, owners = append(draws, network.Best), append(owners, position)
+	}
+	return subject{r.Manifest, problem}.newModel(draws, owners), nil
+}

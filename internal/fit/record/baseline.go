@@ -1,0 +1,82 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+// enoughTestRows judge a model alone. Fewer are joined by the validation rows.
+const enoughTestRows = 500
+
+// Baseline holds what simple predictors achieve.
+type Baseline struct {
+	// Linear and Constant are those models' test scores, or nil with no test rows.
+	Linear   *predictive.Scores `json:"linear"`
+	Constant *predictive.Scores `json:"constant,omitempty"`
+	// Log densities of the check rows, on the network's scale.
+	LinearLPPD   []float32 `json:"-"`
+	ConstantLPPD []float32 `json:"-"`
+
+	// The forecasts are of the rows of Rows.Exam, in its order, and are scored on Cells. Version 1 has none of them.
+	LinearExam   Forecasts        `json:"-"`
+	ConstantExam Forecasts        `json:"-"`
+	Cells        likelihood.Cells `json:"cells,omitzero"`
+	// Groups tells which of those rows were held out together. It is empty without groups.
+	Groups []int32 `json:"-"`
+}
+
+// Forecasts hold, for each row, a mean in the target's units, and the log probability of its class or cell.
+type Forecasts struct{ Mean, Score []float64 }
+
+func (b *Baseline) arrays() envelope.Arrays {
+	return envelope.Arrays{
+		"linear_lppd": &b.LinearLPPD, "linear_mean": &b.LinearExam.Mean, "linear_score": &b.LinearExam.Score,
+		"constant_lppd": &b.ConstantLPPD, "constant_mean": &b.ConstantExam.Mean, "constant_score": &b.ConstantExam.Score,
+		"exam_groups": &b.Groups,
+	}
+}
+
+// shifted adds to each log density.
+func (b Baseline) shifted(by float64) Baseline {
+	for _, logs := range []*[]float32{&b.LinearLPPD, &b.ConstantLPPD} {
+		*logs = slices.Clone(*logs)
+		for row := range *logs {
+			(*logs)[row] += float32(by)
+		}
+	}
+	return b
+}
+
+// Exam returns the rows on which the verdict judges predictions. They shape a report, and never a draw.
+// check has validation rows or, if the run holds out nothing, training rows. Either part may be empty.
+func (r *Rows) Exam() (test, check Part) {
+	if r.Counts.Test == 0 || r.Counts.Test < enoughTestRows && r.Counts.Validation > 0 {
+		check = r.Check()
+	}
+	return r.Test().AtMost(mostCheckRows), check
+}
+
+// ExamGroups numbers the group of each row of Exam, given the split that the rows were made of.
+func (r *Rows) ExamGroups(data *dataset.Dataset) (groups []int32) {
+	if data.Train.Group(0) == 0 {
+		return nil
+	}
+	test, check := r.Exam()
+	for _, row := range Spread(r.Counts.Test, test.Len()) {
+		groups = append(groups, int32(data.Test.Group(row)))
+	}
+	for _, row := range Spread(r.Counts.Validation, check.Len()) {
+		groups = append(groups, int32(data.Validation.Group(row)))
+	}
+	return groups
+}
+
+// Cells are the intervals on which the verdict scores a regression.
+func (r *Rows) Cells() likelihood.Cells {
+	rows := r.Sampled(true)
+	return likelihood.NewCells(likelihood.Targets{Y: rows.Y, Weight: rows.Weight})
+}

@@ -1,0 +1,117 @@
+package run
+
+import (
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/linear"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
+)
+
+// newBaseline fits the baselines to the rows that the posterior will see and, for the validation
+// rows of the exam, to the training rows alone, as the draws that predict those are.
+func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, target predictive.Target) (record.Baseline, error) {
+	var baseline record.Baseline
+	fitted, constant, err := fitSimpleModels(rows.Sampled(withValidation), network, target)
+	if err != nil {
+		return baseline, err
+	}
+	baseline.LinearLPPD = fitted.logDensities(rows.Check())
+	if network.Noise == 0 || len(network.Hidden) > 0 { // otherwise the posterior has one mode, however badly it predicts
+		baseline.ConstantLPPD = constant.logDensities(rows.Check())
+	}
+	if test := rows.Test(); test.Len() > 0 {
+		seen := rows.Sampled(true)
+		fitted.mixture.FirstIsRarer = network.Classes == 2 && stat.Mean(seen.Y, seen.Weight) > 0.5
+		constant.mixture = fitted.mixture
+		baseline.Linear, baseline.Constant = fitted.scores(test), constant.scores(test)
+	}
+
+	if network.Classes == 0 {
+		baseline.Cells = rows.Cells()
+	}
+	sit := func(part record.Part) {
+		fitted.forecast(part, baseline.Cells, &baseline.LinearExam)
+		constant.forecast(part, baseline.Cells, &baseline.ConstantExam)
+	}
+	test, check := rows.Exam()
+	sit(test)
+	if check.Len() > 0 && withValidation && rows.Counts.Validation > 0 {
+		if fitted, constant, err = fitSimpleModels(rows.Training(), network, target); err != nil {
+			return baseline, err
+		}
+	}
+	sit(check)
+	return baseline, nil
+}
+
+// simpleModel is a linear model, or a constant one.
+type simpleModel struct {
+	model   *linear.Model
+	mixture predictive.Mixture
+	// noise is the network's fixed noise, or 0.
+	noise float32
+	// mean is a constant model's, in the target's units: undoing a transform would bias it.
+	mean *float64
+}
+
+func fitSimpleModels(rows record.Part, network mlp.Spec, target predictive.Target) (fitted, constant simpleModel, err error) {
+	weight := record.Convert[float32](rows.Weight)
+	fitted.mixture = predictive.Mixture{Classes: network.Classes, Target: target, Weights: []float64{1}}
+	fitted.noise = float32(network.Noise)
+	constant = fitted
+	constant.mean = new(stat.Mean(rows.Y, rows.Weight))
+	if fitted.model, err = linear.Fit(rows.X, rows.Width(), rows.Scaled, weight, network.Classes); err == nil {
+		constant.model, err = linear.Fit(nil, 0, rows.Scaled, weight, network.Classes)
+	}
+	return fitted, constant, err
+}
+
+// each visits the heads of each row. A noise above 0 replaces the model's own.
+func (m simpleModel) each(rows record.Part, noise float32, visit func(row int, heads []float32)) {
+	heads := make([]float32, max(m.mixture.Classes, 2))
+	for row := range rows.Len() {
+		if m.model.Heads(rows.Row(row), heads); noise > 0 {
+			heads[1] = noise
+		}
+		visit(row, heads)
+	}
+}
+
+// logDensities are on the network's scale, and have its fixed noise: a chain is not to blame for the noise that it was given.
+func (m simpleModel) logDensities(rows record.Part) (logs []float32) {
+	standard := m.mixture
+	standard.Target = predictive.Target{Scale: 1, SD: 1}
+	summarizer := predictive.NewSummarizer(standard, nil)
+	var summary predictive.Summary
+	m.each(rows, m.noise, func(row int, heads []float32) {
+		summarizer.Summarize(heads, float64(rows.Scaled[row]), &summary)
+		logs = append(logs, float32(summary.LogDensity))
+	})
+	return logs
+}
+
+func (m simpleModel) scores(rows record.Part) *predictive.Scores {
+	scorer := predictive.NewScorer(m.mixture)
+	m.each(rows, 0, func(row int, heads []float32) { scorer.Add(heads, rows.Y[row], rows.WeightOf(row)) })
+	return new(scorer.Scores())
+}
+
+// forecast appends the rows' forecasts. They too have the fixed noise, which the calibration judges.
+func (m simpleModel) forecast(rows record.Part, cells likelihood.Cells, to *record.Forecasts) {
+	summarizer := predictive.NewSummarizer(m.mixture, nil)
+	var summary predictive.Summary
+	m.each(rows, m.noise, func(row int, heads []float32) {
+		summarizer.Summarize(heads, rows.Y[row], &summary)
+		mean, score := summary.Mean, summary.LogDensity
+		if m.mean != nil {
+			mean = *m.mean
+		}
+		if m.mixture.Classes == 0 {
+			score = summarizer.LogProbability(cells.Around(rows.Y[row]))
+		}
+		to.Mean, to.Score = append(to.Mean, mean), append(to.Score, score)
+	})
+}

@@ -1,0 +1,73 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/record"
+)
+
+// prepareFrom plans a run whose chains start where those of j.From ended. It only reads that run,
+// and the new one needs it no more.
+func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Dataset, *prepared, error) {
+	earlier, problem, err := j.openOrigin()
+	if err != nil {
+		return nil, nil, err
+	}
+	chains, err := earlier.HealthyChains()
+	if err != nil {
+		return nil, nil, err
+	}
+	manifest := earlier.Manifest
+	j.Origin = &plan.Origin{Design: problem.Design, Schema: manifest.Schema, Settings: manifest.Settings, Rows: problem.Rows.Counts, Chains: len(chains)}
+	if j.Origin.Spent, err = earlier.Spent(chains); err != nil {
+		return nil, nil, err
+	}
+	j.Columns.Time = cmp.Or(j.Columns.Time, manifest.Time)
+	if err := j.CheckAgainst(j.Origin); err != nil {
+		return nil, nil, err
+	}
+	sequel, err := readTables(j, func(data, test *table.Reader) (*dataset.Sequel, error) {
+		return manifest.Schema.ReadSequel(ctx, data, test, j.Columns, j.Origin.Growth())
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if j.Origin.Tally, err = sequel.Recall(problem.History()); err != nil {
+		return nil, nil, err
+	}
+	data, err := sequel.Split(j.SplitAfter(j.Origin))
+	if err != nil {
+		return nil, nil, err
+	}
+	ready, err := j.prepare(data, started)
+	if err != nil {
+		return nil, nil, err
+	}
+	settings := ready.manifest.Settings
+	starts, err := earlier.LastDraws(chains, settings.Counts.Candidates)
+	for _, start := range starts {
+		ready.manifest.Starts = append(ready.manifest.Starts, settings.Network.Grow(problem.Network, start)...)
+	}
+	return data, ready, err
+}
+
+func (j *Job) openOrigin() (*record.Run, *record.Problem, error) {
+	earlier, _, err := j.Execution.Read(j.From)
+	if err != nil {
+		return nil, nil, err
+	}
+	if earlier.Manifest.Settings.Study {
+		return nil, nil, fault.Input("--from %s is a study, which has no model: name the folder that fit wrote", j.From)
+	}
+	if summary, err := earlier.Summary(); summary == nil {
+		return nil, nil, cmp.Or(err, fault.Input("--from %s has not finished: resume it first", j.From))
+	}
+	problem, err := earlier.Problem()
+	return earlier, problem, err
+}

@@ -1,0 +1,135 @@
+// Package train optimises one network with AdamW and early stopping, and draws its hyperparameters.
+package train
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+)
+
+const (
+	gradientClip = 1
+	// rampShare of an annealed run raises the rate from zero, so that a high rate does not kill units at the start.
+	rampShare = 0.02
+	// annealedChecks is how often an annealed run scores the validation rows.
+	annealedChecks = 50
+	// worstLPPD stands for a score that is not finite, which JSON cannot hold.
+	worstLPPD = -math.MaxFloat32
+)
+
+// State is all that a training run needs to continue exactly.
+type State struct {
+	Hyper     Hyper   `json:"hyper"`
+	Seed      uint64  `json:"seed"`
+	MaxEpochs int     `json:"max_epochs"`
+	Epoch     int     `json:"epoch"`
+	BestEpoch int     `json:"best_epoch"`
+	BestLPPD  float64 `json:"best_lppd"`
+	BestRMSE  float64 `json:"best_rmse,omitempty"` // only under Hyper.ByRMSE
+
+	// StartLPPD is the untrained network's, under Hyper.KeepLast.
+	StartLPPD float64 `json:"start_lppd,omitempty"`
+
+	Best      []float32 `json:"-"` // the weights at BestEpoch
+	Optimizer []float32 `json:"-"` // filled by Session.Sync
+}
+
+// Score ranks the weights at BestEpoch. Higher is better.
+func (s *State) Score() float64 {
+	if s.Hyper.ByRMSE {
+		return -s.BestRMSE
+	}
+	return s.BestLPPD
+}
+
+// Finished reports whether the epochs or the patience have run out.
+func (s *State) Finished() bool {
+	patience := cmp.Or(s.Hyper.Patience, int(math.Ceil(s.Hyper.PatienceShare*float64(s.MaxEpochs))))
+	return s.Epoch >= s.MaxEpochs || patience > 0 && s.Epoch-s.BestEpoch >= patience
+}
+
+// Session advances a State.
+type Session struct {
+	state      *State
+	trainer    *mlp.Trainer
+	evaluator  *mlp.Evaluator
+	validation *mlp.Data
+}
+
+// NewSession continues state, or starts it if it has only its Hyper, Seed and MaxEpochs.
+func NewSession(spec mlp.Spec, training, validation *mlp.Data, state *State) (*Session, error) {
+	start := spec.InitWeights(random.New(state.Seed, "initial weights"))
+	s := &Session{state, mlp.NewTrainer(spec, training, start), mlp.NewEvaluator(spec), validation}
+	if state.Optimizer != nil {
+		return s, s.trainer.Restore(state.Optimizer)
+	}
+	state.Best, state.BestLPPD = slices.Clone(s.Weights()), worstLPPD
+	if state.Hyper.ByRMSE {
+		state.BestRMSE = math.MaxFloat32
+	}
+	if state.Hyper.KeepLast {
+		state.StartLPPD = s.validationLPPD()
+	}
+	return s, nil
+}
+
+// Weights is a view of the current weights.
+func (s *Session) Weights() []float32 { return s.trainer.Weights() }
+
+// Sync copies the optimiser into the state, which can then be saved.
+func (s *Session) Sync() { s.state.Optimizer = s.trainer.State() }
+
+// Epoch makes one pass over the training rows.
+func (s *Session) Epoch() {
+	state := s.state
+	s.trainer.Epoch(mlp.Step{
+		Batch:       state.Hyper.Batch,
+		RateFrom:    state.rateAt(state.Epoch),
+		RateTo:      state.rateAt(state.Epoch + 1),
+		WeightDecay: state.Hyper.WeightDecay,
+		Beta2:       state.Hyper.Beta2,
+		PriorShare:  state.Hyper.PriorShare,
+		Dropout:     state.Hyper.Dropout,
+		Clip:        gradientClip,
+		Key:         random.Key(state.Seed, "epoch", state.Epoch),
+	})
+	state.Epoch++
+	if state.checkDue() {
+		s.keepIfBest()
+	}
+}
+
+func (s *Session) keepIfBest() {
+	now := *s.state
+	now.BestEpoch, now.BestLPPD = now.Epoch, s.validationLPPD()
+	if now.Hyper.ByRMSE {
+		now.BestRMSE = s.evaluator.RMSE(s.Weights(), s.validation)
+	}
+	if now.BestLPPD > worstLPPD && (now.Hyper.KeepLast && now.BestLPPD > now.StartLPPD || now.Score() > s.state.Score()) {
+		*s.state = now
+		copy(now.Best, s.Weights())
+	}
+}
+
+func (s *Session) validationLPPD() float64 {
+	if lppd := s.evaluator.LogDensities(s.Weights(), s.validation, nil); lppd > worstLPPD {
+		return lppd
+	}
+	return worstLPPD
+}
+
+func (s *State) checkDue() bool {
+	return s.Hyper.Patience > 0 || (s.MaxEpochs-s.Epoch)%max(s.MaxEpochs/annealedChecks, 1) == 0
+}
+
+// rateAt is the learning rate after some epochs (Loshchilov and Hutter 2017, without restarts).
+func (s *State) rateAt(epoch int) float64 {
+	if !s.Hyper.Annealed {
+		return s.Hyper.Rate
+	}
+	ramp := min(float64(epoch+1)/(rampShare*float64(s.MaxEpochs)), 1)
+	return s.Hyper.Rate * ramp * (1 + math.Cos(math.Pi*float64(epoch)/float64(s.MaxEpochs))) / 2
+}

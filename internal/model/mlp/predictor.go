@@ -1,0 +1,80 @@
+package mlp
+
+import (
+	"sync"
+
+	"github.com/warmchain/warmchain/internal/model/kernel"
+)
+
+// drawGroup is the number of draws whose heads are written out together: one cache line of them.
+const drawGroup = 16
+
+// A Predictor runs many draws over new rows. It is immutable and safe for concurrent use.
+type Predictor struct {
+	inputs, heads int
+	draws         [][]float32
+	workspaces    sync.Pool
+}
+
+type predictorWorkspace struct {
+	pass   *pass
+	tile   []float32
+	staged []float32 // [draw in group][head][row in tile]
+}
+
+// NewPredictor returns a Predictor that shares the draws' memory, so they must not change.
+func NewPredictor(spec Spec, draws [][]float32) *Predictor {
+	p := &Predictor{inputs: spec.Inputs, heads: spec.Heads(), draws: make([][]float32, len(draws))}
+	dim := spec.Dim()
+	for i, draw := range draws {
+		p.draws[i] = checked(draw, dim)
+	}
+	p.workspaces.New = func() any {
+		return &predictorWorkspace{
+			pass:   newPass(spec),
+			tile:   kernel.Aligned(p.inputs * kernel.TileRows),
+			staged: kernel.Aligned(drawGroup * p.heads * kernel.TileRows),
+		}
+	}
+	return p
+}
+
+// Heads sets out[(row*heads+head)*draws+draw], for the row-major inputs x, to the likelihood's heads.
+// A row gives the same bits alone or anywhere in a batch.
+func (p *Predictor) Heads(x, out []float32) {
+	total := len(x) / p.inputs
+	mustMatch("input values", len(x), total*p.inputs)
+	w, _ := p.workspaces.Get().(*predictorWorkspace)
+	defer p.workspaces.Put(w)
+	defer kernel.FlushDenormals().Restore()
+	for first := 0; first < total; first += kernel.TileRows {
+		rows := min(kernel.TileRows, total-first)
+		kernel.SetInputs(w.tile, x[first*p.inputs:], p.inputs, rows)
+		for draw := 0; draw < len(p.draws); draw += drawGroup {
+			group := p.draws[draw:min(draw+drawGroup, len(p.draws))]
+			p.runGroup(w, group, rows, out[first*p.heads*len(p.draws)+draw:])
+		}
+	}
+}
+
+// runGroup runs some draws over the workspace's tile. out starts at their first result.
+func (p *Predictor) runGroup(w *predictorWorkspace, group [][]float32, rows int, out []float32) {
+	size := p.heads * rows
+	for i, weights := range group {
+		w.pass.Load(weights)
+		w.pass.Forward(w.tile, rows)
+		heads := w.pass.Heads()
+		for head := range p.heads {
+			copy(w.staged[i*size+head*rows:][:rows], heads[head*kernel.TileRows:])
+		}
+	}
+	for row := range rows {
+		for head := range p.heads {
+			line := out[(row*p.heads+head)*len(p.draws):][:len(group)]
+			staged := w.staged[head*rows+row:]
+			for i := range line {
+				line[i] = staged[i*size]
+			}
+		}
+	}
+}
