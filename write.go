@@ -28,7 +28,7 @@ func (d Destination) write(from run.Sources, write func(io.Writer) error) error 
 	case d.Writer != nil:
 		return write(d.Writer)
 	case d.Out == "":
-		return fault.Input("--out is missing: name the path to write")
+		return fault.Input("{out} is missing: name the path to write")
 	}
 	return from.Write(d.Out, write)
 }
@@ -87,7 +87,7 @@ func (o ExportOptions) export(ctx context.Context, path string) error {
 		})
 	}
 	if o.Out == "" || o.Writer != nil {
-		return fault.Input("a Zarr export is a folder, so it cannot go to a stream such as standard output: name a folder with --out")
+		return fault.Input("a Zarr export is a folder, so it cannot go to a stream such as standard output: name a folder with {out}")
 	}
 	saved, threads, err := execution.Read(path)
 	if err = cmp.Or(err, from.Check(o.Out)); err != nil {

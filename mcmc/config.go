@@ -53,7 +53,7 @@ type Config struct {
 	// at by the end of warm-up. It sets the bias. The default, 5e-4, loses about 1% of a normal's
 	// standard deviation; 0.03 suits networks.
 	//
-	// For SGHMC it is the heat: the variance that the noise of the batches may add to a momentum
+	// For SGHMC it is the excess temperature: the variance that the noise of the batches may add to a momentum
 	// whose own is 1. The default, 0.1, widens a normal's standard deviation by at most about 5%.
 	EnergyVariance float64
 	// InitialEnergyVariance is the same at the start of warm-up. The default is EnergyVariance.

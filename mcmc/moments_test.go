@@ -126,7 +126,7 @@ func TestMomentsOfASkewedTarget(t *testing.T) {
 	for _, sampler := range Samplers() {
 		config := Config{Sampler: sampler, Warmup: 1000, EnergyVariance: 1e-6}
 		if sampler.Traits().Minibatch {
-			config.EnergyVariance = 0 // exact gradients add no heat, and a low one only shortens the step
+			config.EnergyVariance = 0 // exact gradients add no excess temperature, and a low one only shortens the step
 		}
 		draws := drawColumns(mustChain(t, target, []float64{0, 0}, config), 100_000)[0]
 		meanScore := zScore(draws, -eulerGamma)

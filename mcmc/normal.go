@@ -17,14 +17,14 @@ const (
 
 // zigguratEdges holds the layers' half-widths, from the bottom up.
 var zigguratEdges = func() (edges [zigguratLayers + 1]float64) {
-	edges[0], edges[1] = zigguratArea/bell(zigguratTail), zigguratTail
+	edges[0], edges[1] = zigguratArea/unscaledNormal(zigguratTail), zigguratTail
 	for i := 2; i < zigguratLayers; i++ {
-		edges[i] = math.Sqrt(-2 * math.Log(zigguratArea/edges[i-1]+bell(edges[i-1])))
+		edges[i] = math.Sqrt(-2 * math.Log(zigguratArea/edges[i-1]+unscaledNormal(edges[i-1])))
 	}
 	return edges
 }()
 
-func bell(x float64) float64 { return math.Exp(-x * x / 2) }
+func unscaledNormal(x float64) float64 { return math.Exp(-x * x / 2) }
 
 // drawNormal fills z with standard normal values and returns |z|².
 func drawNormal(rng *rand.Rand, z []float64) (squares float64) {
@@ -51,8 +51,8 @@ func normalAtEdge(rng *rand.Rand, layer uint64, x float64) float64 {
 			return math.Copysign(zigguratTail+beyond, x)
 		}
 	}
-	bottom, top := bell(zigguratEdges[layer]), bell(zigguratEdges[layer+1])
-	if bottom+rng.Float64()*(top-bottom) < bell(x) {
+	bottom, top := unscaledNormal(zigguratEdges[layer]), unscaledNormal(zigguratEdges[layer+1])
+	if bottom+rng.Float64()*(top-bottom) < unscaledNormal(x) {
 		return x
 	}
 	return rng.NormFloat64() // after a rejection, any fresh normal value will do

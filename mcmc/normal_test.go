@@ -12,8 +12,8 @@ import (
 
 func TestZigguratLayersCloseAtTheTop(t *testing.T) {
 	edge := zigguratEdges[zigguratLayers-1]
-	top := edge * (1 - bell(edge))
-	bottom := zigguratTail*bell(zigguratTail) + math.Sqrt(2*math.Pi)*distuv.UnitNormal.Survival(zigguratTail)
+	top := edge * (1 - unscaledNormal(edge))
+	bottom := zigguratTail*unscaledNormal(zigguratTail) + math.Sqrt(2*math.Pi)*distuv.UnitNormal.Survival(zigguratTail)
 	if math.Abs(top/zigguratArea-1) > 1e-9 || math.Abs(bottom/zigguratArea-1) > 1e-9 {
 		t.Errorf("the top layer has area %v and the bottom one %v, want %v", top, bottom, zigguratArea)
 	}

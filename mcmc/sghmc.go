@@ -31,13 +31,13 @@ var sghmcAlgorithm = algorithm{
 // with friction, here in the BAOAB order, which is exact for a normal (Leimkuhler and Matthews 2013).
 //
 // Friction forgets a share of the momentum's variance in each step, and fresh noise puts that share back. The noise of
-// a kick εs⊙g adds to it, and so heats the chain by its mean square over that share. The step size holds this heat at a wanted value.
+// a kick εs⊙g adds to it, and so heats the chain by its mean square over that share. The step size holds this excess temperature at a wanted value.
 type sghmc struct {
 	momentum, noise []float64
 	next            point
 	keep, share     float64 // of the momentum in a step, and 1 − keep²
 
-	initial, final float64 // the heat at the start of warm-up, and from iteration settle on
+	initial, final float64 // the excess temperature at the start of warm-up, and from iteration settle on
 	settle         float64
 	power, weight  float64 // the fading mean of (s⊙g)² over steps and coordinates, and the steps behind it
 }
@@ -63,7 +63,7 @@ func newSGHMC(config Config, dim int) *sghmc {
 	}
 }
 
-func (k *sghmc) heat(s *system) float64 {
+func (k *sghmc) excess(s *system) float64 {
 	if !s.warming || float64(s.iteration) >= k.settle {
 		return k.final
 	}
@@ -75,7 +75,7 @@ func (k *sghmc) transition(s *system) Stats {
 		drawNormal(s.rng, k.momentum)
 	}
 	drawNormal(s.rng, k.noise)
-	n, variance := s.dim(), 1+k.heat(s)
+	n, variance := s.dim(), 1+k.excess(s)
 	from, gradient, to := s.current.position[:n], s.current.gradient[:n], k.next.position[:n]
 	momentum, noise := k.momentum[:n], k.noise[:n]
 	step, limit, keep, spread := s.stepSize, hardestKick*math.Sqrt(variance), k.keep, math.Sqrt(k.share)
@@ -111,12 +111,12 @@ func (k *sghmc) safe(s *system, stepSize float64) bool {
 		k.next.position[i] = s.current.position[i] + stepSize*scale*k.noise[i]
 	}
 	s.evaluate(&k.next)
-	return finite(k.next.logDensity) && stepSize*stepSize*meanPower(s.scale, k.next.gradient) < k.share*k.heat(s)
+	return finite(k.next.logDensity) && stepSize*stepSize*meanPower(s.scale, k.next.gradient) < k.share*k.excess(s)
 }
 
 // restart counts the system's step size as one estimate.
 func (k *sghmc) restart(s *system) {
-	k.power, k.weight = bounded(k.share*k.heat(s)/(s.stepSize*s.stepSize)), 1
+	k.power, k.weight = bounded(k.share*k.excess(s)/(s.stepSize*s.stepSize)), 1
 }
 
 func (k *sghmc) adapt(s *system, stats Stats) {
@@ -126,12 +126,14 @@ func (k *sghmc) adapt(s *system, stats Stats) {
 	}
 	k.weight = powerMemory*k.weight + 1
 	k.power = bounded(k.power + (power-k.power)/k.weight)
-	s.stepSize = k.stepFor(k.heat(s))
+	s.stepSize = k.stepFor(k.excess(s))
 }
 
 func (k *sghmc) freeze(s *system) { s.stepSize = k.stepFor(k.final) }
 
-func (k *sghmc) stepFor(heat float64) float64 { return bounded(math.Sqrt(k.share * heat / k.power)) }
+func (k *sghmc) stepFor(excess float64) float64 {
+	return bounded(math.Sqrt(k.share * excess / k.power))
+}
 
 func (k *sghmc) fields(c *codec) {
 	c.vector(k.momentum)

@@ -35,18 +35,18 @@ func (n *noisyNormal) LogDensity(position, gradient []float64) float64 {
 	return value
 }
 
-// Independent noise is the worst case: all of the heat shows in the draws.
-func TestTheHeatIsWhatSGHMCAddsToAVariance(t *testing.T) {
+// Independent noise is the worst case: all of the excess temperature shows in the draws.
+func TestTheExcessTemperatureIsWhatSGHMCAddsToAVariance(t *testing.T) {
 	const dim = 20
-	for _, heat := range []float64{0.1, 1} {
+	for _, excess := range []float64{0.1, 1} {
 		target := &noisyNormal{noise: make([]float64, dim), sd: 10}
-		config := Config{Sampler: SGHMC, Warmup: 2000, EnergyVariance: heat, InitialEnergyVariance: 5, DecoherenceLength: 40, Preconditioner: PreconditionNone}
+		config := Config{Sampler: SGHMC, Warmup: 2000, EnergyVariance: excess, InitialEnergyVariance: 5, DecoherenceLength: 40, Preconditioner: PreconditionNone}
 		var variance float64
 		for _, column := range drawThinned(mustChain(t, target, make([]float64, dim), config), 4000, 25) {
 			variance += stat.Variance(column, nil) / dim
 		}
-		if math.Abs(variance/(1+heat)-1) > 0.08 { // about four standard errors
-			t.Errorf("at a heat of %g the variance is %.3f", heat, variance)
+		if math.Abs(variance/(1+excess)-1) > 0.08 { // about four standard errors
+			t.Errorf("at an excess temperature of %g the variance is %.3f", excess, variance)
 		}
 	}
 }

@@ -62,17 +62,17 @@ func swap(d ensemble.Densities, members []int) []int {
 	for improved := len(members) < len(d.Log); improved; {
 		improved = false
 		for slot := range members {
-			var rival []int
+			var challenger []int
 			for candidate := range d.Log {
 				exchanged := slices.Replace(slices.Clone(members), slot, slot+1, candidate)
-				if !slices.Contains(members, candidate) && (rival == nil || d.LPPD(exchanged) > d.LPPD(rival)) {
-					rival = exchanged
+				if !slices.Contains(members, candidate) && (challenger == nil || d.LPPD(exchanged) > d.LPPD(challenger)) {
+					challenger = exchanged
 				}
 			}
-			gains := rowLPPD(d, rival)
+			gains := rowLPPD(d, challenger)
 			floats.Sub(gains, rowLPPD(d, members))
 			if gain, sd := stat.MeanStdDev(gains, nil); gain > stat.StdErr(sd, float64(len(gains)))+minGain {
-				members, improved = rival, true
+				members, improved = challenger, true
 			}
 		}
 	}

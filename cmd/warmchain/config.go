@@ -21,8 +21,8 @@ import (
 
 const mostConfigBytes = 1 << 20
 
-// rivalFlags are pairs that decide one thing, so either on the command line beats both in the file.
-var rivalFlags = [][2]string{{"test", "test-size"}, {"budget", "effort"}}
+// exclusiveFlags are pairs that decide one thing, so either on the command line beats both in the file.
+var exclusiveFlags = [][2]string{{"test", "test-size"}, {"budget", "effort"}}
 
 // applyConfig sets each flag that the file names, unless the command line has set it.
 func applyConfig(flags *pflag.FlagSet, path string) error {
@@ -31,8 +31,8 @@ func applyConfig(flags *pflag.FlagSet, path string) error {
 		return fault.Input("cannot read the config file %s: %w", path, err)
 	}
 	overruled := map[string]bool{}
-	for _, rivals := range rivalFlags {
-		overruled[rivals[0]], overruled[rivals[1]] = flags.Changed(rivals[1]), flags.Changed(rivals[0])
+	for _, pair := range exclusiveFlags {
+		overruled[pair[0]], overruled[pair[1]] = flags.Changed(pair[1]), flags.Changed(pair[0])
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))

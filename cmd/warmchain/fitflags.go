@@ -66,7 +66,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.Var(parsed(&o.Thin, count), "thin", "`number` of steps for each kept draw")
 	flags.Var(parsed(&o.KeepDraws, parseKeepDraws), "keep-draws", "`number` of draws in the model file, or all (default: what prediction needs)")
 	addChoice(cmd, &o.Preconditioner, "preconditioner", "", "none", "variance", "gradient", "variance-over-gradient")
-	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`, or SGHMC's heat: less is slower and less biased")
+	flags.Var(parsed(&o.EnergyVariance, positive(parseFloat)), "energy-variance", "MCLMC's energy `variance`, or SGHMC's excess temperature: less is slower and less biased")
 	flags.Var(parsed(&o.DecoherenceLength, positive(parseFloat)), "decoherence-length", "the `distance` over which MCLMC forgets its direction; for SGHMC, the steps")
 	addChoice(cmd, &o.SampleOn, "sample-on", "the rows that the chains see", "train", "train+validation")
 	flags.Var(parsed(&o.Cuts, parseCuts), "cuts", "repeat a run whose budget cut chains short, as `chain:warmup:steps,...`")

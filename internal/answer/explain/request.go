@@ -39,7 +39,7 @@ func (r Request) Check() (err error) {
 	if r.Class != "" {
 		_, err = r.Engine.Class(r.Class)
 	}
-	return cmp.Or(err, fault.InRange("--effort", r.Effort, mostEffort))
+	return cmp.Or(err, fault.InRange("effort", r.Effort, mostEffort))
 }
 
 func (r Request) options() Options {
@@ -70,7 +70,7 @@ func (r Request) background(rows model.Rows) (background model.Rows, source stri
 	const advice = "; to compare with the training rows, name the run folder, or their table with --background"
 	switch {
 	case r.Background != nil:
-		return *r.Background, "table", fault.Unless(r.counted(*r.Background) > 0, "--background has no row with a weight above 0 to compare with")
+		return *r.Background, "table", fault.Unless(r.counted(*r.Background) > 0, "{background} has no row with a weight above 0 to compare with")
 	case r.Training != nil:
 		background, err = r.Training()
 		return background, "training", err

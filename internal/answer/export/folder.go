@@ -34,13 +34,13 @@ func checkReplaceable(folder string) error {
 	case errors.Is(err, fs.ErrNotExist), err == nil && len(slices.DeleteFunc(entries, isLitter)) == 0:
 		return nil
 	case err != nil:
-		return fault.Input("%s cannot be a Zarr folder (%w): choose another --out", folder, err)
+		return fault.Input("%s cannot be a Zarr folder (%w): choose another {out}", folder, err)
 	case !isOurStore(folder):
-		return fault.Input("%s holds other files and is not an export, so it is never replaced: choose another --out", folder)
+		return fault.Input("%s holds other files and is not an export, so it is never replaced: choose another {out}", folder)
 	}
 	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !isLitter(entry) && !zarrFile.MatchString(name) {
-			return fault.Input("%s is not part of the export in %s, which is therefore not replaced: move it, or choose another --out", name, folder)
+			return fault.Input("%s is not part of the export in %s, which is therefore not replaced: move it, or choose another {out}", name, folder)
 		}
 		return err
 	})
@@ -70,7 +70,7 @@ func replaceFolder(folder string, fill func(temp string) error) error {
 	}
 	temp := filepath.Join(filepath.Dir(place), "."+rand.Text()+".writing")
 	if err := os.Mkdir(temp, 0o777); err != nil {
-		return fault.Input("cannot create %s (%w): choose another --out", folder, errors.Unwrap(err))
+		return fault.Input("cannot create %s (%w): choose another {out}", folder, errors.Unwrap(err))
 	}
 	defer func() { _ = os.RemoveAll(temp) }()
 	fresh, old := filepath.Join(temp, "new"), filepath.Join(temp, "old")

@@ -24,7 +24,7 @@ func Encoder(format string) (func(io.Writer, *model.Model) error, error) {
 	case FormatZarr:
 		return nil, fault.Input("a Zarr export needs the chains of a run, which a model does not have")
 	case "":
-		return nil, fault.Input("--format is missing: choose model, zarr or onnx")
+		return nil, fault.Input("{format} is missing: choose model, zarr or onnx")
 	}
-	return nil, fault.Input("--format %q is not known: choose model, zarr or onnx", format)
+	return nil, fault.Input("{format} %q is not known: choose model, zarr or onnx", format)
 }

@@ -23,7 +23,7 @@ const maxONNXWeights = 500_000_000
 // scaling on either side is in float64, so that epoch seconds and offset targets survive.
 func ONNX(w io.Writer, m *model.Model) error {
 	if weights := len(m.Draws) * m.Spec.Dim(); weights > maxONNXWeights {
-		return fault.Input("the draws hold %d weights, and an ONNX file holds at most %d: fit with a smaller --keep-draws",
+		return fault.Input("the draws hold %d weights, and an ONNX file holds at most %d: fit with a smaller {keep-draws}",
 			weights, maxONNXWeights)
 	}
 	metadata, err := onnxMetadata(m)

@@ -155,10 +155,10 @@ func (e *Engine) Typical() (model.Rows, error) {
 func (e *Engine) Class(name string) (int, error) {
 	schema := e.model.Schema
 	if len(schema.Classes) == 0 {
-		return 0, fault.Input("--class is for a classifier, and this model predicts the number %s: leave it out", cell.Quote(schema.Target))
+		return 0, fault.Input("{class} is for a classifier, and this model predicts the number %s: leave it out", cell.Quote(schema.Target))
 	}
 	at := findName(schema.Classes, name)
-	return at, fault.Unless(at >= 0, "--class %s is not a class of %s. Its classes are %s", cell.Quote(name), cell.Quote(schema.Target), listed(schema.Classes))
+	return at, fault.Unless(at >= 0, "{class} %s is not a class of %s. Its classes are %s", cell.Quote(name), cell.Quote(schema.Target), listed(schema.Classes))
 }
 
 // Rarer is the one of two classes that had less weight in training. A model that does not record it

@@ -81,8 +81,8 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, asked Breakdown, threads
 
 func (v *evaluation) start(t Table, asked Breakdown) (err error) {
 	v.labeller, err = v.newLabeller(asked.Threshold)
-	err = cmp.Or(err, fault.InRange("--worst", asked.Worst, mostWorst),
-		fault.Unless(len(asked.Keep) == 0 || asked.Worst > 0, "--keep names columns to show with the worst rows: ask for those with --worst"))
+	err = cmp.Or(err, fault.InRange("worst", asked.Worst, mostWorst),
+		fault.Unless(len(asked.Keep) == 0 || asked.Worst > 0, "{keep} names columns to show with the worst rows: ask for those with {worst}"))
 	if err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (v *evaluation) addLabelled(record table.Record) error {
 		v.unlabelled++
 		return nil
 	case v.mixture.Classes == 0 && v.mixture.Target.Check(y) != nil:
-		return fault.Input("%s, line %d, column %s: a model fitted with --transform %s cannot produce %v: correct or remove the row",
+		return fault.Input("%s, line %d, column %s: a model fitted with {transform} %s cannot produce %v: correct or remove the row",
 			v.source, record.Line, cell.Quote(target), v.mixture.Target.Transform, y)
 	}
 	weight, err := v.encoder.Weight(record)

@@ -33,7 +33,7 @@ func (g *groups) place(record table.Record) error {
 		g.byValue[strings.Clone(value)] = new(predictive.Tally)
 	}
 	g.ofRow = append(g.ofRow, g.byValue[value])
-	return fault.Unless(len(g.byValue) <= mostGroups, "--by %s has more than %d values: name a column with fewer", cell.Quote(g.name), mostGroups)
+	return fault.Unless(len(g.byValue) <= mostGroups, "{by} %s has more than %d values: name a column with fewer", cell.Quote(g.name), mostGroups)
 }
 
 func (g *groups) add(place int, m *predictive.Mixture, row *predictive.Scored, weight float64) {

@@ -30,12 +30,12 @@ var thousands = regexp.MustCompile(`\d,0\d\d\b`)
 // ParseAbove reads a list such as "0,250000".
 func ParseAbove(list string) (values []float64, err error) {
 	if thousands.MatchString(list) {
-		return nil, fault.Input("--above %s would be read as a list: write each value without separators, such as 250000", cell.Quote(list))
+		return nil, fault.Input("{above} %s would be read as a list: write each value without separators, such as 250000", cell.Quote(list))
 	}
 	for text := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
 		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		if err != nil {
-			return nil, fault.Input("--above %s is not a number: give values of the target, such as 0,250000", cell.Quote(text))
+			return nil, fault.Input("{above} %s is not a number: give values of the target, such as 0,250000", cell.Quote(text))
 		}
 		values = append(values, value)
 	}
@@ -45,16 +45,16 @@ func ParseAbove(list string) (values []float64, err error) {
 func (l *Layout) addAbove(values []float64) error {
 	switch {
 	case len(values) > 0 && len(l.Classes) > 0:
-		return fault.Input("--above is for a model of a number, and this is a classifier: its probabilities are the columns p_<class>")
+		return fault.Input("{above} is for a model of a number, and this is a classifier: its probabilities are the columns p_<class>")
 	case len(values) > MostAbove:
-		return fault.Input("--above has %d values: give at most %d", len(values), MostAbove)
+		return fault.Input("{above} has %d values: give at most %d", len(values), MostAbove)
 	}
 	for i, value := range values {
 		switch {
 		case math.IsNaN(value) || math.IsInf(value, 0):
-			return fault.Input("--above has %v: give finite values", value)
+			return fault.Input("{above} has %v: give finite values", value)
 		case slices.Contains(values[:i], value):
-			return fault.Input("--above has %v twice: give it once", value)
+			return fault.Input("{above} has %v twice: give it once", value)
 		}
 		l.Names = append(l.Names, string(AppendNumber([]byte("p_above_"), value+0, ""))) // adding 0 drops the sign of -0
 	}
@@ -69,7 +69,7 @@ type simulation struct {
 }
 
 func (l *Layout) addOutcomes(m *model.Model, count int, seed uint64) error {
-	if err := fault.InRange("--simulate", count, MostOutcomes); err != nil || count == 0 {
+	if err := fault.InRange("simulate", count, MostOutcomes); err != nil || count == 0 {
 		return err
 	}
 	rng := random.New(seed, "outcome draws")
@@ -126,11 +126,11 @@ func (e *Engine) newLabeller(threshold *float64) (labeller, error) {
 	case threshold == nil:
 		return labeller{}, nil
 	case len(schema.Classes) == 0:
-		return labeller{}, fault.Input("--threshold is for two classes, and this model predicts the number %s: for the chance of passing a value, use --above", cell.Quote(schema.Target))
+		return labeller{}, fault.Input("{threshold} is for two classes, and this model predicts the number %s: for the chance of passing a value, use {above}", cell.Quote(schema.Target))
 	case len(schema.Classes) > 2:
-		return labeller{}, fault.Input("--threshold is for two classes, and %s has %d", cell.Quote(schema.Target), len(schema.Classes))
+		return labeller{}, fault.Input("{threshold} is for two classes, and %s has %d", cell.Quote(schema.Target), len(schema.Classes))
 	case !(*threshold >= 0 && *threshold <= 1):
-		return labeller{}, fault.Input("--threshold is %v, but must be from 0 to 1: write 20%% as 0.2", *threshold)
+		return labeller{}, fault.Input("{threshold} is %v, but must be from 0 to 1: write 20%% as 0.2", *threshold)
 	}
 	return labeller{threshold, e.Rarer()}, nil
 }

@@ -37,7 +37,7 @@ func (e *Engine) encoder(t Table) (*dataset.Encoder, error) { return t.encoder(e
 
 func (t Table) encoder(schema *dataset.Schema) (*dataset.Encoder, error) {
 	if t.DateOrder != "" && t.DateOrder != "dmy" && t.DateOrder != "mdy" {
-		return nil, fault.Input("--date-order %q is not known: use dmy (day first) or mdy (month first)", t.DateOrder)
+		return nil, fault.Input("{date-order} %q is not known: use dmy (day first) or mdy (month first)", t.DateOrder)
 	}
 	encoder, err := schema.EncoderFor(t.Reader, t.DateOrder)
 	if err == nil {

@@ -51,13 +51,13 @@ type Request struct {
 
 // NewRequest checks what was asked for. Empty values take their defaults.
 func NewRequest(engine *predict.Engine, goal, class string, count int) (r *Request, err error) {
-	if err := cmp.Or(fault.OneOf("--goal", goal, Learn, Max, Min), fault.InRange("--count", count, mostCount)); err != nil {
+	if err := cmp.Or(fault.OneOf("goal", goal, Learn, Max, Min), fault.InRange("--count", count, mostCount)); err != nil {
 		return nil, err
 	}
 	r = &Request{model: engine.Model().Thinned(mostDraws), goal: cmp.Or(goal, Learn), outputs: []int{0}, count: cmp.Or(count, usualCount)}
 	switch classes := r.model.Schema.Classes; {
 	case class != "" && r.goal == Learn:
-		err = fault.Input("--class goes with --goal max or min, since learning is about every class")
+		err = fault.Input("{class} goes with {goal} max or min, since learning is about every class")
 	case class != "":
 		r.outputs[0], err = engine.Class(class)
 	case len(classes) > 2 && r.goal == Learn:
@@ -65,7 +65,7 @@ func NewRequest(engine *predict.Engine, goal, class string, count int) (r *Reque
 			r.outputs = append(r.outputs, 1+output)
 		}
 	case len(classes) > 2:
-		err = fault.Input("%s has %d classes: say with --class whose probability --goal %s is about", cell.Quote(r.model.Schema.Target), len(classes), goal)
+		err = fault.Input("%s has %d classes: say with {class} whose probability {goal} %s is about", cell.Quote(r.model.Schema.Target), len(classes), goal)
 	case len(classes) == 2 && r.goal != Learn:
 		r.outputs[0] = engine.Rarer()
 		r.notes = []string{fmt.Sprintf("the goal is about the probability of %s, the rarer class", cell.Quote(classes[r.outputs[0]]))}

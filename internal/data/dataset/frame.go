@@ -157,7 +157,7 @@ func (f *Frame) chooseTask() error {
 	}
 	if classes := len(values); classes > maxClasses || classes > manyLevels && 2*classes > f.Rows() {
 		return fault.Input("%s: the target %s has %d different values in %d rows, too many to be classes "+
-			"(the limit is %d, with two rows each on average): check --target and --task",
+			"(the limit is %d, with two rows each on average): check {target} and {task}",
 			target.source, cell.Quote(target.name), classes, f.Rows(), maxClasses)
 	}
 	return nil

@@ -57,7 +57,7 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		return fault.Input("%s has no column to predict %s from: the others are ignored, empty, constant or different in every row "+
 			"(it was read as %s)", f.data.source, cell.Quote(d.Schema.Target), f.data.dialect)
 	case features > maxFeatures:
-		return fault.Input("%s gives %d features, over the limit of %d: leave out some columns with --ignore", f.data.source, features, maxFeatures)
+		return fault.Input("%s gives %d features, over the limit of %d: leave out some columns with {ignore}", f.data.source, features, maxFeatures)
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func (f *Frame) learnTarget(d *Dataset, rows []int32) error {
 	}
 	switch {
 	case len(labels) == 1:
-		return fault.Input("%s: the target column %s is %s in every training row, so there is nothing to learn: check --target",
+		return fault.Input("%s: the target column %s is %s in every training row, so there is nothing to learn: check {target}",
 			target.source, cell.Quote(target.name), cell.Quote(labels[0]))
 	case f.task == Classification:
 		sortLabels(labels)

@@ -73,7 +73,7 @@ func (b *body) load(ctx context.Context, source *table.Reader) error {
 			return err
 		}
 		if b.lines.len >= mostRows || record.Line > math.MaxInt32 {
-			return fault.Input("%s is over the limit of %d rows, or of %d cells: use a sample of the rows, or --ignore some columns",
+			return fault.Input("%s is over the limit of %d rows, or of %d cells: use a sample of the rows, or {ignore} some columns",
 				b.source, maxRows, maxCells)
 		}
 		if err := b.add(record); err != nil {
@@ -82,7 +82,7 @@ func (b *body) load(ctx context.Context, source *table.Reader) error {
 	}
 	b.notes, b.warnings = append(b.notes, reader.Notes()...), append(b.warnings, source.Warnings()...)
 	if b.lines.len == 0 {
-		return fault.Input("%s has no rows below the names of its columns: check the export, or give --header no", b.source)
+		return fault.Input("%s has no rows below the names of its columns: check the export, or give {header} no", b.source)
 	}
 	return nil
 }
@@ -173,9 +173,9 @@ func (b *body) keepUsable() error {
 	case len(b.rows) > 0:
 		return nil
 	case weightless != nil:
-		return fault.Input("%s: every weight in column %s is 0: check --weight", b.source, cell.Quote(b.weight.name))
+		return fault.Input("%s: every weight in column %s is 0: check {weight}", b.source, cell.Quote(b.weight.name))
 	}
-	return fault.Input("%s: the target %s has no values: check --target", b.source, cell.Quote(b.target.name))
+	return fault.Input("%s: the target %s has no values: check {target}", b.source, cell.Quote(b.target.name))
 }
 
 const badWeight = "is not a weight: give every row a number that is 0 or more"

@@ -59,11 +59,11 @@ type Options struct {
 func (o Options) check() error {
 	switch {
 	case o.Task != "" && o.Task != Regression && o.Task != Classification:
-		return fault.Input("--task %q is not known: use regression or classification", o.Task)
+		return fault.Input("{task} %q is not known: use regression or classification", o.Task)
 	case !knownOrder(o.DateOrder):
-		return fault.Input("--date-order %q is not known: use dmy (day first) or mdy (month first)", o.DateOrder)
+		return fault.Input("{date-order} %q is not known: use dmy (day first) or mdy (month first)", o.DateOrder)
 	case o.Group != "" && o.Time != "":
-		return fault.Input("--group and --time each decide which rows are held out: give only one of them")
+		return fault.Input("{group} and {time} each decide which rows are held out: give only one of them")
 	}
 	return nil
 }
@@ -174,7 +174,7 @@ type roles struct {
 func (x index) roles(o Options) (roles, error) {
 	var r roles
 	if o.Target == "" {
-		return r, fault.Input("name the column to predict with --target. The columns of %s are %s", x.source, list(x.names, 20))
+		return r, fault.Input("name the column to predict with {target}. The columns of %s are %s", x.source, list(x.names, 20))
 	}
 	var err error
 	if r.ignored, err = x.mark(o.Ignore, "--ignore"); err != nil {

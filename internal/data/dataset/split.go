@@ -27,7 +27,7 @@ func (s Split) check() error {
 		}
 	}
 	if s.TestSize < 1 && s.ValidationSize < 1 && s.TestSize+s.ValidationSize >= 1 {
-		return fault.Input("--test-size %v and --val-size %v leave no rows for training: lower them", s.TestSize, s.ValidationSize)
+		return fault.Input("{test-size} %v and {val-size} %v leave no rows for training: lower them", s.TestSize, s.ValidationSize)
 	}
 	return nil
 }
@@ -64,9 +64,9 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	split.TestSize = 0
 	switch {
 	case f.test != nil:
-		return nil, fault.Input("cross-validation makes its own test rows: leave out --test")
+		return nil, fault.Input("cross-validation makes its own test rows: leave out {test}")
 	case folds < 2:
-		return nil, fault.Input("--folds %d is too few: give 2 or more", folds)
+		return nil, fault.Input("{folds} %d is too few: give 2 or more", folds)
 	case k < 0 || k >= folds:
 		return nil, fmt.Errorf("there is no fold %d among %d", k, folds)
 	}
@@ -75,7 +75,7 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	}
 	units, byTime := f.units(), f.roles.time >= 0
 	if len(units) < folds || byTime && len(units) == folds {
-		return nil, fault.Input("%s has %s, too few for %d folds: lower --folds", f.data.source, f.countUnits(len(units)), folds)
+		return nil, fault.Input("%s has %s, too few for %d folds: lower {folds}", f.data.source, f.countUnits(len(units)), folds)
 	}
 	training := func(n int) int {
 		rest := n - (n+folds-1)/folds

@@ -204,11 +204,11 @@ func (s *store) code(text string) (int, error) {
 	const overhead = 64 // bytes of map and slice for each label
 	if *s.textBytes += len(text) + overhead; *s.textBytes > maxTextBytes {
 		return 0, fault.Input("%s: the different texts take over the limit of %d MiB, reached in column %s: "+
-			"leave out columns of ids or free text with --ignore", s.source, maxTextBytes>>20, cell.Quote(s.name))
+			"leave out columns of ids or free text with {ignore}", s.source, maxTextBytes>>20, cell.Quote(s.name))
 	}
 	if len(s.labels) == maxLabels && !s.unlimited {
 		return 0, fault.Input("%s: column %s has over %d different texts, such as %s, which is the limit: "+
-			"if it holds ids or free text, leave it out with --ignore", s.source, cell.Quote(s.name), maxLabels, cell.Quote(text))
+			"if it holds ids or free text, leave it out with {ignore}", s.source, cell.Quote(s.name), maxLabels, cell.Quote(text))
 	}
 	if s.codes == nil {
 		s.codes = map[string]int{}

@@ -36,15 +36,15 @@ type screening struct {
 	noise Inputs
 }
 
-// A suspect is a column that has no curve yet.
-type suspect struct {
+// A candidate is a column that has no curve yet.
+type candidate struct {
 	steps
 	// alarms is the number of idle columns that would be expected to do as well in its best test.
 	alarms                float64
 	firstTrend, lastTrend chiSquare // on its own, and beside the columns that have a curve
 }
 
-func (s *suspect) note(tests int, statistics ...chiSquare) {
+func (s *candidate) note(tests int, statistics ...chiSquare) {
 	for _, statistic := range statistics {
 		s.alarms = min(s.alarms, float64(tests)*statistic.chance())
 	}
@@ -55,9 +55,9 @@ func (s *suspect) note(tests int, statistics ...chiSquare) {
 func screen(curves, groups Inputs, columns [][]float64, outcome Outcome) (found screening) {
 	residuals := outcome.responses()
 	var known []steps
-	var waiting []*suspect
+	var waiting []*candidate
 	for _, curve := range curves {
-		waiting = append(waiting, &suspect{steps: newSteps(curve, columns[curve.Feature], outcome.Weight), alarms: math.Inf(1)})
+		waiting = append(waiting, &candidate{steps: newSteps(curve, columns[curve.Feature], outcome.Weight), alarms: math.Inf(1)})
 	}
 	for len(known) < MostCurves && len(waiting) > 0 {
 		best := strongest(waiting, residuals, len(known) == 0)
@@ -92,7 +92,7 @@ func screen(curves, groups Inputs, columns [][]float64, outcome Outcome) (found 
 }
 
 // strongest tests each column, and returns the one with the largest effect, or −1 if that is not clear.
-func strongest(waiting []*suspect, residuals [][]float64, first bool) int {
+func strongest(waiting []*candidate, residuals [][]float64, first bool) int {
 	effects, scores := make([]chiSquare, len(waiting)), make([]float64, len(waiting))
 	for i, s := range waiting {
 		effects[i], s.lastTrend = s.test(residuals)
@@ -107,8 +107,8 @@ func strongest(waiting []*suspect, residuals [][]float64, first bool) int {
 	return -1
 }
 
-// noteSubtleEffects tests whether a column changes the residuals' size, or acts together with a known column or another suspect.
-func noteSubtleEffects(waiting []*suspect, known []steps, residuals [][]float64, weight []float64) {
+// noteSubtleEffects tests whether a column changes the residuals' size, or acts together with a known column or another candidate.
+func noteSubtleEffects(waiting []*candidate, known []steps, residuals [][]float64, weight []float64) {
 	sizes := make([][]float64, len(residuals))
 	for r, residual := range residuals {
 		for _, value := range residual {

@@ -90,7 +90,7 @@ func (o Options) normalised() (Options, error) {
 		*choice.value = spelled
 	}
 	if o.SkipLines < 0 {
-		return o, fault.Input("--skip-lines %d is negative: give the number of lines above the table", o.SkipLines)
+		return o, fault.Input("{skip-lines} %d is negative: give the number of lines above the table", o.SkipLines)
 	}
 	o.Encoding, err = encodingOption(o.Encoding)
 	return o, err
@@ -110,7 +110,7 @@ func separatorOption(given string) (string, error) {
 	case len(given) == 1 && given[0] < utf8.RuneSelf && !strings.ContainsAny(given, "\"\r\n"):
 		return given, nil
 	}
-	return "", fault.Input("--separator %q is not known: use comma, semicolon, tab, space, pipe, none or one ASCII character", given)
+	return "", fault.Input("{separator} %q is not known: use comma, semicolon, tab, space, pipe, none or one ASCII character", given)
 }
 
 func encodingOption(given string) (string, error) {
@@ -121,5 +121,5 @@ func encodingOption(given string) (string, error) {
 	if encoding, err := htmlindex.Get(alias.Replace(strings.ToLower(given))); err == nil {
 		return htmlindex.Name(encoding)
 	}
-	return "", fault.Input("--encoding %q is not known: use a name such as utf-8, utf-16, windows-1252 or shift_jis", given)
+	return "", fault.Input("{encoding} %q is not known: use a name such as utf-8, utf-16, windows-1252 or shift_jis", given)
 }

@@ -184,7 +184,7 @@ func (r *Reader) fit(record Record) (Record, error) {
 		advice = "put quotes around any value that holds the separator"
 	}
 	return Record{}, fault.Input("%s, line %d: the row has %d fields but the table has %d columns (read as %s): "+
-		"%s, or set --separator or --skip-lines", r.name, record.Line, len(record.Fields), width, r.Dialect(), advice)
+		"%s, or set {separator} or {skip-lines}", r.name, record.Line, len(record.Fields), width, r.Dialect(), advice)
 }
 
 // fits allows empty fields past the last column, which trailing separators leave.

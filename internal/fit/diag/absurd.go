@@ -17,7 +17,7 @@ func (t Target) spansOut(value float64) float64 {
 }
 
 func (r *review) checkExplosions() {
-	target, actual := r.Target, slices.Concat(r.Exam, r.Seen)
+	target, actual := r.Target, slices.Concat(r.Holdout, r.Seen)
 	if len(actual) == 0 || len(target.Classes) > 0 {
 		return
 	}
@@ -60,7 +60,7 @@ func (r *review) checkDoubt(remedy Remedy) {
 		name  string
 		rows  []Row
 		share float64
-	}{{"rows", r.Exam, doubtWarn}, {"rows made of two real ones", r.Mixed, mixedDoubtWarn}} {
+	}{{"rows", r.Holdout, doubtWarn}, {"rows made of two real ones", r.Mixed, mixedDoubtWarn}} {
 		if share := shareOf(group.rows, absurd); share > group.share && share*float64(len(group.rows)) > fewestDoubted {
 			largest := slices.Max(collect(group.rows, func(row Row) float64 { return row.Epistemic }))
 			r.find(Warn, remedy, "The draws disagree wildly on %.0f%% of %d %s: sd_epistemic reaches %s, where the sd of %s is %s.",

@@ -34,21 +34,21 @@ func (r *review) checkBias() {
 
 // clearBias blames the rows, and not the model, for a bias that the seen rows do not share.
 func (r *review) clearBias(measure func(rows []Row, heldOut bool) bias, remedy Remedy) (bias, Remedy) {
-	var exam, seen bias
+	var holdout, seen bias
 	if len(r.Seen) >= fewestCompared {
 		seen = measure(r.Seen, false)
 	}
-	if len(r.Exam) >= fewestCompared {
-		exam = measure(r.Exam, r.HeldOut)
+	if len(r.Holdout) >= fewestCompared {
+		holdout = measure(r.Holdout, r.HeldOut)
 	}
 	switch {
-	case !exam.clear:
+	case !holdout.clear:
 		return seen, remedy
-	case seen.rows > 0 && !seen.clear && seen.gap()/exam.gap() < sharedBias:
+	case seen.rows > 0 && !seen.clear && seen.gap()/holdout.gap() < sharedBias:
 		r.shifted = true
-		return exam, trainOnSuchRows
+		return holdout, trainOnSuchRows
 	}
-	return exam, remedy
+	return holdout, remedy
 }
 
 func (r *review) biasOfMean(rows []Row, heldOut bool) bias {

@@ -126,7 +126,7 @@ func (r *review) checkAgreement() {
 		r.find(Warn, r.longerWarmup(), "The chains contradict each other: chain %d predicts %.1f of its standard deviations "+
 			"away from the rest.", farthest.Index, *farthest.Distance)
 	case below(between.Reach, reachWarn) && r.typicalRHat() > mixedRHat:
-		r.suspect(r.betterSteps(), "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
+		r.warnOfSampler(r.betterSteps(), "The chains have hardly left their starting points: each covers %.1f%% of the spread "+
 			"between them, so the draws add little to a plain ensemble.", 100**between.Reach)
 	case above(between.RHat, mixedRHat) && between.Spread != nil:
 		r.note("The chains are in different modes, as intended: their means spread over %.0f%% of the predictive "+
@@ -146,7 +146,7 @@ func (r *review) checkSteps() {
 	case share > failedStepsFail:
 		r.find(Fail, r.betterSteps(), text+consequence, failed, steps)
 	case share > failedStepsWarn:
-		r.suspect(r.betterSteps(), text+consequence, failed, steps)
+		r.warnOfSampler(r.betterSteps(), text+consequence, failed, steps)
 	case failed > 0:
 		r.note(text+". None of those points is among the draws.", failed, steps)
 	}
@@ -158,7 +158,7 @@ func (r *review) checkSteps() {
 func (r *review) checkEnergy() {
 	low := func(c studied) bool { return below(c.report.EBFMI, ebfmiWarn) }
 	if chains := r.count(func(c studied) bool { return low(c) && len(c.Energy) >= ebfmiDraws }); chains > 0 {
-		r.suspect(r.betterSteps(), "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
+		r.warnOfSampler(r.betterSteps(), "E-BFMI is below %g in %d of %d chains: they cross the posterior's energy levels slowly.",
 			ebfmiWarn, chains, len(r.healthy))
 	} else if chains := r.count(low); chains > 0 {
 		r.note("E-BFMI is below %g in %d of %d chains, but under %d draws it mostly measures their drift.",

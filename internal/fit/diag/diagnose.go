@@ -75,8 +75,8 @@ func (r *review) find(verdict Verdict, remedy Remedy, format string, args ...any
 	r.findings = append(r.findings, finding{verdict, fmt.Sprintf(format, args...), remedy})
 }
 
-// suspect records a sampler's figure that may or may not have moved the predictions.
-func (r *review) suspect(remedy Remedy, format string, args ...any) {
+// warnOfSampler records a sampler's figure that may or may not have moved the predictions.
+func (r *review) warnOfSampler(remedy Remedy, format string, args ...any) {
 	r.suspicions = append(r.suspicions, finding{Warn, fmt.Sprintf(format, args...), remedy})
 }
 

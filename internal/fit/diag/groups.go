@@ -34,5 +34,5 @@ func widening(rows []Row, values []float64) float64 {
 
 // independentRows is how many of the calibration's rows a figure rests on, given each row's part in it.
 func (r *review) independentRows(values []float64) int {
-	return max(wholeRows(float64(r.report.Calibration.Rows)/square(widening(r.Exam, values))), 1)
+	return max(wholeRows(float64(r.report.Calibration.Rows)/square(widening(r.Holdout, values))), 1)
 }

@@ -86,11 +86,11 @@ type Input struct {
 
 	Setup  Setup
 	Target Target
-	// Exam holds the rows on which predictions are judged. Seen rows are some of those that the chains saw, and
+	// Holdout holds the rows on which predictions are judged. Seen rows are some of those that the chains saw, and
 	// each Mixed row takes its columns from two real ones. Those two have no baselines.
-	Exam, Seen, Mixed []Row
+	Holdout, Seen, Mixed []Row
 
-	// PIT is the probability of an outcome below each exam row's, for regression, and PITWidth that of the outcome itself, or nil.
+	// PIT is the probability of an outcome below each holdout row's, for regression, and PITWidth that of the outcome itself, or nil.
 	PIT, PITWidth []float64
 	// Confidence is the probability of each row's predicted class, and Correct says whether it was right.
 	Confidence []float64
@@ -98,6 +98,6 @@ type Input struct {
 	// CalibrationWeight is that of each row of PIT or Confidence, or nil.
 	CalibrationWeight weights
 
-	HeldOut bool // false when rows that the chains saw stand in for the exam
+	HeldOut bool // false when rows that the chains saw stand in for the holdout
 	Partial bool // the run has not finished
 }

@@ -46,7 +46,7 @@ func testRows(rows []Row) []Row {
 }
 
 func describePredictions(in Input) Predictions {
-	rows, sd := in.Exam, in.Target.SD
+	rows, sd := in.Holdout, in.Target.SD
 	if len(rows) == 0 {
 		return Predictions{}
 	}
@@ -62,7 +62,7 @@ func describePredictions(in Input) Predictions {
 // checkBaselines reports the simplest model that predicts clearly better.
 func (r *review) checkBaselines() {
 	// Only the test rows meet the final draws, so a fault of those must not be diluted by the other rows.
-	for _, rows := range [][]Row{r.Exam, testRows(r.Exam)} {
+	for _, rows := range [][]Row{r.Holdout, testRows(r.Holdout)} {
 		if len(rows) >= fewestCompared && (r.losesTo("constant", byConstant, rows, rmseFail) || r.losesTo("linear", byLinear, rows, math.Inf(1))) {
 			return
 		}
@@ -102,7 +102,7 @@ func (r *review) losesTo(name string, baseline forecaster, rows []Row, failRatio
 // losesOnFewRows finds a loss that lies in so few rows that it swells its own standard error. By Markov's inequality
 // a true model trails any other by a total of t with probability under e^−t, whatever the tails.
 func (r *review) losesOnFewRows() bool {
-	rows := r.Exam
+	rows := r.Holdout
 	// A row that surprises the linear model as much is an outlier, and no fault.
 	blamed := func(row Row) float64 { return row.BelowFloor * indicator(row.Linear.Score > row.Model.Score) }
 	own := meanOver(rows, func(row Row) float64 { return row.Model.Score - blamed(row) })

@@ -16,7 +16,7 @@ import (
 func examined(seed uint64, rows int, change func(i int, row *Row)) Input {
 	s := usualRun()
 	s.chains, s.draws, s.rows = 2, 20, 20
-	in, stream := s.input(), random.New(seed, "exam")
+	in, stream := s.input(), random.New(seed, "holdout")
 	in.PIT, in.Setup = nil, Setup{Likelihood: "gaussian", Chosen: true, LearnedPrior: true}
 	in.Target = Target{Name: "y", Least: 5, Most: 15, SD: math.Sqrt2, Ceiling: 100}
 	for i := range 2 * rows {
@@ -29,7 +29,7 @@ func examined(seed uint64, rows int, change func(i int, row *Row)) Input {
 		row.Linear.Score = float64(logNormal(row.Y, row.Linear.Mean, 1))
 		row.Constant.Score = float64(logNormal(row.Y, 10, math.Sqrt2))
 		if row.Test {
-			in.Exam, in.PIT = append(in.Exam, row), append(in.PIT, model.CDF(row.Y))
+			in.Holdout, in.PIT = append(in.Holdout, row), append(in.PIT, model.CDF(row.Y))
 		} else {
 			in.Seen = append(in.Seen, row)
 		}
@@ -128,8 +128,8 @@ func TestBiasedClassProbabilitiesWarn(t *testing.T) {
 			r.Y, r.Probabilities = indicator(i%10 == 0), []float64{1 - given, given}
 		})
 		in.PIT, in.Target = nil, Target{Classes: []string{"no", "yes"}, SD: 1}
-		for row := range in.Exam {
-			in.Exam[row].Model, in.Exam[row].Linear, in.Exam[row].Constant = Forecast{}, Forecast{}, Forecast{}
+		for row := range in.Holdout {
+			in.Holdout[row].Model, in.Holdout[row].Linear, in.Holdout[row].Constant = Forecast{}, Forecast{}, Forecast{}
 		}
 		expect(t, in, verdict, map[Verdict]string{Warn: "probabilities are biased"}[verdict])
 	}

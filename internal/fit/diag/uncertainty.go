@@ -45,7 +45,7 @@ func (r *review) checkConfidence() {
 	for row, correct := range r.Correct {
 		misses[row] = r.Confidence[row] - indicator(correct)
 	}
-	if excess := *c.ECE - c.chanceECE()*widening(r.Exam, misses); excess > eceWarn {
+	if excess := *c.ECE - c.chanceECE()*widening(r.Holdout, misses); excess > eceWarn {
 		r.find(severity(excess > eceFail), r.unlessShifted(r.saferModel()),
 			"The class probabilities are miscalibrated: confidence and accuracy differ by %.1f points on %d rows.", 100**c.ECE, c.Rows)
 	}

@@ -16,7 +16,7 @@ import (
 func FindSlurm() error {
 	for _, name := range []string{"sbatch", "squeue", "scancel", "scontrol"} {
 		if _, err := exec.LookPath(name); err != nil {
-			return fault.Input("--executor slurm needs %s, which is not on the PATH: run this on a login node of the cluster, or use --executor local", name)
+			return fault.Input("{executor} slurm needs %s, which is not on the PATH: run this on a login node of the cluster, or use {executor} local", name)
 		}
 	}
 	return nil

@@ -27,13 +27,13 @@ func (p *Pipeline) candidateDone(candidate int) (bool, error) {
 
 func (p *Pipeline) runTrial(ctx context.Context, trial int, _ executor.Threads) error {
 	settings := p.Manifest.Settings
-	rival := settings.RivalOf(trial)
-	hyper := settings.Rival(rival).Search.Draw(random.New(settings.Seed, "search", trial))
-	// A trial that only stands for its rival is judged at its best.
-	hyper.KeepLast = hyper.KeepLast && settings.Rivals == nil
-	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Rivals != nil, cells: settings.Cells}
+	variant := settings.VariantOf(trial)
+	hyper := settings.Variant(variant).Search.Draw(random.New(settings.Seed, "search", trial))
+	// A trial that only stands for its variant is judged at its best.
+	hyper.KeepLast = hyper.KeepLast && settings.Variants == nil
+	task := &trainingTask{stage: StageSearch, task: trial, problem: p.TrialProblem(trial), scoresRows: settings.Variants != nil, cells: settings.Cells}
 	task.sample = settings.TrialRows
-	return p.train(ctx, record.TrialKind, task, rival, hyper)
+	return p.train(ctx, record.TrialKind, task, variant, hyper)
 }
 
 func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.Threads) error {
@@ -59,17 +59,17 @@ func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.T
 	return p.train(ctx, record.CandidateKind, &trainingTask{stage: StageCandidates, task: candidate, problem: problem}, winner, hyper)
 }
 
-// bestHyper is the outcome of the search among one rival's trials: line 1 of Algorithms 1 and 2.
-func (p *Pipeline) bestHyper(rival int) (train.Hyper, error) {
+// bestHyper is the outcome of the search among one variant's trials: line 1 of Algorithms 1 and 2.
+func (p *Pipeline) bestHyper(variant int) (train.Hyper, error) {
 	settings := p.Manifest.Settings
-	space := settings.Rival(rival).Search
+	space := settings.Variant(variant).Search
 	hyper, best := space.Middle(), math.Inf(-1)
 	for trial := range settings.Counts.Trials {
 		network, err := p.Trial(trial)
 		if err != nil {
 			return hyper, err
 		}
-		if network.Rival == rival && network.Score() > best {
+		if network.Variant == variant && network.Score() > best {
 			hyper, best = network.Hyper, network.Score()
 		}
 	}
@@ -77,14 +77,14 @@ func (p *Pipeline) bestHyper(rival int) (train.Hyper, error) {
 	return hyper, nil
 }
 
-func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, rival int, hyper train.Hyper) (err error) {
+func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, variant int, hyper train.Hyper) (err error) {
 	settings, name := p.Manifest.Settings, record.TaskName(kind, t.task)
 	if t.network, err = record.Find[record.Network](p.Run, record.CheckpointName(name)); err != nil {
 		return err
 	}
 	if t.network == nil {
 		seed := random.Key(settings.Seed, kind, t.task)
-		t.network = &record.Network{Rival: rival, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
+		t.network = &record.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()
@@ -121,7 +121,7 @@ func (t *trainingTask) advance() Advance {
 
 func (t *trainingTask) record() (rundir.Record, error) {
 	if t.scoresRows && t.finished() {
-		t.network.RowScores, t.network.RowWeights = t.problem.RivalScores(t.network.Best, t.cells)
+		t.network.RowScores, t.network.RowWeights = t.problem.VariantScores(t.network.Best, t.cells)
 	}
 	t.watch.lap()
 	t.session.Sync()

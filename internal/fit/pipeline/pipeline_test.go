@@ -12,7 +12,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/run/runtest"
 )
 
-// Each task is stopped every 37 steps, in training, the rehearsal, warm-up and sampling, and taken up from its checkpoint.
+// Each task is stopped every 37 steps, in training, the holdout phase, warm-up and sampling, and taken up from its checkpoint.
 func TestInterruptedTasksMakeTheSameDraws(t *testing.T) {
 	for _, sampler := range []string{"mclmc", "sghmc"} {
 		straight, broken := runtest.Job(t, 600), runtest.Job(t, 600)

@@ -50,10 +50,10 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 			task.cut = cut
 		}
 	}
-	if settings.Rehearsal > 0 && !chain.Rehearsed {
+	if settings.HoldoutShare > 0 && !chain.HoldoutEnded {
 		training := p.posterior(problem.Network, problem.Rows.Training(), problem.PackedTraining, threads)
 		defer training.Close()
-		task.target.Target, task.rehearsal = training, newRehearsal(settings.Rehearsal, length.Warmup, settings.Counts.Chains, posterior)
+		task.target.Target, task.holdoutPhase = training, newHoldoutPhase(settings.HoldoutShare, length.Warmup, settings.Counts.Chains, posterior)
 		task.watch.blocks = blocksOfBoth(training, posterior)
 	}
 	if err := p.startSampler(task, problem.Network); err != nil {
@@ -88,7 +88,7 @@ func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
 		return err
 	}
 	sampling := settings.Sampling
-	if batches, ok := task.target.Target.(*mlp.Minibatch); ok && sampling.HeatFollowsSignal {
+	if batches, ok := task.target.Target.(*mlp.Minibatch); ok && sampling.NoiseFollowsSignal {
 		sampling = sampling.ForSignal(batches.Information(spec, record.Convert[float32](start)))
 	}
 	config := sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
@@ -144,9 +144,9 @@ type samplingTask struct {
 	target   *abortable
 	sampler  *mcmc.Chain
 	watch    *stopwatch
-	// rehearsal is nil once the chain sees all its rows.
-	rehearsal *rehearsal
-	plateau   plateau
+	// holdout phase is nil once the chain sees all its rows.
+	holdoutPhase *holdoutPhase
+	plateau      plateau
 
 	// A budget cuts the chain by the clock; cut repeats such a run by its counts.
 	warmupDeadline, deadline time.Time
@@ -162,7 +162,7 @@ func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(
 func (t *samplingTask) step() {
 	chain := t.chain
 	endsWarmup := !chain.WarmedUp && (chain.Warmup >= t.cut.Warmup || passed(t.warmupDeadline))
-	if t.rehearsal != nil && (endsWarmup || chain.Warmup >= t.rehearsal.steps) && !t.endRehearsal() {
+	if t.holdoutPhase != nil && (endsWarmup || chain.Warmup >= t.holdoutPhase.steps) && !t.endHoldout() {
 		return
 	}
 	if endsWarmup {
@@ -182,8 +182,8 @@ func (t *samplingTask) step() {
 	chain.Gradients += stats.Evaluations
 	if !chain.WarmedUp {
 		chain.Warmup++
-		if t.rehearsal != nil && t.rehearsal.keeps(chain.Warmup) {
-			t.keepForRehearsal()
+		if t.holdoutPhase != nil && t.holdoutPhase.keeps(chain.Warmup) {
+			t.keepHoldoutDraw()
 		}
 		if chain.Trail.Due(chain.Warmup) {
 			chain.Trail.Add(chain.Warmup, t.watch.lap(), record.Convert[float32](t.sampler.Position()))

@@ -34,7 +34,7 @@ func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
 	if err != nil {
 		return err
 	}
-	selection := &record.Selection{Rival: winner, Candidates: []int{}, Length: p.Manifest.Settings.Rival(winner).Length}
+	selection := &record.Selection{Variant: winner, Candidates: []int{}, Length: p.Manifest.Settings.Variant(winner).Length}
 	watch := p.startStopwatch(&selection.Timing)
 	defer watch.stop()
 	if err := choose(selection); err != nil {

@@ -19,9 +19,9 @@ type WorkOptions struct {
 
 func (o Options) checkWork() error {
 	return errors.Join(
-		fault.InRange("--effort", o.Effort, 1e4),
-		fault.Unless(o.Budget == 0 || o.Effort == 0, "--budget and --effort both say how long to run: give one"),
-		fault.Unless(o.Budget >= 0, "--budget cannot be negative"),
+		fault.InRange("effort", o.Effort, 1e4),
+		fault.Unless(o.Budget == 0 || o.Effort == 0, "{budget} and {effort} both say how long to run: give one"),
+		fault.Unless(o.Budget >= 0, "{budget} cannot be negative"),
 	)
 }
 
@@ -43,17 +43,17 @@ func (o Options) plateau(network mlp.Spec) float64 {
 	return usualPlateau / max(o.Effort, 1)
 }
 
-// fillRivalLengths gives each rival's chains the work of the first's, as far as the given counts allow.
-func (s *Settings) fillRivalLengths(given Length, rows RowCounts) {
-	costs := func(rival Rival) Costs {
-		return NominalCosts(rival.Network, s.Sampling.Sampler, rows.sampled(s.SampleOnValidation))
+// fillVariantLengths gives each variant's chains the work of the first's, as far as the given counts allow.
+func (s *Settings) fillVariantLengths(given Length, rows RowCounts) {
+	costs := func(variant Variant) Costs {
+		return NominalCosts(variant.Network, s.Sampling.Sampler, rows.sampled(s.SampleOnValidation))
 	}
 	open := s.Counts
 	open.Length = given
-	for i, rival := range s.Rivals {
-		if s.Rivals[i].Length = s.Counts.Length; i > 0 {
-			seconds := float64(s.Counts.Chains*s.Counts.Steps()) * costs(s.Rivals[0]).Step
-			s.Rivals[i].Length = FillLength(s.Sampling.Sampler, open, Resources{Seconds: seconds, Costs: costs(rival)})
+	for i, variant := range s.Variants {
+		if s.Variants[i].Length = s.Counts.Length; i > 0 {
+			seconds := float64(s.Counts.Chains*s.Counts.Steps()) * costs(s.Variants[0]).Step
+			s.Variants[i].Length = FillLength(s.Sampling.Sampler, open, Resources{Seconds: seconds, Costs: costs(variant)})
 		}
 	}
 }
@@ -129,8 +129,8 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 	if counts.Candidates == Open {
 		counts.Candidates = have.slots(counts.Chains + counts.Chains/4)
 	}
-	if counts.Trials == Open && settings.Rivals != nil {
-		counts.Trials = trialsPerRival * len(settings.tried())
+	if counts.Trials == Open && settings.Variants != nil {
+		counts.Trials = trialsPerVariant * len(settings.tried())
 	}
 	if counts.Trials == Open {
 		counts.Trials = min(have.wholeWaves(mostTrials), counts.Candidates)

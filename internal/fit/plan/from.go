@@ -39,7 +39,7 @@ const (
 const leastContinuedThin = 4
 
 func (o Options) checkFrom() error {
-	return fault.Unless(o.From == "" || o.Runs == nil && o.Folds == nil, "--from is for a single fit: its chains have seen rows that folds and studies hold out")
+	return fault.Unless(o.From == "" || o.Runs == nil && o.Folds == nil, "{from} is for a single fit: its chains have seen rows that folds and studies hold out")
 }
 
 // Growth says how the origin's network takes in new levels.
@@ -69,7 +69,7 @@ func (o Options) CheckAgainst(origin *Origin) error {
 	}
 	noise := network.Noise * origin.Target.Scale
 	agrees := func(same bool, flag string, had any) error {
-		return fault.Unless(same, "the run of --from has %s %v, and its model is kept: drop %[1]s, or drop --from", flag, had)
+		return fault.Unless(same, "the run of {from} has %s %v, and its model is kept: drop %[1]s, or drop {from}", flag, had)
 	}
 	return errors.Join(
 		agrees(o.Hidden == nil || slices.Equal(o.Hidden, network.Hidden), "--hidden", network.Hidden),
@@ -97,7 +97,7 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 	o.inheritSampling(origin.Settings)
 	o.setSampling(&settings, rows)
 	settings.ChooseDraws = o.choosesDraws()
-	settings.Rehearsal = 0 // its starts have seen the validation rows
+	settings.HoldoutShare = 0 // its starts have seen the validation rows
 	if sampling := &settings.Sampling; sampling.Batch > 0 {
 		sampling.InitialEnergyVariance = sampling.EnergyVariance // a hot start would forget them
 	}
@@ -145,7 +145,7 @@ func (o *Options) inheritSampling(origin Settings) {
 	was := origin.Sampling
 	if o.Sampler = cmp.Or(o.Sampler, string(was.Sampler)); o.Sampler == string(was.Sampler) {
 		o.Preconditioner = cmp.Or(o.Preconditioner, string(was.Preconditioner))
-		if !was.HeatFollowsSignal {
+		if !was.NoiseFollowsSignal {
 			o.EnergyVariance = cmp.Or(o.EnergyVariance, was.EnergyVariance)
 		}
 		o.DecoherenceLength = cmp.Or(o.DecoherenceLength, was.DecoherenceLength)

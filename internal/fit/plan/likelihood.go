@@ -33,9 +33,9 @@ func (o Options) request() likelihood.Request {
 func (o Options) checkLikelihood() error {
 	exposed := o.Columns.Exposure != ""
 	if o.auto() {
-		return fault.Unless(!exposed || o.Noise == 0 && o.Transform == "", "--exposure is for counts and amounts, which take no --noise or --transform: drop one or the other")
+		return fault.Unless(!exposed || o.Noise == 0 && o.Transform == "", "{exposure} is for counts and amounts, which take no {noise} or {transform}: drop one or the other")
 	}
-	return cmp.Or(fault.OneOf("--likelihood", o.Likelihood, Likelihoods()...), likelihood.CheckRequest(likelihood.Name(o.Likelihood), o.request(), exposed))
+	return cmp.Or(fault.OneOf("likelihood", o.Likelihood, Likelihoods()...), likelihood.CheckRequest(likelihood.Name(o.Likelihood), o.request(), exposed))
 }
 
 // targets are the outcomes of the training rows, and then of the validation rows.
@@ -73,10 +73,10 @@ func (s Settings) WhyLikelihood(chosen likelihood.Name) string {
 	var others []string
 	index := 0
 	for _, i := range s.tried()[:min(len(s.tried()), s.Counts.Trials)] {
-		if rival := s.Rival(i); rival.Network.Likelihood == chosen {
-			index = rival.Likelihood
-		} else if rival.Configuration == 0 {
-			others = append(others, string(rival.Network.Likelihood))
+		if variant := s.Variant(i); variant.Network.Likelihood == chosen {
+			index = variant.Likelihood
+		} else if variant.Configuration == 0 {
+			others = append(others, string(variant.Network.Likelihood))
 		}
 	}
 	switch {
@@ -105,7 +105,7 @@ func (o Options) checkTargets(data *dataset.Dataset) error {
 	if data.Schema.Task == dataset.Classification {
 		return fault.Unless(
 			o.namedOrGaussian() == likelihood.Gaussian && o.Noise == 0 && o.Transform == "" && o.BestEpoch != byRMSE && !data.Schema.HasExposure(),
-			"%s holds classes, and --likelihood, --exposure, --noise, --transform and --best-epoch rmse are for regression: drop them, or set --task regression", o.Columns.Target)
+			"%s holds classes, and {likelihood}, {exposure}, {noise}, {transform} and {best-epoch} rmse are for regression: drop them, or set {task} regression", o.Columns.Target)
 	}
 	domain := predictive.Target{Transform: o.Transform, Scale: 1, SD: 1}
 	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {

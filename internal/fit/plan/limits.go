@@ -11,7 +11,7 @@ const (
 )
 
 // CheckDraws refuses a number of draws that no chain can have.
-func CheckDraws(draws int) error { return fault.InRange("--draws", draws, mostSteps) }
+func CheckDraws(draws int) error { return fault.InRange("draws", draws, mostSteps) }
 
 // mostDrawBytes bounds the draws that one process holds: a study's chain, or all the chains of a fit.
 const mostDrawBytes = 4 << 30
@@ -23,7 +23,7 @@ func (s Settings) CheckSize(network mlp.Spec) error {
 		chains = 1
 	}
 	if size := 4 * float64(network.Dim()) * float64(s.Counts.Draws) * float64(chains); size > mostDrawBytes {
-		return fault.Input("%d chains of %d draws of %d parameters need %.1f GiB, and the limit is %d: lower --draws and raise --thin",
+		return fault.Input("%d chains of %d draws of %d parameters need %.1f GiB, and the limit is %d: lower {draws} and raise {thin}",
 			chains, s.Counts.Draws, network.Dim(), size/(1<<30), mostDrawBytes>>30)
 	}
 	return nil

@@ -27,14 +27,14 @@ const (
 	fewestBatchRows, mostBatchRows = 384, 1920
 	momentumSteps                  = 100
 
-	// Heat costs a draw's LPPD up to half of itself over the rows per parameter, so it is set in proportion to those.
+	// Excess temperature costs a draw's LPPD up to half of itself over the rows per parameter, so it is set in proportion to those.
 	// Warm-up starts hot and is long, because it goes on with the training. Four times as hot can wreck a network.
-	initialHeatPerRow, finalHeatPerRow = 0.2, 0.05
-	minibatchWarmupShare               = 0.6
-	// A network that has learned strongSignal nats a row gets all of that heat, and one that has learned nothing this share.
-	strongSignal, leastHeatShare = 1, 0.025
+	initialExcessPerRow, finalExcessPerRow = 0.2, 0.05
+	minibatchWarmupShare                   = 0.6
+	// A network that has learned strongSignal nats a row gets all of that excess temperature, and one that has learned nothing this share.
+	strongSignal, leastExcessShare = 1, 0.025
 	// These bound the bias: a linear model is fitted for its epistemic sd.
-	mostHeat, strictHeat = 1, 0.25
+	mostExcess, strictExcess = 1, 0.25
 )
 
 func batchRows(rows int) int {
@@ -42,26 +42,26 @@ func batchRows(rows int) int {
 	return min(tiles*kernel.TileRows, rows)
 }
 
-// onMinibatches completes the configuration of a minibatch sampler. A zero heat asks for the default.
-func (s Sampling) onMinibatches(network mlp.Spec, rows int, heat float64) Sampling {
+// onMinibatches completes the configuration of a minibatch sampler. A zero excess temperature asks for the default.
+func (s Sampling) onMinibatches(network mlp.Spec, rows int, excess float64) Sampling {
 	s.Batch, s.DecoherenceLength = batchRows(rows), momentumSteps
 	if mixesEasily(network) {
-		s.EnergyVariance = cmp.Or(heat, strictHeat)
+		s.EnergyVariance = cmp.Or(excess, strictExcess)
 		s.InitialEnergyVariance = initialVarianceFactor * s.EnergyVariance
 		return s
 	}
 	s.Preconditioner = cmp.Or(s.Preconditioner, mcmc.PreconditionGradient)
-	s.EnergyVariance, s.InitialEnergyVariance = heat, initialVarianceFactor*heat
-	if s.HeatFollowsSignal = heat == 0; s.HeatFollowsSignal {
-		s.EnergyVariance = min(finalHeatPerRow*rowsPerParameter(network, rows), mostHeat)
-		s.InitialEnergyVariance = initialHeatPerRow * rowsPerParameter(network, rows)
+	s.EnergyVariance, s.InitialEnergyVariance = excess, initialVarianceFactor*excess
+	if s.NoiseFollowsSignal = excess == 0; s.NoiseFollowsSignal {
+		s.EnergyVariance = min(finalExcessPerRow*rowsPerParameter(network, rows), mostExcess)
+		s.InitialEnergyVariance = initialExcessPerRow * rowsPerParameter(network, rows)
 	}
 	return s
 }
 
 // ForSignal cools a chain whose start has learned few nats a row. The loss that a sharp model shrugs off would be all that it knows.
 func (s Sampling) ForSignal(information float64) Sampling {
-	share := leastHeatShare
+	share := leastExcessShare
 	if signal := information / strongSignal; signal > 0 {
 		share = min(max(signal*signal, share), 1)
 	}

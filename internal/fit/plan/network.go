@@ -39,16 +39,16 @@ const (
 
 func (o Options) checkNetwork() error {
 	return errors.Join(
-		fault.OneOf("--activation", o.Activation, "relu", "tanh", "silu", "cubic-silu"),
+		fault.OneOf("activation", o.Activation, "relu", "tanh", "silu", "cubic-silu"),
 		o.checkLikelihood(),
-		fault.OneOf("--inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped, inputsCurved),
-		fault.OneOf("--prior", o.Prior, priorLearned, priorNormal),
-		fault.Unless(o.Prior != priorLearned || o.PriorSD == 0, "--prior-sd sets the scale that --prior learned would learn: give one"),
-		fault.OneOf("--transform", o.Transform, "log", "log1p"),
-		fault.InRange("--noise", o.Noise, math.MaxFloat64),
-		fault.InRange("--prior-sd", o.PriorSD, math.MaxFloat64),
+		fault.OneOf("inputs", o.Inputs, inputsStandard, inputsShaped, inputsRamped, inputsCurved),
+		fault.OneOf("prior", o.Prior, priorLearned, priorNormal),
+		fault.Unless(o.Prior != priorLearned || o.PriorSD == 0, "{prior-sd} sets the scale that {prior} learned would learn: give one"),
+		fault.OneOf("transform", o.Transform, "log", "log1p"),
+		fault.InRange("noise", o.Noise, math.MaxFloat64),
+		fault.InRange("prior-sd", o.PriorSD, math.MaxFloat64),
 		fault.Unless(cmp.Or(o.Inputs, inputsStandard) == inputsStandard || valueOr(o.Standardize, true),
-			"--inputs %s scales the features, so it cannot go with --standardize=false", o.Inputs),
+			"{inputs} %s scales the features, so it cannot go with {standardize}=false", o.Inputs),
 	)
 }
 

@@ -45,7 +45,7 @@ type Measure func(Plan) (Resources, error)
 func (o Options) Check() error {
 	return errors.Join(
 		o.checkTable(), o.checkNetwork(), o.checkTraining(), o.checkSampling(), o.checkWork(), o.checkStudy(), o.checkFrom(),
-		fault.OneOf("--preset", o.Preset, presetPaper),
+		fault.OneOf("preset", o.Preset, presetPaper),
 	)
 }
 
@@ -85,9 +85,9 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	default:
 		p.Settings.Counts, p.Settings.Plateau = o.countsByEffort(p.Settings, rows), o.plateau(p.Settings.Network)
 	}
-	p.Settings.fillRivalLengths(given, rows)
-	for _, rival := range p.Settings.Rivals {
-		if err := cmp.Or(rival.Network.Validate(), p.Settings.CheckSize(rival.Network)); err != nil {
+	p.Settings.fillVariantLengths(given, rows)
+	for _, variant := range p.Settings.Variants {
+		if err := cmp.Or(variant.Network.Validate(), p.Settings.CheckSize(variant.Network)); err != nil {
 			return Plan{}, err
 		}
 	}
@@ -106,7 +106,7 @@ func (o Options) withDefaults(rows RowCounts) Options {
 func (o Options) settings(network mlp.Spec, families []likelihood.Choice, rows RowCounts) Settings {
 	settings := Settings{Seed: o.Seed, Network: network, Study: o.Runs != nil, ChooseDraws: o.choosesDraws()}
 	o.setTraining(&settings, rows)
-	o.setRivals(&settings, families, rows)
+	o.setVariants(&settings, families, rows)
 	o.setSampling(&settings, rows)
 	return settings
 }

@@ -25,8 +25,8 @@ const (
 	onTrainAndValidation = "train+validation"
 )
 
-// rehearsalShare leaves the samplers a last estimate of their scales, and of their step size, on all the rows.
-const rehearsalShare = 0.5
+// holdoutShare leaves the samplers a last estimate of their scales, and of their step size, on all the rows.
+const holdoutShare = 0.5
 
 // Samplers are the words that the Sampler option takes.
 func Samplers() []string {
@@ -39,15 +39,15 @@ func Samplers() []string {
 
 func (o Options) checkSampling() error {
 	err := errors.Join(
-		fault.OneOf("--sampler", o.Sampler, Samplers()...),
-		fault.OneOf("--preconditioner", o.Preconditioner, "none", "variance", "gradient", "variance-over-gradient"),
-		fault.OneOf("--sample-on", o.SampleOn, onTrain, onTrainAndValidation),
-		fault.InRange("--energy-variance", o.EnergyVariance, 100),
-		fault.InRange("--decoherence-length", o.DecoherenceLength, 1e9),
-		fault.InRange("--warmup", valueOr(o.Warmup, 0), mostSteps),
+		fault.OneOf("sampler", o.Sampler, Samplers()...),
+		fault.OneOf("preconditioner", o.Preconditioner, "none", "variance", "gradient", "variance-over-gradient"),
+		fault.OneOf("sample-on", o.SampleOn, onTrain, onTrainAndValidation),
+		fault.InRange("energy-variance", o.EnergyVariance, 100),
+		fault.InRange("decoherence-length", o.DecoherenceLength, 1e9),
+		fault.InRange("warmup", valueOr(o.Warmup, 0), mostSteps),
 		CheckDraws(o.Draws),
-		fault.InRange("--thin", o.Thin, mostSteps),
-		fault.Unless(o.KeepDraws >= KeepAll, "--keep-draws must be a positive number, or all"),
+		fault.InRange("thin", o.Thin, mostSteps),
+		fault.Unless(o.KeepDraws >= KeepAll, "{keep-draws} must be a positive number, or all"),
 	)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (o Options) setSampling(s *Settings, rows RowCounts) {
 	s.Counts.Length = Length{Warmup: valueOr(o.Warmup, Open), Draws: cmp.Or(o.Draws, Open), Thin: cmp.Or(o.Thin, Open)}
 	s.SampleOnValidation, s.Cuts, s.KeepDraws = o.SampleOn == onTrainAndValidation, o.Cuts, o.KeepDraws
 	if s.SampleOnValidation && rows.Validation > 0 && !o.paper() && o.Runs == nil {
-		s.Rehearsal = rehearsalShare
+		s.HoldoutShare = holdoutShare
 	}
 	sampled := rows.sampled(s.SampleOnValidation)
 	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
@@ -87,7 +87,7 @@ func (o Options) setSampling(s *Settings, rows RowCounts) {
 // check asks the sampler itself, which would otherwise refuse only after the training.
 func (s Sampling) check(dim int) error {
 	if err := s.Config(0, 0).Validate(dim); err != nil {
-		return fault.Input("--sampler %s cannot go with these settings: %w", s.Sampler, err)
+		return fault.Input("{sampler} %s cannot go with these settings: %w", s.Sampler, err)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (s Sampling) check(dim int) error {
 func (s Settings) checkCuts() error {
 	for _, cut := range s.Cuts {
 		if chains := s.Counts.Chains; cut.Chain < 0 || cut.Chain >= chains || cut.Warmup < 0 || cut.Steps < 1 {
-			return fault.Input("--cuts has %d:%d:%d, but the chains are 0 to %d, and each takes at least one step", cut.Chain, cut.Warmup, cut.Steps, chains-1)
+			return fault.Input("{cuts} has %d:%d:%d, but the chains are 0 to %d, and each takes at least one step", cut.Chain, cut.Warmup, cut.Steps, chains-1)
 		}
 	}
 	return nil

@@ -26,9 +26,9 @@ type Settings struct {
 	Network mlp.Spec `json:"network"`
 	Counts  Counts   `json:"counts"`
 
-	// Rivals, if there are any, are the models that the search decides between. The first has Network and Search.
-	Rivals []Rival `json:"rivals,omitempty"`
-	// Reasons say, if no likelihood was named, why each of the rivals' is possible. Cells are the intervals on which they are compared.
+	// Variants, if there are any, are the models that the search decides between. The first has Network and Search.
+	Variants []Variant `json:"rivals,omitempty"`
+	// Reasons say, if no likelihood was named, why each of the variants' is possible. Cells are the intervals on which they are compared.
 	Reasons []string         `json:"reasons,omitempty"`
 	Cells   likelihood.Cells `json:"cells,omitzero"`
 
@@ -37,7 +37,7 @@ type Settings struct {
 	// ColdStart starts each chain from a draw of the prior, with no training.
 	ColdStart bool        `json:"cold_start"`
 	Search    train.Space `json:"search"`
-	// TrialRows, if positive, is the sample of a long table's training rows on which rivals are compared.
+	// TrialRows, if positive, is the sample of a long table's training rows on which variants are compared.
 	TrialRows int `json:"trial_rows,omitempty"`
 	// Recycle makes the networks of the search the first candidates.
 	Recycle bool `json:"recycle"`
@@ -49,8 +49,8 @@ type Settings struct {
 	SampleOnValidation bool  `json:"sample_on_validation"`
 	Cuts               []Cut `json:"cuts"`
 	KeepDraws          int   `json:"keep_draws"`
-	// Rehearsal is the share of warm-up during which the validation rows are still kept from the chains, for the verdict.
-	Rehearsal float64 `json:"rehearsal,omitempty"`
+	// HoldoutShare is the share of warm-up during which the validation rows are still kept from the chains, for the verdict.
+	HoldoutShare float64 `json:"rehearsal,omitempty"`
 	// ChooseDraws picks the draws for KeepEnough, which otherwise thins evenly.
 	ChooseDraws bool `json:"choose_draws,omitempty"`
 	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.
@@ -93,8 +93,8 @@ type Sampling struct {
 	MaxDepth              int                 `json:"max_depth"`
 	// Batch is the rows in one step of a minibatch sampler, and otherwise 0.
 	Batch int `json:"batch,omitempty"`
-	// HeatFollowsSignal makes the two variances the most that a chain gets: see ForSignal.
-	HeatFollowsSignal bool `json:"heat_follows_signal,omitempty"`
+	// NoiseFollowsSignal makes the two variances the most that a chain gets: see ForSignal.
+	NoiseFollowsSignal bool `json:"heat_follows_signal,omitempty"`
 }
 
 // Config is the configuration of one chain.
@@ -132,8 +132,8 @@ func (s Settings) Describe(spec mlp.Spec) string {
 	if s.From != "" {
 		start = "a start from the end of " + s.From
 	}
-	if s.Rivals != nil {
-		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", len(s.Rivals), network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
+	if s.Variants != nil {
+		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", len(s.Variants), network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 	}
 	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 }

@@ -28,13 +28,13 @@ const heldOutShare, mostHeldOut = 0.15, 50_000
 
 func (o Options) checkTable() error {
 	return errors.Join(
-		fault.Unless(o.Columns.Target != "" || o.From != "", "name the column to predict with --target"),
-		fault.OneOf("--task", string(o.Columns.Task), "regression", "classification"),
-		fault.InRange("--test-size", valueOr(o.TestSize, 0), math.MaxInt32),
-		fault.InRange("--val-size", valueOr(o.ValidationSize, 0), math.MaxInt32),
-		fault.Unless(o.Test == "" || o.TestSize == nil, "--test and --test-size both say which rows to test on: give one"),
-		fault.Unless(valueOr(o.Folds, 2) >= 2, "--folds is %d, but must be at least 2", valueOr(o.Folds, 2)),
-		fault.Unless(o.Folds == nil || o.Test == "" && o.TestSize == nil, "the folds are the test rows: drop --test and --test-size"),
+		fault.Unless(o.Columns.Target != "" || o.From != "", "name the column to predict with {target}"),
+		fault.OneOf("task", string(o.Columns.Task), "regression", "classification"),
+		fault.InRange("test-size", valueOr(o.TestSize, 0), math.MaxInt32),
+		fault.InRange("val-size", valueOr(o.ValidationSize, 0), math.MaxInt32),
+		fault.Unless(o.Test == "" || o.TestSize == nil, "{test} and {test-size} both say which rows to test on: give one"),
+		fault.Unless(valueOr(o.Folds, 2) >= 2, "{folds} is %d, but must be at least 2", valueOr(o.Folds, 2)),
+		fault.Unless(o.Folds == nil || o.Test == "" && o.TestSize == nil, "the folds are the test rows: drop {test} and {test-size}"),
 	)
 }
 

@@ -26,15 +26,15 @@ const (
 
 func (o Options) checkTraining() error {
 	return errors.Join(
-		fault.OneOf("--schedule", o.Schedule, scheduleAnnealed, scheduleConstant),
-		fault.OneOf("--best-epoch", o.BestEpoch, byLPPD, byRMSE, byLast),
-		fault.OneOf("--init", o.Init, initWarm, initPrior),
-		fault.InRange("--trials", valueOr(o.Trials, 0), mostTasks),
-		fault.InRange("--candidates", o.Candidates, mostTasks),
-		fault.InRange("--chains", o.Chains, mostTasks),
-		fault.InRange("--epochs", o.Epochs, mostSteps),
+		fault.OneOf("schedule", o.Schedule, scheduleAnnealed, scheduleConstant),
+		fault.OneOf("best-epoch", o.BestEpoch, byLPPD, byRMSE, byLast),
+		fault.OneOf("init", o.Init, initWarm, initPrior),
+		fault.InRange("trials", valueOr(o.Trials, 0), mostTasks),
+		fault.InRange("candidates", o.Candidates, mostTasks),
+		fault.InRange("chains", o.Chains, mostTasks),
+		fault.InRange("epochs", o.Epochs, mostSteps),
 		fault.Unless(o.Candidates == 0 || o.Candidates >= o.Chains || o.Init == initPrior,
-			"--candidates %d is fewer than --chains %d: each chain starts from a candidate of its own", o.Candidates, o.Chains),
+			"{candidates} %d is fewer than {chains} %d: each chain starts from a candidate of its own", o.Candidates, o.Chains),
 	)
 }
 

@@ -71,7 +71,7 @@ func partialModel(ctx context.Context, r *record.Run, threads int) (*model.Model
 	return networks, err
 }
 
-// trialModel is the model of the finished trials of the rival that leads the search.
+// trialModel is the model of the finished trials of the variant that leads the search.
 func trialModel(r *record.Run) (*model.Model, error) {
 	winner, err := r.Winner()
 	if err != nil {
@@ -84,7 +84,7 @@ func trialModel(r *record.Run) (*model.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		if network != nil && network.Rival == winner {
+		if network != nil && network.Variant == winner {
 			draws, problem = append(draws, network.Best), r.TrialProblem(trial)
 		}
 	}

@@ -19,7 +19,7 @@ const (
 	runningPoints    = 16
 )
 
-// evidence turns chains into what the diagnostics read. It leaves the exam to the caller,
+// evidence turns chains into what the diagnostics read. It leaves the holdout to the caller,
 // since that needs the model, and the model needs to know which chains are healthy.
 func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads int) (diag.Input, error) {
 	check := s.Rows.Check()

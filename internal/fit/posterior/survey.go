@@ -31,7 +31,7 @@ const (
 )
 
 // survey adds to input the final draws' predictions of rows that the chains saw, and of made-up rows like them.
-// It finds faults that arose after the rehearsal, and those too rare for the exam's rows to show.
+// It finds faults that arose after the holdout phase, and those too rare for the holdout's rows to show.
 func (s subject) survey(ctx context.Context, pooled *model.Model, cells likelihood.Cells, input *diag.Input, threads int) (err error) {
 	seen, regression := s.Sampled().AtMost(surveyedRows), s.Network.Classes == 0
 	ties := map[float64]int{}

@@ -21,10 +21,10 @@ type Baseline struct {
 	LinearLPPD   []float32 `json:"-"`
 	ConstantLPPD []float32 `json:"-"`
 
-	// The forecasts are of the rows of Rows.Exam, in its order, and are scored on Cells. Version 1 has none of them.
-	LinearExam   Forecasts        `json:"-"`
-	ConstantExam Forecasts        `json:"-"`
-	Cells        likelihood.Cells `json:"cells,omitzero"`
+	// The forecasts are of the rows of Rows.Holdout, in its order, and are scored on Cells. Version 1 has none of them.
+	LinearHoldout   Forecasts        `json:"-"`
+	ConstantHoldout Forecasts        `json:"-"`
+	Cells           likelihood.Cells `json:"cells,omitzero"`
 	// Groups tells which of those rows were held out together. It is empty without groups.
 	Groups []int32 `json:"-"`
 }
@@ -34,8 +34,8 @@ type Forecasts struct{ Mean, Score []float64 }
 
 func (b *Baseline) arrays() envelope.Arrays {
 	return envelope.Arrays{
-		"linear_lppd": &b.LinearLPPD, "linear_mean": &b.LinearExam.Mean, "linear_score": &b.LinearExam.Score,
-		"constant_lppd": &b.ConstantLPPD, "constant_mean": &b.ConstantExam.Mean, "constant_score": &b.ConstantExam.Score,
+		"linear_lppd": &b.LinearLPPD, "linear_mean": &b.LinearHoldout.Mean, "linear_score": &b.LinearHoldout.Score,
+		"constant_lppd": &b.ConstantLPPD, "constant_mean": &b.ConstantHoldout.Mean, "constant_score": &b.ConstantHoldout.Score,
 		"exam_groups": &b.Groups,
 	}
 }
@@ -51,21 +51,21 @@ func (b Baseline) shifted(by float64) Baseline {
 	return b
 }
 
-// Exam returns the rows on which the verdict judges predictions. They shape a report, and never a draw.
+// Holdout returns the rows on which the verdict judges predictions. They shape a report, and never a draw.
 // check has validation rows or, if the run holds out nothing, training rows. Either part may be empty.
-func (r *Rows) Exam() (test, check Part) {
+func (r *Rows) Holdout() (test, check Part) {
 	if r.Counts.Test == 0 || r.Counts.Test < enoughTestRows && r.Counts.Validation > 0 {
 		check = r.Check()
 	}
 	return r.Test().AtMost(mostCheckRows), check
 }
 
-// ExamGroups numbers the group of each row of Exam, given the split that the rows were made of.
-func (r *Rows) ExamGroups(data *dataset.Dataset) (groups []int32) {
+// HoldoutGroups numbers the group of each row of Holdout, given the split that the rows were made of.
+func (r *Rows) HoldoutGroups(data *dataset.Dataset) (groups []int32) {
 	if data.Train.Group(0) == 0 {
 		return nil
 	}
-	test, check := r.Exam()
+	test, check := r.Holdout()
 	for _, row := range Spread(r.Counts.Test, test.Len()) {
 		groups = append(groups, int32(data.Test.Group(row)))
 	}

@@ -29,9 +29,9 @@ type Chain struct {
 	WarmupCPUSeconds float64 `json:"warmup_cpu_seconds"`
 	// Trail holds positions during warm-up.
 	Trail Trail `json:"trail"`
-	// Rehearsal holds positions, one after another, from before the chain saw the validation rows. Rehearsed says that it now does.
-	Rehearsal []float32 `json:"-"`
-	Rehearsed bool      `json:"rehearsed,omitempty"`
+	// HoldoutDraws holds positions, one after another, from before the chain saw the validation rows. HoldoutEnded says that it now does.
+	HoldoutDraws []float32 `json:"-"`
+	HoldoutEnded bool      `json:"rehearsed,omitempty"`
 
 	Draws   Draws  `json:"-"`
 	Sampler []byte `json:"-"`
@@ -59,7 +59,7 @@ func (d *Draws) At(draw int) []float32 {
 func (c *Chain) Arrays() envelope.Arrays {
 	d := &c.Draws
 	return envelope.Arrays{
-		"sampler": &c.Sampler, "trail": &c.Trail.Weights, "rehearsal": &c.Rehearsal, "draws": &d.Weights,
+		"sampler": &c.Sampler, "trail": &c.Trail.Weights, "rehearsal": &c.HoldoutDraws, "draws": &d.Weights,
 		"log_density": &d.LogDensity, "energy": &d.Energy, "accept": &d.Accept, "step_size": &d.StepSize,
 		"cpu_seconds": &d.CPUSeconds, "tree_depth": &d.TreeDepth, "evaluations": &d.Evaluations, "divergent": &d.Divergent,
 	}

@@ -14,9 +14,9 @@ const (
 // Network is a trial of the search or a candidate, trained or in training.
 type Network struct {
 	train.State
-	// Rival is the index of the model that it is a network of.
-	Rival int `json:"rival,omitempty"`
-	// RowScores and RowWeights are those of the check rows, in a finished trial of a run that has rivals.
+	// Variant is the index of the model that it is a network of.
+	Variant int `json:"rival,omitempty"`
+	// RowScores and RowWeights are those of the check rows, in a finished trial of a run that has variants.
 	RowScores, RowWeights []float32 `json:"-"`
 	Timing                Timing    `json:"timing"`
 	// Trail holds the best weights so far, by epoch.

@@ -42,7 +42,9 @@ func NewProblem(design plan.Design, rows *Rows, baseline Baseline, sampleOnValid
 }
 
 // TrialProblem is what one trial of the search trains.
-func (r *Run) TrialProblem(trial int) *Problem { return r.problems[r.Manifest.Settings.RivalOf(trial)] }
+func (r *Run) TrialProblem(trial int) *Problem {
+	return r.problems[r.Manifest.Settings.VariantOf(trial)]
+}
 
 // Problem is that of the candidates, the chains and the model. Whatever comes after the search
 // takes its network, scalings and rows from here. It can be asked for at any stage.
@@ -51,9 +53,9 @@ func (r *Run) Problem() (*Problem, error) {
 	return r.problems[winner], err
 }
 
-// RivalScores returns a network's score of each check row, on a scale that all rivals share, and the rows' weights.
-// With cells, which rivals of several likelihoods need, it is the log probability of the row's cell.
-func (p *Problem) RivalScores(network []float32, cells likelihood.Cells) (scores, weights []float32) {
+// VariantScores returns a network's score of each check row, on a scale that all variants share, and the rows' weights.
+// With cells, which variants of several likelihoods need, it is the log probability of the row's cell.
+func (p *Problem) VariantScores(network []float32, cells likelihood.Cells) (scores, weights []float32) {
 	rows := p.Rows.Check()
 	if cells.Width > 0 {
 		one := model.Model{Spec: p.Network, Draws: [][]float32{network}, Weights: []float64{1}}

@@ -20,7 +20,7 @@ type Run struct {
 	// OnWarning may be called from several goroutines at once.
 	OnWarning func(string)
 
-	problems []*Problem // one for each rival
+	problems []*Problem // one for each variant
 	winner   atomic.Pointer[int]
 	warned   sync.Map
 }
@@ -79,10 +79,10 @@ func newRun(dir *rundir.Dir, manifest *Manifest, rows *Rows) *Run {
 	design := plan.Design{Network: manifest.Settings.Network, Inputs: manifest.Inputs, Target: manifest.Target}
 	first := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
 	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*Problem{first}}
-	for i := 1; i < len(manifest.Settings.Rivals); i++ {
-		design.Network = manifest.Settings.Rivals[i].Network
+	for i := 1; i < len(manifest.Settings.Variants); i++ {
+		design.Network = manifest.Settings.Variants[i].Network
 		problem := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
-		// Rivals with one likelihood share their packed rows.
+		// Variants with one likelihood share their packed rows.
 		if at := slices.IndexFunc(run.problems, func(p *Problem) bool { return p.Network.Likelihood == design.Network.Likelihood }); at >= 0 {
 			alike := run.problems[at]
 			problem.PackedTraining, problem.PackedScoring, problem.PackedSampled = alike.PackedTraining, alike.PackedScoring, alike.PackedSampled

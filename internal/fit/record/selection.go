@@ -15,13 +15,13 @@ const mostSelectionRows = 50_000
 
 // Selection says where the chains start and how long they run.
 type Selection struct {
-	// Rival is the index of the model that the search chose.
-	Rival int `json:"rival,omitempty"`
+	// Variant is the index of the model that the search chose.
+	Variant int `json:"rival,omitempty"`
 	// Candidates has the start of each chain, in the order of choice. It is empty for a cold start.
 	Candidates []int `json:"candidates"`
 	// ProxyLPPD is Equation 3 after each choice, on the network's scale.
 	ProxyLPPD []float64 `json:"proxy_lppd"`
-	// Length is the rival's, unless a time budget revised it.
+	// Length is the variant's, unless a time budget revised it.
 	Length plan.Length `json:"length"`
 	Timing Timing      `json:"timing"`
 }

@@ -4,9 +4,9 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 )
 
-// Winner is the index of the rival that the search chose. Until the search is over it is 0.
+// Winner is the index of the variant that the search chose. Until the search is over it is 0.
 func (r *Run) Winner() (int, error) {
-	if r.Manifest.Settings.Rivals == nil {
+	if r.Manifest.Settings.Variants == nil {
 		return 0, nil
 	}
 	if known := r.winner.Load(); known != nil {
@@ -24,13 +24,13 @@ func (r *Run) Winner() (int, error) {
 func (r *Run) findWinner() (*int, error) {
 	settings := r.Manifest.Settings
 	if selection, err := r.Selection(); selection != nil {
-		return &selection.Rival, nil
+		return &selection.Variant, nil
 	} else if err != nil {
 		return nil, err
 	}
 	for candidate := range settings.Counts.Candidates {
 		if network, err := Find[Network](r, r.CandidateName(candidate)); network != nil {
-			return &network.Rival, nil
+			return &network.Variant, nil
 		} else if err != nil {
 			return nil, err
 		}

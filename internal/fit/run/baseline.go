@@ -11,7 +11,7 @@ import (
 )
 
 // newBaseline fits the baselines to the rows that the posterior will see and, for the validation
-// rows of the exam, to the training rows alone, as the draws that predict those are.
+// rows of the holdout, to the training rows alone, as the draws that predict those are.
 func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, target predictive.Target) (record.Baseline, error) {
 	var baseline record.Baseline
 	fitted, constant, err := fitSimpleModels(rows.Sampled(withValidation), network, target)
@@ -33,10 +33,10 @@ func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, targe
 		baseline.Cells = rows.Cells()
 	}
 	sit := func(part record.Part) {
-		fitted.forecast(part, baseline.Cells, &baseline.LinearExam)
-		constant.forecast(part, baseline.Cells, &baseline.ConstantExam)
+		fitted.forecast(part, baseline.Cells, &baseline.LinearHoldout)
+		constant.forecast(part, baseline.Cells, &baseline.ConstantHoldout)
 	}
-	test, check := rows.Exam()
+	test, check := rows.Holdout()
 	sit(test)
 	if check.Len() > 0 && withValidation && rows.Counts.Validation > 0 {
 		if fitted, constant, err = fitSimpleModels(rows.Training(), network, target); err != nil {

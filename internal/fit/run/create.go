@@ -38,7 +38,7 @@ type Job struct {
 // Create plans a run, writes its folder and does its work. Bad input is refused before anything is written.
 func Create(ctx context.Context, job Job) (*Outcome, error) {
 	started := time.Now()
-	if err := errors.Join(job.check(), fault.Unless(job.Out != "" || job.InMemory, "name the run folder with --out")); err != nil {
+	if err := errors.Join(job.check(), fault.Unless(job.Out != "" || job.InMemory, "name the run folder with {out}")); err != nil {
 		return nil, err
 	}
 	if err := job.checkOut(job.Out); err != nil {
@@ -161,7 +161,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem
 	if err != nil {
 		return nil, err
 	}
-	baseline.Groups = standard.ExamGroups(&sample)
+	baseline.Groups = standard.HoldoutGroups(&sample)
 	newRows := record.ConsumeRows
 	if j.Folds != nil {
 		newRows = record.NewRows // the next fold needs the table

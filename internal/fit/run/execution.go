@@ -39,7 +39,7 @@ type Notice struct {
 // CheckThreads refuses a number of threads that no machine has.
 func CheckThreads(threads int) error {
 	const mostThreads = 4096
-	return fault.InRange("--threads", threads, mostThreads)
+	return fault.InRange("threads", threads, mostThreads)
 }
 
 // threads follows a container's CPU quota, as GOMAXPROCS does.

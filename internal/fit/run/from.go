@@ -32,16 +32,16 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 	if err := j.CheckAgainst(j.Origin); err != nil {
 		return nil, nil, err
 	}
-	sequel, err := readTables(j, func(data, test *table.Reader) (*dataset.Sequel, error) {
-		return manifest.Schema.ReadSequel(ctx, data, test, j.Columns, j.Origin.Growth())
+	refit, err := readTables(j, func(data, test *table.Reader) (*dataset.Refit, error) {
+		return manifest.Schema.ReadRefit(ctx, data, test, j.Columns, j.Origin.Growth())
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if j.Origin.Tally, err = sequel.Recall(problem.History()); err != nil {
+	if j.Origin.Tally, err = refit.Recall(problem.History()); err != nil {
 		return nil, nil, err
 	}
-	data, err := sequel.Split(j.SplitAfter(j.Origin))
+	data, err := refit.Split(j.SplitAfter(j.Origin))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -63,10 +63,10 @@ func (j *Job) openOrigin() (*record.Run, *record.Problem, error) {
 		return nil, nil, err
 	}
 	if earlier.Manifest.Settings.Study {
-		return nil, nil, fault.Input("--from %s is a study, which has no model: name the folder that fit wrote", j.From)
+		return nil, nil, fault.Input("{from} %s is a study, which has no model: name the folder that fit wrote", j.From)
 	}
 	if summary, err := earlier.Summary(); summary == nil {
-		return nil, nil, cmp.Or(err, fault.Input("--from %s has not finished: resume it first", j.From))
+		return nil, nil, cmp.Or(err, fault.Input("{from} %s has not finished: resume it first", j.From))
 	}
 	problem, err := earlier.Problem()
 	return earlier, problem, err

@@ -27,7 +27,7 @@ type Sources struct {
 // It changes nothing.
 func (s Sources) Check(path string) error {
 	if rundir.IsRun(path) {
-		return fault.Input("--out %s already holds a run: name another place", path)
+		return fault.Input("{out} %s already holds a run: name another place", path)
 	}
 	return s.checkOverlap(path)
 }
@@ -39,7 +39,7 @@ func (s Sources) CheckNewRun(path string, replace bool) error {
 	}
 	for _, source := range s.Paths {
 		if owner := runOwning(source); owner != "" && same(owner, path) {
-			return fault.Input("--out %s would replace what it is made from, %s: copy that elsewhere first", path, source)
+			return fault.Input("{out} %s would replace what it is made from, %s: copy that elsewhere first", path, source)
 		}
 	}
 	return nil
@@ -47,10 +47,10 @@ func (s Sources) CheckNewRun(path string, replace bool) error {
 
 func (s Sources) checkOverlap(path string) error {
 	if s.include(path) {
-		return fault.Input("--out %s would replace what it is made from: name another file", path)
+		return fault.Input("{out} %s would replace what it is made from: name another file", path)
 	}
 	if owner := runOwning(path); owner != "" {
-		return fault.Input("--out %s is among the files that the run at %s keeps for itself: name another place", path, owner)
+		return fault.Input("{out} %s is among the files that the run at %s keeps for itself: name another place", path, owner)
 	}
 	return nil
 }

@@ -20,11 +20,11 @@ func (s Sources) Write(path string, write func(io.Writer) error) error {
 	switch {
 	case err != nil:
 		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-			return fault.Input("--out %s: there is no folder %s: create it first", path, filepath.Dir(path))
+			return fault.Input("{out} %s: there is no folder %s: create it first", path, filepath.Dir(path))
 		}
 		return atomicfile.Write(path, write)
 	case existing.IsDir():
-		return fault.Input("--out %s is a folder: name a file", path)
+		return fault.Input("{out} %s is a folder: name a file", path)
 	case existing.Mode().IsRegular():
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err

@@ -80,7 +80,7 @@ func TestALongTableIsFittedOnMinibatches(t *testing.T) {
 	}
 }
 
-// The heat that suits a clean table would cost this one far more than its columns tell.
+// The excess temperature that suits a clean table would cost this one far more than its columns tell.
 func TestMinibatchesKeepAWeakSignal(t *testing.T) {
 	const slope = 0.25
 	rng, memory := random.New(0, "weak"), table.NewMemory([]string{"a", "b", "c", "y"})

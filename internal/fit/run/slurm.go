@@ -25,15 +25,15 @@ func (j *Job) checkExecutor() error {
 		return j.checkLocal()
 	}
 	return errors.Join(
-		fault.Unless(j.Budget == 0, "--budget is a wall time, which a queue cannot keep to: with --executor slurm, give --effort or the counts"),
-		fault.Unless(j.Out != "", "--executor slurm needs --out, in a folder that every node sees"),
+		fault.Unless(j.Budget == 0, "{budget} is a wall time, which a queue cannot keep to: with {executor} slurm, give {effort} or the counts"),
+		fault.Unless(j.Out != "", "{executor} slurm needs {out}, in a folder that every node sees"),
 		j.checkSlurm())
 }
 
 func (e Execution) checkLocal() error {
 	return errors.Join(
-		fault.OneOf("--executor", e.Executor, executorLocal, executorSlurm),
-		fault.Unless(e.Slurm == SlurmOptions{Program: e.Slurm.Program}, "--partition, --account, --time-limit and --memory need --executor slurm"))
+		fault.OneOf("executor", e.Executor, executorLocal, executorSlurm),
+		fault.Unless(e.Slurm == SlurmOptions{Program: e.Slurm.Program}, "{partition}, {account}, {time-limit} and {memory} need {executor} slurm"))
 }
 
 // slurmRequest settles where a run's tasks go. It is nil if they stay here.

@@ -18,16 +18,16 @@ func CheckFree(path string, replace bool) error {
 		return nil
 	}
 	if err != nil {
-		return fault.Input("%s cannot be a run folder (%w): choose another --out", path, err)
+		return fault.Input("%s cannot be a run folder (%w): choose another {out}", path, err)
 	}
 	hasManifest := exists(filepath.Join(path, manifestName))
 	switch {
 	case len(entries) == 0:
 		return nil
 	case !IsRun(path):
-		return fault.Input("%s holds other files and is not a run, so it is never replaced: choose another --out", path)
+		return fault.Input("%s holds other files and is not a run, so it is never replaced: choose another {out}", path)
 	case !replace && (hasManifest || exists(filepath.Join(path, ModelName))):
-		return fault.Input("%s already holds a run: continue it with resume, replace it with --force, or choose another --out", path)
+		return fault.Input("%s already holds a run: continue it with resume, replace it with {force}, or choose another {out}", path)
 	}
 	return nil
 }

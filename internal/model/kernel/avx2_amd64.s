@@ -6702,9 +6702,9 @@ groupDone4:
 	VZEROUPPER
 	RET
 
-// func bellSumsAVX2(frame []float32, means []float32, precisions []float32, weights []float32)
+// func normalSumsAVX2(frame []float32, means []float32, precisions []float32, weights []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·bellSumsAVX2(SB), NOSPLIT, $0-96
+TEXT ·normalSumsAVX2(SB), NOSPLIT, $0-96
 	MOVQ         frame_base+0(FP), AX
 	MOVQ         means_base+24(FP), CX
 	MOVQ         precisions_base+48(FP), DX

@@ -44,7 +44,7 @@ type routines struct {
 	categorical func(logp, heads, targets []float32, classes, rows int)
 
 	columnwise columnOps
-	bellSums   func(frame, means, precisions, weights []float32)
+	normalSums func(frame, means, precisions, weights []float32)
 
 	exp    func(values []float32)
 	dot    func(a, b []float32) float64

@@ -6815,7 +6815,7 @@ group4:
 groupDone3:
 	RET
 
-TEXT ·bellSumsNEON(SB), NOSPLIT, $0-96
+TEXT ·normalSumsNEON(SB), NOSPLIT, $0-96
 	MOVD $constants<>(SB), R0
 	MOVD frame_base+0(FP), R1
 	MOVD means_base+24(FP), R2

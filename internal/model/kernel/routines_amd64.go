@@ -18,8 +18,8 @@ func vectorRoutines() []*routines {
 			Add: addColumnAVX2, Sub: subColumnAVX2, Mul: mulColumnAVX2, Div: divColumnAVX2,
 			Max: maxColumnAVX2, Min: minColumnAVX2, Sqrt: sqrtColumnAVX2, Exp: expColumnAVX2, Log: logColumnAVX2,
 		},
-		bellSums: bellSumsAVX2,
-		prefetch: prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
+		normalSums: normalSumsAVX2,
+		prefetch:   prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
 	}}
 }
 
@@ -61,7 +61,7 @@ func minColumnAVX2(result, a, b []float32)
 func sqrtColumnAVX2(result, a, b []float32)
 func expColumnAVX2(result, a, b []float32)
 func logColumnAVX2(result, a, b []float32)
-func bellSumsAVX2(frame, means, precisions, weights []float32)
+func normalSumsAVX2(frame, means, precisions, weights []float32)
 func expAVX2(values []float32)
 func dotAVX2(a, b []float32) float64
 func adamAVX2(weights, mean, square, gradient []float32, step *AdamStep)

@@ -14,8 +14,8 @@ func vectorRoutines() []*routines {
 			Add: addColumnNEON, Sub: subColumnNEON, Mul: mulColumnNEON, Div: divColumnNEON,
 			Max: maxColumnNEON, Min: minColumnNEON, Sqrt: sqrtColumnNEON, Exp: expColumnNEON, Log: logColumnNEON,
 		},
-		bellSums: bellSumsNEON,
-		prefetch: prefetchNEON, spin: spinNEON, spinFLOPs: 2 * 24 * 4,
+		normalSums: normalSumsNEON,
+		prefetch:   prefetchNEON, spin: spinNEON, spinFLOPs: 2 * 24 * 4,
 	}}
 }
 
@@ -49,7 +49,7 @@ func minColumnNEON(result, a, b []float32)
 func sqrtColumnNEON(result, a, b []float32)
 func expColumnNEON(result, a, b []float32)
 func logColumnNEON(result, a, b []float32)
-func bellSumsNEON(frame, means, precisions, weights []float32)
+func normalSumsNEON(frame, means, precisions, weights []float32)
 func expNEON(values []float32)
 func dotNEON(a, b []float32) float64
 func adamNEON(weights, mean, square, gradient []float32, step *AdamStep)

@@ -150,8 +150,8 @@ var trials = map[string]func(c *trial){
 			apply(a, a, b)
 		}
 	},
-	"bell sums": func(c *trial) {
-		c.set.bellSums(c.vector(4*Lanes), mapped(c.vector(c.rows), widen), c.vector(c.rows), c.vector(c.rows))
+	"normal sums": func(c *trial) {
+		c.set.normalSums(c.vector(4*Lanes), mapped(c.vector(c.rows), widen), c.vector(c.rows), c.vector(c.rows))
 	},
 	"dot": func(c *trial) {
 		sum := c.set.dot(c.vector(c.rows), c.vector(c.rows))

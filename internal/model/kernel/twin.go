@@ -11,7 +11,7 @@ var twin = routines{
 	gaussian: gaussianTwin, student: studentTwin,
 	logSoftmax: logSoftmaxTwin, categorical: categoricalTwin,
 	exp: expTwin, dot: dotTwin, adam: adamTwin, gather: gatherTwin,
-	columnwise: columnTwins(), bellSums: bellSumsTwin,
+	columnwise: columnTwins(), normalSums: normalSumsTwin,
 	prefetch: func([]float32) {}, spin: spinTwin, spinFLOPs: 2 * 12,
 }
 

@@ -24,7 +24,7 @@ func Admits(name Name, s Settings, t Targets) error {
 		default:
 			continue
 		}
-		return &RowError{row, fault.Input("the target is %v, but the %s likelihood of the run of --from needs %s: correct it, or drop --from", y, name, needs)}
+		return &RowError{row, fault.Input("the target is %v, but the %s likelihood of the run of {from} needs %s: correct it, or drop {from}", y, name, needs)}
 	}
 	return nil
 }

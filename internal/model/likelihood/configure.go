@@ -74,10 +74,10 @@ func (d definition) choice(t Targets, request Request, survey func() *survey) (C
 		return Choice{}, err
 	}
 	s := Settings{Target: target, DF: d.df}
-	if d.bell {
+	if d.locationScale {
 		s.limitNoise(y, request.Noise)
 	}
-	if !d.bell || !request.Plain && request.Transform == "" && request.Noise == 0 {
+	if !d.locationScale || !request.Plain && request.Transform == "" && request.Noise == 0 {
 		found := survey()
 		s.Exposure = found.exposure
 		d.configure(found, &s)
@@ -96,18 +96,18 @@ func CheckRequest(name Name, request Request, exposure bool) error {
 
 func (d definition) checkRequest(request Request, exposure bool) error {
 	return cmp.Or(
-		fault.Unless(d.configure != nil, "--likelihood %s is for classes: drop it, or set --task classification", d.name),
-		fault.Unless(d.bell || request.Transform == "" && request.Noise == 0,
-			"--noise and --transform are for --likelihood %s: drop them to use %s", listed(func(d definition) bool { return d.bell }), d.name),
+		fault.Unless(d.configure != nil, "{likelihood} %s is for classes: drop it, or set {task} classification", d.name),
+		fault.Unless(d.locationScale || request.Transform == "" && request.Noise == 0,
+			"{noise} and {transform} are for {likelihood} %s: drop them to use %s", listed(func(d definition) bool { return d.locationScale }), d.name),
 		fault.Unless(d.exposure || !exposure,
-			"--exposure is for --likelihood %s, and not for %s", listed(func(d definition) bool { return d.exposure }), d.name),
+			"{exposure} is for {likelihood} %s, and not for %s", listed(func(d definition) bool { return d.exposure }), d.name),
 	)
 }
 
 func (d definition) checkRows(t Targets) error {
 	for row, y := range t.Y {
 		if d.possible != nil && !d.possible(y) && (t.Weight == nil || t.Weight[row] > 0) {
-			return &RowError{row, fault.Input("the target is %v, but --likelihood %s needs %s", y, d.name, d.needs)}
+			return &RowError{row, fault.Input("the target is %v, but {likelihood} %s needs %s", y, d.name, d.needs)}
 		}
 	}
 	return nil

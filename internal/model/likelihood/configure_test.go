@@ -15,7 +15,7 @@ func TestCandidatesFollowTheValues(t *testing.T) {
 		exposed bool
 		want    []Name
 	}{
-		{"bell", normal, 600, false, []Name{Gaussian, Mixture, StudentT}},
+		{"locationScale", normal, 600, false, []Name{Gaussian, Mixture, StudentT}},
 		{"amounts", amounts, 600, false, []Name{Mixture, Gamma, Gaussian}},
 		{"few amounts", amounts, 100, false, []Name{Gamma, Gaussian, StudentT}},
 		{"positive by chance", amounts, 20, false, []Name{Gaussian, StudentT}},

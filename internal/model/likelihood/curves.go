@@ -56,21 +56,21 @@ func (c *integrated) load(weights []float64, parameters [][]float32) {
 	c.Build(c.moments.Result(0), c.moments.Result(1), c.unit)
 }
 
-// bells is the curve of any form whose parameters are the locations of some bells, then their
+// components is the curve of any form whose parameters are the locations of some components, then their
 // scales and, if there are several, the logs of their weights.
-type bells struct {
-	*predictive.Bells
+type components struct {
+	*predictive.NormalMixture
 	exponentials
 	count   int
 	heads   []float32
 	weights []float64
 }
 
-func newBells(df float64, scale predictive.Target, count, draws int) curve {
-	return &bells{Bells: predictive.NewBells(df, scale), count: count, heads: make([]float32, 2*count*draws), weights: make([]float64, count*draws)}
+func newNormalMixture(df float64, scale predictive.Target, count, draws int) curve {
+	return &components{NormalMixture: predictive.NewNormalMixture(df, scale), count: count, heads: make([]float32, 2*count*draws), weights: make([]float64, count*draws)}
 }
 
-func (c *bells) load(weights []float64, parameters [][]float32) {
+func (c *components) load(weights []float64, parameters [][]float32) {
 	draws := len(weights)
 	for i, parameter := range parameters[:2*c.count] {
 		copy(c.heads[i*draws:], parameter)

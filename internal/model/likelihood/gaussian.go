@@ -10,7 +10,7 @@ import (
 const Gaussian Name = "gaussian"
 
 var gaussian = definition{
-	name: Gaussian, bell: true,
+	name: Gaussian, locationScale: true,
 	suits: func(s *survey) (int, string) {
 		if len(s.heaps) > 0 {
 			return 6, "the values are heaped at " + s.heaps.String() + ", and a bell curve may suit the rest"
@@ -21,6 +21,6 @@ var gaussian = definition{
 	check:     checkNoise,
 	build: func(s Settings) Family {
 		s.DF = 0
-		return bell{s, -math.Log(2*math.Pi) / 2, func(square expr) expr { return square.Times(-0.5) }}.family(kernel.Gaussian)
+		return locationScale{s, -math.Log(2*math.Pi) / 2, func(square expr) expr { return square.Times(-0.5) }}.family(kernel.Gaussian)
 	},
 }

@@ -14,9 +14,9 @@ type Name string
 // definition is what a family's file adds to the list.
 type definition struct {
 	name Name
-	// bell marks symmetric noise, which takes a transform or a fixed scale. df, if positive, gives it heavy tails.
-	bell bool
-	df   float64
+	// locationScale marks symmetric noise, which takes a transform or a fixed scale. df, if positive, gives it heavy tails.
+	locationScale bool
+	df            float64
 	// exposure says that the mean can be made proportional to one.
 	exposure bool
 	// possible, if it is set, holds for the targets that the family can be fitted to, which needs describes.

@@ -169,4 +169,6 @@ func (m mixtureForm) simulate(parameters []float64, rng *rand.Rand) float64 {
 	return m.Link.Restore(parameters[k] + parameters[m.Components+k]*rng.NormFloat64())
 }
 
-func (m mixtureForm) newCurve(draws int) curve { return newBells(0, m.Link, m.Components, draws) }
+func (m mixtureForm) newCurve(draws int) curve {
+	return newNormalMixture(0, m.Link, m.Components, draws)
+}

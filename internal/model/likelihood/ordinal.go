@@ -25,7 +25,7 @@ var ordinal = definition{
 	configure: configureOrdinal,
 	check: func(s Settings) error {
 		return fault.Unless(len(s.Grades) >= 2 && len(s.Grades) <= mostLevels,
-			"the target has %d distinct values, and --likelihood ordinal takes 2 to %d: use mixture or negative-binomial", len(s.Grades), mostLevels)
+			"the target has %d distinct values, and {likelihood} ordinal takes 2 to %d: use mixture or negative-binomial", len(s.Grades), mostLevels)
 	},
 	build: func(s Settings) Family { return derive(s, ordinalForm{s}) },
 	suits: func(s *survey) (int, string) {

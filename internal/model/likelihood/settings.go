@@ -58,7 +58,7 @@ func (s Settings) ResistsOutliers() bool { return s.DF > 0 || s.Components > 0 }
 
 // checkShared checks what several families read, since it may come from a damaged file.
 func (s Settings) checkShared(d definition) error {
-	plain := len(s.Heaps) == 0 && (d.bell || d.configure == nil)
+	plain := len(s.Heaps) == 0 && (d.locationScale || d.configure == nil)
 	return cmp.Or(
 		fault.Unless(plain && s.Target == predictive.Target{} || s.Target.Validate() == nil && (plain || s.Target.Transform == ""), "the target's scaling is impossible"),
 		fault.Unless(s.Classes == 0 || d.configure == nil, "a %s likelihood cannot have %d classes", d.name, s.Classes),

@@ -13,7 +13,7 @@ const StudentT Name = "student-t"
 const maxDF = 1e6
 
 var studentT = definition{
-	name: StudentT, bell: true,
+	name: StudentT, locationScale: true,
 	df:        4, // heavy tails, and still a variance
 	suits:     func(s *survey) (int, string) { return ifSo(len(s.values) > fewValues, 8), "there may be outliers" },
 	configure: (*survey).setRecording,
@@ -25,6 +25,6 @@ var studentT = definition{
 	},
 	build: func(s Settings) Family {
 		logPeak := logGamma((s.DF+1)/2) - logGamma(s.DF/2) - math.Log(s.DF*math.Pi)/2
-		return bell{s, logPeak, func(square expr) expr { return square.Times(1 / s.DF).Log1p().Times(-(s.DF + 1) / 2) }}.family(kernel.Student)
+		return locationScale{s, logPeak, func(square expr) expr { return square.Times(1 / s.DF).Log1p().Times(-(s.DF + 1) / 2) }}.family(kernel.Student)
 	},
 }

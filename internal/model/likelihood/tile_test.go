@@ -63,8 +63,8 @@ func TestDensitiesAndGradientsMatchTheTwinAndItsFiniteDifferences(t *testing.T) 
 		for _, e := range examples(t) {
 			t.Run(set+" "+e.label, func(t *testing.T) {
 				e.checkTile(t, e.family())
-				if plain, ok := e.family().(plainBell); ok { // assembly is only a speed-up
-					e.checkTile(t, derive(e.Settings, plain.bell))
+				if plain, ok := e.family().(plainLocationScale); ok { // assembly is only a speed-up
+					e.checkTile(t, derive(e.Settings, plain.locationScale))
 				}
 			})
 		}

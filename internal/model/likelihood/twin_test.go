@@ -33,7 +33,7 @@ func twinRounding(s Settings, mean float64) float64 {
 	return s.Resolution * s.Resolution / (4*mean*mean + s.Resolution*s.Resolution)
 }
 
-func bellTwin(s Settings, o []float64, _, y float64) float64 {
+func locationScaleTwin(s Settings, o []float64, _, y float64) float64 {
 	t := s.Target
 	mean, sd := t.Centre+t.Scale*o[0], max(t.Scale*min(max(math.Exp(o[1]), MinSigma), s.MaxNoise), s.Resolution/2)
 	if s.DF > 0 {
@@ -88,7 +88,7 @@ func ordinalTwin(s Settings, o []float64, _, y float64) float64 {
 }
 
 var twins = map[Name]twin{
-	Gaussian: bellTwin, StudentT: bellTwin, Mixture: mixtureTwin, Hurdle: mixtureTwin, Ordinal: ordinalTwin,
+	Gaussian: locationScaleTwin, StudentT: locationScaleTwin, Mixture: mixtureTwin, Hurdle: mixtureTwin, Ordinal: ordinalTwin,
 	Poisson: func(s Settings, o []float64, exposure, y float64) float64 {
 		return distuv.Poisson{Lambda: exposure * twinMean(s, o[0])}.LogProb(y)
 	},

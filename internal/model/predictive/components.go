@@ -25,7 +25,7 @@ type components struct {
 	noise *noise
 	parts []component
 	// columns repeat the parts in float32.
-	columns *kernel.Bells
+	columns *kernel.NormalMixture
 
 	total                      float64 // of the weights
 	mean, spread               float64 // mean and variance of the components' means
@@ -87,12 +87,12 @@ func (m *components) load(heads []float32, weights []float64) {
 	*m = components{m.noise, parts, columns, total, mean, spread, scaleSum, squares, meanRange, scaleRange, sharpness}
 }
 
-func (m *components) resizedColumns(draws int) *kernel.Bells {
+func (m *components) resizedColumns(draws int) *kernel.NormalMixture {
 	if m.columns != nil && len(m.columns.Means) == draws {
 		return m.columns
 	}
 	column := func() []float32 { return kernel.Aligned(kernel.Padded(draws))[:draws] }
-	return &kernel.Bells{Means: column(), Precisions: column(), Weights: column()}
+	return &kernel.NormalMixture{Means: column(), Precisions: column(), Weights: column()}
 }
 
 // point is the mixture's CDF at x, with its first two derivatives.

@@ -89,11 +89,11 @@ func (t Target) Check(y float64) error {
 	case !finite(y):
 		return fault.Input("the target is %v, and must be a finite number", y)
 	case t.Transform == Log && y == 0:
-		return fault.Input("the target is 0, but --transform log needs values above 0: use log1p")
+		return fault.Input("the target is 0, but {transform} log needs values above 0: use log1p")
 	case t.Transform == Log && y < 0:
-		return fault.Input("the target is %v, but --transform log needs values above 0: fit without it", y)
+		return fault.Input("the target is %v, but {transform} log needs values above 0: fit without it", y)
 	case t.Transform == Log1p && y <= -1:
-		return fault.Input("the target is %v, but --transform log1p needs values above -1: fit without it", y)
+		return fault.Input("the target is %v, but {transform} log1p needs values above -1: fit without it", y)
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func main() {
 	logSoftmax()
 	categorical()
 	columnwise()
-	bellSums()
+	normalSums()
 	expInPlace()
 	dot()
 	adam()

@@ -10,25 +10,25 @@ import (
 // mostLevels bounds the memory of the noise's own quantiles.
 const mostLevels = 1024
 
-// Bells is the Curve of a weighted sum of Gaussian or Student-t distributions, on a Target's scale.
-type Bells struct {
+// NormalMixture is the Curve of a weighted sum of Gaussian or Student-t distributions, on a Target's scale.
+type NormalMixture struct {
 	target Target
 	row    components
 	levels map[float64]level
 	crps   crpsIntegral
 }
 
-// NewBells returns Bells with these degrees of freedom, or Gaussian ones for 0.
-func NewBells(df float64, target Target) *Bells {
-	b := &Bells{target: target, row: components{noise: newNoise(df)}, levels: map[float64]level{}}
+// NewNormalMixture returns NormalMixture with these degrees of freedom, or Gaussian ones for 0.
+func NewNormalMixture(df float64, target Target) *NormalMixture {
+	b := &NormalMixture{target: target, row: components{noise: newNoise(df)}, levels: map[float64]level{}}
 	b.crps = crpsIntegral{row: &b.row, target: target}
 	return b
 }
 
 // Set takes a location for each weight, and then a scale for each.
-func (b *Bells) Set(heads []float32, weights []float64) { b.row.load(heads, weights) }
+func (b *NormalMixture) Set(heads []float32, weights []float64) { b.row.load(heads, weights) }
 
-func (b *Bells) level(p float64) level {
+func (b *NormalMixture) level(p float64) level {
 	l, known := b.levels[p]
 	if !known {
 		if l = b.row.noise.level(p); len(b.levels) < mostLevels {
@@ -39,21 +39,23 @@ func (b *Bells) level(p float64) level {
 }
 
 // standardize takes a value below the transform's domain to the far left.
-func (b *Bells) standardize(y float64) float64 {
+func (b *NormalMixture) standardize(y float64) float64 {
 	return clamp(b.target.Standardize(y), -farthest, farthest)
 }
 
 // CDF implements Curve.
-func (b *Bells) CDF(y float64) (below, atMost float64) {
+func (b *NormalMixture) CDF(y float64) (below, atMost float64) {
 	p := clamp(b.row.at(b.standardize(y)).cdf, 0, 1)
 	return p, p
 }
 
 // Quantile implements Curve.
-func (b *Bells) Quantile(p float64) float64 { return b.target.Restore(b.row.quantile(b.level(p))) }
+func (b *NormalMixture) Quantile(p float64) float64 {
+	return b.target.Restore(b.row.quantile(b.level(p)))
+}
 
 // CRPS implements Curve.
-func (b *Bells) CRPS(y float64) float64 {
+func (b *NormalMixture) CRPS(y float64) float64 {
 	b.crps.reach = -b.level(crpsTail).z
 	return b.crps.of(y) + max(b.target.Restore(math.Inf(-1))-y, 0)
 }
@@ -66,16 +68,16 @@ func DrawNoise(df float64, rng *rand.Rand) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: df, Src: rng}.Rand()
 }
 
-// noisy is the Distribution in which each draw is one bell.
+// noisy is the Distribution in which each draw has one location and scale.
 type noisy struct {
-	*Bells
+	*NormalMixture
 	mixture Mixture
 	heads   []float32
 	scratch []float64
 }
 
 func newNoisy(m Mixture) *noisy {
-	return &noisy{Bells: NewBells(m.DF, m.Target), mixture: m, scratch: make([]float64, len(m.Weights))}
+	return &noisy{NormalMixture: NewNormalMixture(m.DF, m.Target), mixture: m, scratch: make([]float64, len(m.Weights))}
 }
 
 func (d *noisy) Load(heads []float32, _ float64) {

@@ -13,13 +13,13 @@ import (
 
 // examine adds to input how the pooled model's predictions compare with what happened, and with the baselines'.
 func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*record.Chain, input *diag.Input, threads int) error {
-	test, check := s.Rows.Exam()
+	test, check := s.Rows.Holdout()
 	input.HeldOut = test.Len() > 0 || s.Rows.Counts.Validation > 0
 	checked := pooled
 	if check.Len() > 0 && s.Rows.Counts.Validation > 0 && s.manifest.Settings.SampleOnValidation {
-		switch rehearsal := s.rehearsal(healthy); {
-		case rehearsal != nil:
-			checked = rehearsal
+		switch holdoutPhase := s.holdoutPhase(healthy); {
+		case holdoutPhase != nil:
+			checked = holdoutPhase
 		case test.Len() > 0:
 			check = record.Part{}
 		default:
@@ -33,15 +33,15 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 	if rows := test.Len() + check.Len(); s.Network.Classes == 0 {
 		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
 	}
-	for _, sitting := range []struct {
+	for _, part := range []struct {
 		model *model.Model
 		rows  record.Part
 		test  bool
 	}{{pooled, test, true}, {checked, check, false}} {
-		first := len(input.Exam)
-		rows, err := predictRows(ctx, sitting.model, sitting.rows, threads, func(p prediction, row *diag.Row) {
+		first := len(input.Holdout)
+		rows, err := predictRows(ctx, part.model, part.rows, threads, func(p prediction, row *diag.Row) {
 			at := first + p.index
-			row.Test, row.Linear, row.Constant = sitting.test, forecastAt(s.Baseline.LinearExam, at), forecastAt(s.Baseline.ConstantExam, at)
+			row.Test, row.Linear, row.Constant = part.test, forecastAt(s.Baseline.LinearHoldout, at), forecastAt(s.Baseline.ConstantHoldout, at)
 			if at < len(s.Baseline.Groups) {
 				row.Group = int(s.Baseline.Groups[at])
 			}
@@ -56,9 +56,9 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 		if err != nil {
 			return err
 		}
-		input.Exam = append(input.Exam, rows...)
+		input.Holdout = append(input.Holdout, rows...)
 	}
-	for _, row := range input.Exam {
+	for _, row := range input.Holdout {
 		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)
 		if s.Network.Classes > 0 {
 			top := slices.Max(row.Probabilities)
@@ -70,11 +70,11 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 	return s.survey(ctx, pooled, cells, input, threads)
 }
 
-// rehearsal is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
-func (s subject) rehearsal(chains []*record.Chain) *model.Model {
+// holdout phase is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
+func (s subject) holdoutPhase(chains []*record.Chain) *model.Model {
 	var draws [][]float32
 	for _, chain := range chains {
-		draws = slices.AppendSeq(draws, slices.Chunk(chain.Rehearsal, s.Network.Dim()))
+		draws = slices.AppendSeq(draws, slices.Chunk(chain.HoldoutDraws, s.Network.Dim()))
 	}
 	if len(draws) == 0 {
 		return nil

@@ -2,8 +2,8 @@ package main
 
 import "github.com/warmchain/warmchain/internal/model/kernel/gen/recipe"
 
-func bellSums() {
-	begin("bellSumsNEON", "func(frame, means, precisions, weights []float32)")
+func normalSums() {
+	begin("normalSumsNEON", "func(frame, means, precisions, weights []float32)")
 	useConstants()
 	const widest = group(2)
 	frame, means, precisions, weights := base("frame"), base("means"), base("precisions"), base("weights")

@@ -10,9 +10,9 @@ import (
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
-// Sequel is a table that continues the one of an earlier run, and is read by that run's schema.
+// Refit is a table that continues the one of an earlier run, and is read by that run's schema.
 // Its bodies have their columns in the schema's order.
-type Sequel struct {
+type Refit struct {
 	frame   *Frame
 	earlier *Schema
 	growth  Growth
@@ -21,9 +21,9 @@ type Sequel struct {
 	tally Tally
 }
 
-// ReadSequel loads data and, unless it is nil, a file of test rows. Of the options, only Time and those
+// ReadRefit loads data and, unless it is nil, a file of test rows. Of the options, only Time and those
 // for reading take effect: the others must agree with the schema.
-func (s *Schema) ReadSequel(ctx context.Context, data, test *table.Reader, options Options, growth Growth) (*Sequel, error) {
+func (s *Schema) ReadRefit(ctx context.Context, data, test *table.Reader, options Options, growth Growth) (*Refit, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (s *Schema) ReadSequel(ctx context.Context, data, test *table.Reader, optio
 	if err != nil {
 		return nil, err
 	}
-	q := &Sequel{frame: &Frame{roles: roles, task: s.Task}, earlier: s, growth: growth}
+	q := &Refit{frame: &Frame{roles: roles, task: s.Task}, earlier: s, growth: growth}
 	f := q.frame
 	if f.data, err = q.read(ctx, data, options, true); err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (s *Schema) ReadSequel(ctx context.Context, data, test *table.Reader, optio
 }
 
 // Rows counts the usable rows, apart from those of a test file.
-func (q *Sequel) Rows() int { return q.frame.Rows() }
+func (q *Refit) Rows() int { return q.frame.Rows() }
 
 func (s *Schema) names() []string {
 	names := make([]string, len(s.Columns))
@@ -63,7 +63,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
 	}
 	differs := func(flag, value string) error {
-		return fault.Input("%s %s is not how the run of --from was fitted, and its columns keep their uses: drop %[1]s, or drop --from", flag, cell.Quote(value))
+		return fault.Input("%s %s is not how the run of {from} was fitted, and its columns keep their uses: drop %[1]s, or drop {from}", flag, cell.Quote(value))
 	}
 	for _, role := range []struct {
 		flag  string
@@ -98,7 +98,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 }
 
 // read loads one file. The columns that decide a split are needed only in the file that is split.
-func (q *Sequel) read(ctx context.Context, reader *table.Reader, options Options, toSplit bool) (*body, error) {
+func (q *Refit) read(ctx context.Context, reader *table.Reader, options Options, toSplit bool) (*body, error) {
 	s, r, h := q.earlier, q.frame.roles, headingOf(reader)
 	h.dialect.DateOrder = options.DateOrder
 	names, err := lineUp(h, s.names(), r.target)
@@ -144,7 +144,7 @@ func (q *Sequel) read(ctx context.Context, reader *table.Reader, options Options
 	return b, b.settleLike(options.DateOrder)
 }
 
-func (q *Sequel) warnOfNewColumns(b *body, ignored []string) {
+func (q *Refit) warnOfNewColumns(b *body, ignored []string) {
 	known := newIndex(heading{names: slices.Concat(q.earlier.names(), ignored)})
 	if added := slices.DeleteFunc(slices.Clone(b.names), func(name string) bool { return known.matches(name) != nil }); len(added) > 0 {
 		b.warnings = append(b.warnings, b.source+": the run of --from has no column "+list(added, 5)+", so the model cannot use it: for that, drop --from")
@@ -152,7 +152,7 @@ func (q *Sequel) warnOfNewColumns(b *body, ignored []string) {
 }
 
 // checkClasses refuses a class for which the earlier network has no output.
-func (q *Sequel) checkClasses() error {
+func (q *Refit) checkClasses() error {
 	b := q.frame.data
 	if q.earlier.Task != Classification {
 		return nil

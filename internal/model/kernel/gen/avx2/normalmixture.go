@@ -6,8 +6,8 @@ import (
 	"github.com/warmchain/warmchain/internal/model/kernel/gen/recipe"
 )
 
-func bellSums() {
-	begin("bellSumsAVX2", "func(frame, means, precisions, weights []float32)")
+func normalSums() {
+	begin("normalSumsAVX2", "func(frame, means, precisions, weights []float32)")
 	const sign = 1 << 31
 	frame, means, precisions, weights := base("frame"), base("means"), base("precisions"), base("weights")
 	x, sums := broadcast(frame), group(3).zeros()

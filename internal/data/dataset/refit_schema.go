@@ -17,7 +17,7 @@ type Growth struct {
 }
 
 // inherit makes the schema from the earlier one. What it adds leaves each earlier feature's meaning as it was.
-func (q *Sequel) inherit(d *Dataset, rows []int32) error {
+func (q *Refit) inherit(d *Dataset, rows []int32) error {
 	d.Schema = new(*q.earlier)
 	d.Schema.Columns = slices.Clone(d.Schema.Columns)
 	for i, s := range q.frame.data.columns {
@@ -50,7 +50,7 @@ func (d *Dataset) warnOfDrift(s *store, rows []int32) {
 }
 
 // addLevels puts the commonest new labels after the earlier ones, as far as the network has room.
-func (q *Sequel) addLevels(d *Dataset, column *Column, s *store, rows []int32) {
+func (q *Refit) addLevels(d *Dataset, column *Column, s *store, rows []int32) {
 	known, counts := newLevels(column.Levels, column.Rare, column.Numbered).ofLabels(s.labels), map[string]int{}
 	for _, row := range rows {
 		if code := s.at(row); !math.IsNaN(code) && known[int(code)] == unseenLevel {

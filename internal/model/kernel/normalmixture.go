@@ -2,8 +2,8 @@ package kernel
 
 import "math"
 
-// Bells holds a weighted sum of Gaussians as columns of one length, a multiple of Lanes. Padding must be finite.
-type Bells struct {
+// NormalMixture holds a weighted sum of Gaussians as columns of one length, a multiple of Lanes. Padding must be finite.
+type NormalMixture struct {
 	Means, Precisions, Weights []float32
 
 	// frame holds x, and then a vector of partial sums for each result.
@@ -12,10 +12,10 @@ type Bells struct {
 
 // At returns the sum's distribution function at x, less half of its weight, and the first two derivatives.
 // The first is within about 3e-7 of the total weight.
-func (b *Bells) At(x float32) (centred, density, slope float64) {
+func (b *NormalMixture) At(x float32) (centred, density, slope float64) {
 	n := Padded(len(b.Means))
 	b.frame[0] = x
-	active.bellSums(b.frame[:], b.Means[:n], b.Precisions[:n], b.Weights[:n])
+	active.normalSums(b.frame[:], b.Means[:n], b.Precisions[:n], b.Weights[:n])
 	for lane := range Lanes {
 		centred += float64(b.frame[Lanes+lane])
 		density += float64(b.frame[2*Lanes+lane])
@@ -24,9 +24,9 @@ func (b *Bells) At(x float32) (centred, density, slope float64) {
 	return centred, density / math.Sqrt(2*math.Pi), slope / math.Sqrt(2*math.Pi)
 }
 
-// bellSumsTwin reads x from frame[0]. With z = (x − mean)·precision, it sets the frame's other three vectors to sums of
+// normalSumsTwin reads x from frame[0]. With z = (x − mean)·precision, it sets the frame's other three vectors to sums of
 // weight·(Φ(z) − ½), of weight·precision·exp(−z²/2), and of the latter times z·precision. Value i goes to lane i mod Lanes.
-func bellSumsTwin(frame, means, precisions, weights []float32) {
+func normalSumsTwin(frame, means, precisions, weights []float32) {
 	clear(frame[Lanes:])
 	for i, mean := range means {
 		z := (frame[0] - mean) * precisions[i]

@@ -43,15 +43,15 @@ func (s *Settings) limitNoise(y []float64, fixed float64) {
 	}
 }
 
-// bell is the form that the Gaussian and Student's t share: symmetric noise, whose parameters are a location and a scale.
-type bell struct {
+// locationScale is the form that the Gaussian and Student's t share: symmetric noise, whose parameters are a location and a scale.
+type locationScale struct {
 	Settings
 	// With a scale of 1, the log density at z is logPeak + logDecay(z²).
 	logPeak  float64
 	logDecay func(square expr) expr
 }
 
-func (b bell) scaleLimits() (low, high float64) {
+func (b locationScale) scaleLimits() (low, high float64) {
 	low, high = cmp.Or(b.Noise, MinSigma), cmp.Or(b.Noise, b.MaxNoise, MaxSigma)
 	if b.Resolution > 0 {
 		low = min(max(low, b.Resolution/2/b.Target.Scale), high)
@@ -59,7 +59,7 @@ func (b bell) scaleLimits() (low, high float64) {
 	return low, high
 }
 
-func (b bell) traits() traits {
+func (b locationScale) traits() traits {
 	t := traits{outputs: []Output{{Name: "location"}}, columns: 1, origin: b.Target.Centre}
 	if b.Noise == 0 {
 		t.outputs = append(t.outputs, Output{Name: "log_scale", Shape: true})
@@ -67,7 +67,7 @@ func (b bell) traits() traits {
 	return t
 }
 
-func (b bell) parameters(outputs []expr, _ expr) []expr {
+func (b locationScale) parameters(outputs []expr, _ expr) []expr {
 	if b.Noise > 0 {
 		return []expr{outputs[0], formula.Constant(b.Noise)}
 	}
@@ -75,33 +75,33 @@ func (b bell) parameters(outputs []expr, _ expr) []expr {
 	return []expr{outputs[0], outputs[1].Clamp(math.Log(low), math.Log(high)).Exp()}
 }
 
-func (bell) possible(float64) bool { return true }
+func (locationScale) possible(float64) bool { return true }
 
-func (b bell) observe(y float64, columns []float64) float64 {
+func (b locationScale) observe(y float64, columns []float64) float64 {
 	columns[0] = b.Target.Standardize(y)
 	return b.logPeak + b.Target.LogJacobian(y)
 }
 
-func (b bell) logDensity(parameters, columns []expr) expr {
+func (b locationScale) logDensity(parameters, columns []expr) expr {
 	return b.logDecay(columns[0].Sub(parameters[0]).Div(parameters[1]).Square()).Sub(parameters[1].Log())
 }
 
-func (b bell) moments(parameters []expr) (mean, variance expr) {
+func (b locationScale) moments(parameters []expr) (mean, variance expr) {
 	return parameters[0], parameters[1].Square().Times(predictive.Mixture{DF: b.DF}.NoiseVariance())
 }
 
-func (b bell) simulate(parameters []float64, rng *rand.Rand) float64 {
+func (b locationScale) simulate(parameters []float64, rng *rand.Rand) float64 {
 	return b.Target.Restore(parameters[0] + parameters[1]*predictive.DrawNoise(b.DF, rng))
 }
 
-func (b bell) newCurve(draws int) curve { return newBells(b.DF, b.Target, 1, draws) }
+func (b locationScale) newCurve(draws int) curve { return newNormalMixture(b.DF, b.Target, 1, draws) }
 
 // family speeds the form up with a routine of the kernel, unless there are heaps.
-func (b bell) family(assembly bellRoutine) Family {
+func (b locationScale) family(assembly locationScaleRoutine) Family {
 	if len(b.Heaps) > 0 {
 		return derive(b.Settings, b)
 	}
-	return plainBell{b, assembly}
+	return plainLocationScale{b, assembly}
 }
 
 // logNormalMoments are those of eˣ, for a Gaussian x.

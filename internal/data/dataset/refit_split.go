@@ -55,7 +55,7 @@ type Tally struct {
 
 // Recall finds out what each row was used for, and uses up the history.
 // It takes from a test file the rows that were moved there from the earlier run's training or validation rows.
-func (q *Sequel) Recall(history History) (Tally, error) {
+func (q *Refit) Recall(history History) (Tally, error) {
 	f := q.frame
 	q.uses = make([]Use, f.data.lines.len)
 	var found [unmet + 1]int
@@ -83,7 +83,7 @@ func (q *Sequel) Recall(history History) (Tally, error) {
 	return q.tally, err
 }
 
-func (q *Sequel) eachKey(b *body, history History, visit func(row int32, key uint64)) error {
+func (q *Refit) eachKey(b *body, history History, visit func(row int32, key uint64)) error {
 	earlier := &Dataset{Schema: q.earlier}
 	part, err := earlier.part(b, b.rows, q.earlier.coders(), "test")
 	if err != nil {
@@ -98,7 +98,7 @@ func (q *Sequel) eachKey(b *body, history History, visit func(row int32, key uin
 }
 
 // Split follows Recall. Rows keep their parts as far as the sizes allow, and none that the earlier run saw is a test row.
-func (q *Sequel) Split(split Split) (*Dataset, error) {
+func (q *Refit) Split(split Split) (*Dataset, error) {
 	f := q.frame
 	if f.test != nil {
 		split.TestSize = 0
@@ -126,7 +126,7 @@ func (q *Sequel) Split(split Split) (*Dataset, error) {
 }
 
 // holdOut takes the test units, and returns the others with those first that suit validation best.
-func (q *Sequel) holdOut(rows int, seed uint64) (test, rest []unit) {
+func (q *Refit) holdOut(rows int, seed uint64) (test, rest []unit) {
 	f := q.frame
 	useOf := func(u unit) Use {
 		least := unmet
