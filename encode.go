@@ -16,15 +16,15 @@ import (
 func EncodeCSV(ctx context.Context, out io.Writer, path string, data Table) error {
 	schema, err := schemaAt(path)
 	if err != nil {
-		return public(err, path)
+		return public(err)
 	}
 	opened, err := data.open()
 	if err != nil {
-		return public(err, data)
+		return public(err)
 	}
 	notes, err := predict.WriteFeatures(ctx, out, schema, opened)
 	data.tell(notes)
-	return public(err, data)
+	return public(err)
 }
 
 func schemaAt(path string) (*dataset.Schema, error) {

@@ -49,16 +49,16 @@ type Miss = predict.Miss
 // Assess is [Model.Evaluate] that also says where the model fails, as the evaluate command does.
 func (m *Model) Assess(ctx context.Context, data Table, options AssessOptions) (*Evaluation, error) {
 	if err := run.CheckThreads(options.Threads); err != nil {
-		return nil, public(err, data, options)
+		return nil, public(err)
 	}
 	opened, err := data.open()
 	if err != nil {
-		return nil, public(err, data, options)
+		return nil, public(err)
 	}
 	asked := predict.Breakdown{By: options.By, Worst: options.Worst, Keep: options.Keep, Threshold: options.Threshold}
 	evaluation, notes, err := m.engine.Evaluate(ctx, opened, asked, options.Threads)
 	if err != nil {
-		return nil, public(err, data, options)
+		return nil, public(err)
 	}
 	data.tell(notes)
 	return evaluation, nil

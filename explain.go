@@ -45,7 +45,7 @@ type Importance = explain.Importance
 
 // Explain gives one Explanation for each row.
 func (m *Model) Explain(ctx context.Context, rows []Row, options ExplainOptions) (_ []Explanation, err error) {
-	defer func() { err = public(err, options) }()
+	defer func() { err = public(err) }()
 	request, err := m.request(ctx, options, Table{})
 	if err != nil {
 		return nil, err
@@ -81,18 +81,18 @@ func (m *Model) ExplainCSV(ctx context.Context, out io.Writer, data Table, optio
 	if err == nil {
 		err = request.WriteCSV(ctx, out, encoded)
 	}
-	return public(err, data, options)
+	return public(err)
 }
 
 // Importance ranks the columns by the mean size of their effects on the rows of data.
 func (m *Model) Importance(ctx context.Context, data Table, options ExplainOptions) (*Ranking, error) {
 	request, encoded, err := m.requestAbout(ctx, data, options)
 	if err != nil {
-		return nil, public(err, data, options)
+		return nil, public(err)
 	}
 	ranking, err := request.Rank(ctx, encoded.Rows)
 	if err != nil {
-		return nil, public(err, data, options)
+		return nil, public(err)
 	}
 	return ranking, nil
 }

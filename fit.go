@@ -15,7 +15,7 @@ import (
 func Fit(ctx context.Context, options Options) (*Result, error) {
 	outcome, err := run.Create(ctx, options.job())
 	if err != nil {
-		return nil, public(err, options)
+		return nil, public(err)
 	}
 	return newResult(outcome, options.Execution)
 }
@@ -28,7 +28,7 @@ func FitModel(ctx context.Context, options Options) (*Model, *Result, error) {
 	job.InMemory = options.Out == ""
 	outcome, err := run.Create(ctx, job)
 	if err != nil {
-		return nil, nil, public(err, options)
+		return nil, nil, public(err)
 	}
 	fitted, err := outcome.Model()
 	if err != nil {
@@ -55,7 +55,7 @@ type ResumeOptions struct {
 func Resume(ctx context.Context, folder string, options ResumeOptions) (*Result, error) {
 	outcome, err := run.Resume(ctx, folder, options.Draws, options.execution())
 	if err != nil {
-		return nil, public(err, folder, options)
+		return nil, public(err)
 	}
 	return newResult(outcome, options.Execution)
 }
@@ -72,7 +72,7 @@ func CrossValidate(ctx context.Context, options Options, folds int) (*CrossValid
 		return err
 	})
 	if err != nil {
-		return nil, public(err, options)
+		return nil, public(err)
 	}
 	return newCrossValidation(results)
 }
@@ -88,7 +88,7 @@ func Study(ctx context.Context, options Options, runs int) (*StudyResult, error)
 	job.Runs = &runs
 	outcome, err := run.Create(ctx, job)
 	if err != nil {
-		return nil, public(err, options)
+		return nil, public(err)
 	}
 	return outcome.Study, nil
 }
@@ -96,5 +96,5 @@ func Study(ctx context.Context, options Options, runs int) (*StudyResult, error)
 // RunTask does one task of a run whose earlier stages are finished, as each Slurm job does.
 // It takes no lock, and does nothing if the task is done. [ReadStatus] lists the stages; tasks count from 0.
 func RunTask(ctx context.Context, folder, stage string, task int, execution Execution) error {
-	return public(run.Task(ctx, folder, stage, task, execution.execution()), folder)
+	return public(run.Task(ctx, folder, stage, task, execution.execution()))
 }

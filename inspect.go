@@ -14,7 +14,7 @@ type Diagnosis = diag.Report
 // Diagnose judges the convergence and calibration of what a run has saved, finished or not.
 func Diagnose(ctx context.Context, folder string, execution Execution) (*Diagnosis, error) {
 	diagnosis, err := run.Diagnose(ctx, folder, execution.execution())
-	return diagnosis, public(err, folder)
+	return diagnosis, public(err)
 }
 
 // Status says where a run stands.
@@ -47,7 +47,7 @@ type QueuedTasks struct {
 func ReadStatus(ctx context.Context, folder string) (*Status, error) {
 	s, err := run.ReadStatus(ctx, folder)
 	if err != nil {
-		return nil, public(err, folder)
+		return nil, public(err)
 	}
 	return &Status{
 		State: s.State, Partial: s.Partial, Stage: s.Stage, SecondsLeft: s.SecondsLeft, Warnings: s.Warnings,

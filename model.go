@@ -46,7 +46,7 @@ func (m *Model) Export(format string, to Destination) error {
 	if err == nil {
 		err = to.write(m.sources, func(w io.Writer) error { return encode(w, m.fitted) })
 	}
-	return public(err, ExportOptions{Format: format, Destination: to})
+	return spelled(err, exportField)
 }
 
 // Description says what a model takes and predicts: its Task, Target, Classes and Columns, how it
@@ -72,7 +72,7 @@ func (m *Model) Handler(options HandlerOptions) http.Handler {
 func Open(path string) (*Model, error) {
 	loaded, err := posterior.LoadModel(context.Background(), path, runtime.GOMAXPROCS(0))
 	if err != nil {
-		return nil, public(err, path)
+		return nil, public(err)
 	}
 	opened := newModel(loaded, absolute(path), nil)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

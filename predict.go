@@ -82,14 +82,14 @@ func (m *Model) layout(options PredictOptions) (*predict.Layout, error) {
 func (m *Model) Predict(ctx context.Context, rows []Row, options PredictOptions) ([]Prediction, error) {
 	layout, err := m.layout(options)
 	if err != nil {
-		return nil, public(err, options)
+		return nil, public(err)
 	}
 	predictions := make([]Prediction, len(rows))
 	err = m.engine.Rows(ctx, rows, layout, options.Threads, func(row int, r *predict.Result) {
 		predictions[row] = newPrediction(r, layout.Classes)
 	})
 	if err != nil {
-		return nil, public(err, options)
+		return nil, public(err)
 	}
 	return predictions, nil
 }
@@ -118,13 +118,13 @@ func newPrediction(r *predict.Result, classes []string) Prediction {
 func (m *Model) PredictCSV(ctx context.Context, out io.Writer, data Table, options PredictOptions) error {
 	layout, err := m.layout(options)
 	if err != nil {
-		return public(err, data, options)
+		return public(err)
 	}
 	opened, err := data.open()
 	if err != nil {
-		return public(err, data, options)
+		return public(err)
 	}
 	notes, err := m.engine.WriteCSV(ctx, out, opened, layout, options.Keep, options.Threads)
 	data.tell(notes)
-	return public(err, data, options)
+	return public(err)
 }

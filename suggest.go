@@ -28,7 +28,7 @@ type Suggestion = suggest.Suggestion
 // Suggest chooses a batch of the pool's rows to label next, best first. It never reads the pool's target.
 func (m *Model) Suggest(ctx context.Context, pool Table, options SuggestOptions) ([]Suggestion, error) {
 	_, batch, err := m.suggest(ctx, pool, options, predict.Reading{})
-	return batch, public(err, pool, options)
+	return batch, public(err)
 }
 
 // SuggestCSV writes those rows with their lines and scores, as the suggest command does.
@@ -37,7 +37,7 @@ func (m *Model) SuggestCSV(ctx context.Context, out io.Writer, pool Table, optio
 	if err == nil {
 		err = suggest.WriteCSV(out, encoded, batch)
 	}
-	return public(err, pool, options)
+	return public(err)
 }
 
 func (m *Model) suggest(ctx context.Context, pool Table, options SuggestOptions, reading predict.Reading) (*predict.Encoded, []Suggestion, error) {

@@ -54,7 +54,7 @@ func Report(ctx context.Context, folder string, options ReportOptions) error {
 			return err
 		}
 		return draw(ctx, w, saved, threads)
-	}), folder, options)
+	}))
 }
 
 // ExportOptions say what [Export] writes.
@@ -68,7 +68,7 @@ type ExportOptions struct {
 
 // Export writes a run in another form. But for "zarr", path may also be a model file.
 func Export(ctx context.Context, path string, options ExportOptions) error {
-	return public(options.export(ctx, path), path, options)
+	return spelled(options.export(ctx, path), exportField)
 }
 
 func (o ExportOptions) export(ctx context.Context, path string) error {
@@ -98,5 +98,5 @@ func (o ExportOptions) export(ctx context.Context, path string) error {
 
 // Explore writes an interactive HTML page on which the samplers run side by side. The seed decides its recordings.
 func Explore(ctx context.Context, to Destination, seed uint64) error {
-	return public(to.write(run.Sources{}, func(w io.Writer) error { return explore.Write(ctx, w, seed) }), to)
+	return public(to.write(run.Sources{}, func(w io.Writer) error { return explore.Write(ctx, w, seed) }))
 }

@@ -88,13 +88,13 @@ func (f benchFlags) spec() (mlp.Spec, error) {
 	spec := mlp.Spec{Inputs: f.features, Activation: mlp.Activation(f.activation), Likelihood: mlp.Likelihood(f.likelihood), PriorSD: 1}
 	switch {
 	case f.rows < 1 || f.features < 1:
-		return spec, fault.Input("--rows is %d and --features is %d: each must be at least 1", f.rows, f.features)
+		return spec, fault.Input("{rows} is %d and {features} is %d: each must be at least 1", f.rows, f.features)
 	case float64(f.rows)*(float64(f.features)+2) > benchMaxValues:
-		return spec, fault.Input("%d rows of %d features are over 2 GB: lower --rows or --features", f.rows, f.features)
+		return spec, fault.Input("%d rows of %d features are over 2 GB: lower {rows} or {features}", f.rows, f.features)
 	case f.threads < 1 || f.threads > benchMaxThreads:
-		return spec, fault.Input("--threads is %d: give 1 to %d", f.threads, benchMaxThreads)
+		return spec, fault.Input("{threads} is %d: give 1 to %d", f.threads, benchMaxThreads)
 	case f.duration <= 0:
-		return spec, fault.Input("--duration is %v: give a positive time, such as 2s", f.duration)
+		return spec, fault.Input("{duration} is %v: give a positive time, such as 2s", f.duration)
 	}
 	var err error
 	if spec.Settings, err = speed.Configure(spec.Likelihood); err != nil {
@@ -106,7 +106,7 @@ func (f benchFlags) spec() (mlp.Spec, error) {
 		return usual, usual.Validate()
 	}
 	if spec.Hidden, err = parseHidden(f.hidden); err != nil {
-		return spec, fault.Input("--hidden is %q: %w", f.hidden, err)
+		return spec, fault.Input("{hidden} is %q: %w", f.hidden, err)
 	}
 	return spec, spec.Validate()
 }

@@ -30,7 +30,7 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 				return err
 			}
 			if background == "-" && args[1] == "-" {
-				return fault.Input("--background and DATA cannot both be standard input: save one as a file")
+				return fault.Input("{background} and DATA cannot both be standard input: save one as a file")
 			}
 			if background != "" {
 				options.Background, args = new(tableAt(cmd, background, data)), append(args, background)

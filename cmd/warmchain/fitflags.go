@@ -91,7 +91,7 @@ func (f *fitFlags) resolve(cmd *cobra.Command, data string) (warmchain.Options, 
 	}
 	options := f.options
 	if cmd.Flags().Changed("budget") && options.Budget <= 0 {
-		return options, fault.Input("--budget must be a time above zero, such as 60s")
+		return options, fault.Input("{budget} must be a time above zero, such as 60s")
 	}
 	options.Data, options.Frame = data, pipedTo(cmd).frames[data]
 	if data == "-" {

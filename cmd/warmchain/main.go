@@ -22,7 +22,7 @@ const (
 )
 
 // errStrict is returned when --strict turns a poor verdict into a failure.
-var errStrict = errors.New("the run did not pass the --strict check")
+var errStrict = fault.Errorf("the run did not pass the {strict} check")
 
 // spareHeap is the percentage by which the heap may outgrow what is in use. Go's 100 would double the
 // memory of a long table, whose numbers hold no pointers and cost the collector next to nothing.
@@ -48,7 +48,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(stderr, "warmchain:", printable(fault.InFlags(err)))
+	fmt.Fprintln(stderr, "warmchain:", printable(fault.Spell(err, fault.Names(pipedIn(ctx).names))))
 	switch {
 	case !*started:
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())

@@ -25,6 +25,8 @@ import (
 type pipeRequest struct {
 	Args   []string                `json:"args"`
 	Tables map[string][]pipeColumn `json:"tables"`
+	// Names has the caller's words for the options that an error may name.
+	Names map[fault.Option]string `json:"names"`
 }
 
 // pipeColumn has Texts, or else Numbers: float64s, little-endian.
@@ -47,12 +49,15 @@ type pipeReply struct {
 type piped struct {
 	frames map[string]*warmchain.Frame
 	models map[string]*warmchain.Model
+	names  map[fault.Option]string
 }
 
 type pipedKey struct{}
 
-func pipedTo(cmd *cobra.Command) piped {
-	found, _ := cmd.Context().Value(pipedKey{}).(piped)
+func pipedTo(cmd *cobra.Command) piped { return pipedIn(cmd.Context()) }
+
+func pipedIn(ctx context.Context) piped {
+	found, _ := ctx.Value(pipedKey{}).(piped)
 	return found
 }
 
@@ -117,7 +122,7 @@ func servePipe(ctx context.Context, in io.Reader, replies *json.Encoder, folder 
 				return err
 			}
 			var output strings.Builder
-			status := run(context.WithValue(ctx, pipedKey{}, piped{frames, models}), append([]string{}, request.Args...), strings.NewReader(""), &output, noteWriter{replies})
+			status := run(context.WithValue(ctx, pipedKey{}, piped{frames, models, request.Names}), append([]string{}, request.Args...), strings.NewReader(""), &output, noteWriter{replies})
 			_ = replies.Encode(pipeReply{Status: &status, Output: output.String()})
 		}
 	}

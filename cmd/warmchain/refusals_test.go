@@ -6,14 +6,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
-
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 func TestWhatASamplerDoesNotAcceptIsRefusedBeforeAnyWork(t *testing.T) {
@@ -52,15 +48,7 @@ func TestARefusedResumeChangesNothing(t *testing.T) {
 	}
 }
 
-func TestTheLibraryNamesAFieldForEveryFlagOfFit(t *testing.T) {
-	// These say how the command takes its options and gives its result.
-	ofTheCommand := []string{"config", "json", "strict"}
-	newFitCommand().Flags().VisitAll(func(flag *pflag.Flag) {
-		unnamed := fault.InFields(errors.New("--"+flag.Name), warmchain.Options{}).Error() == "--"+flag.Name
-		if unnamed && !slices.Contains(ofTheCommand, flag.Name) {
-			t.Errorf("no field of Options answers to --%s", flag.Name)
-		}
-	})
+func TestTheLibraryNamesAFieldWhereTheCommandNamesAFlag(t *testing.T) {
 	job := newSmallJob(t)
 	_, err := warmchain.Fit(t.Context(), warmchain.Options{Data: job.data, Target: "y", Out: t.TempDir(), ValidationSize: new(500.0)})
 	if !errors.Is(err, warmchain.ErrBadInput) || !strings.Contains(err.Error(), "ValidationSize") || strings.Contains(err.Error(), "--") {

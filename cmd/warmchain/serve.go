@@ -33,10 +33,10 @@ MODEL is a run folder or a model file. Ctrl-C or SIGTERM lets the requests in ha
 
 func runServer(cmd *cobra.Command, path, addr string, options warmchain.HandlerOptions) error {
 	if options.MaxBodyBytes <= 0 || options.Timeout <= 0 {
-		return fault.Input("--max-body-bytes and --timeout must be above 0")
+		return fault.Input("{max-body-bytes} and {timeout} must be above 0")
 	}
 	if _, _, err := net.SplitHostPort(addr); err != nil {
-		return fault.Input("--addr %q is not a host and port: write it as 127.0.0.1:8080", addr)
+		return fault.Input("{addr} %q is not a host and port: write it as 127.0.0.1:8080", addr)
 	}
 	model, err := openModel(cmd, path)
 	if err != nil {
@@ -44,7 +44,7 @@ func runServer(cmd *cobra.Command, path, addr string, options warmchain.HandlerO
 	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
-		return fault.Input("cannot %w: choose another --addr", err)
+		return fault.Input("cannot %w: choose another {addr}", err)
 	}
 	if local, ok := listener.Addr().(*net.TCPAddr); ok && !local.IP.IsLoopback() {
 		notify(cmd, "warning: other machines can reach %s, and the server has no authentication or TLS", local)

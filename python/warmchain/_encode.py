@@ -17,6 +17,6 @@ def encode(model: str | os.PathLike[str], X: Any) -> dict[str, NDArray[np.float6
     X = X if _tables.is_frame(X) else np.asarray(X)
     tables = {"X": _tables.columns_of(X, _tables.names_of(X))}
     with warnings_heard() as listen, Pipe() as pipe:
-        answer = _tables.read_answer(pipe.run(["encode", str(Path(model).absolute()), "X"], tables, listen))
+        answer = _tables.read_answer(pipe.run(["encode", str(Path(model).absolute()), "X"], tables, listen, {}))
     features = np.column_stack([values for name, values in answer.items() if name.startswith("feature_")])
     return {"features": features} | {name: answer[name] for name in answer.keys() & {"exposure"}}

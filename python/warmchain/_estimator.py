@@ -17,7 +17,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from . import _tables
-from ._errors import InputError, WarmchainError, WarmchainWarning
+from ._errors import InputError, WarmchainWarning
 from ._parameters import Parameters, flags_of
 from ._pipe import Column, Listener, Pipe
 from ._run import Run
@@ -37,10 +37,7 @@ def warnings_heard(reword: Callable[[str], str] = str, show: Listener | None = N
         elif show:
             show(reword(line))
 
-    try:
-        yield listen
-    except WarmchainError as error:
-        raise type(error)(reword(str(error))) from None
+    yield listen
     for warning in heard:
         warnings.warn(warning, WarmchainWarning, stacklevel=4)
 
@@ -96,7 +93,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             if continued:
                 flags["--from"] = str(pipe.folder / "earlier")
                 self._whole_run("warm_start").write(pipe.folder / "earlier")
-            output = pipe.run(["fit", "X", "--json", *flags_of(flags), *self._given_flags()], {"X": columns}, listen)
+            arguments = ["fit", "X", "--json", *flags_of(flags), *self._given_flags()]
+            output = pipe.run(arguments, {"X": columns}, listen, self._option_names())
             self._run, self.result_ = Run.read(Path(folder), self.keep_run), json.loads(output)
             self.verdict_ = self.result_["verdict"]
             if self.verdict_ != "ok":
@@ -138,7 +136,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             tables["background"] = _tables.columns_of(self._checked(background), self._names)
             flags = flags | {"--background": "background"}
         with warnings_heard(self._in_arguments) as listen, self._run.opened() as (pipe, model):
-            return pipe.run([command, model, "X", *flags_of(flags | {"--threads": self.threads})], tables, listen)
+            arguments = [command, model, "X", *flags_of(flags | {"--threads": self.threads})]
+            return pipe.run(arguments, tables, listen, self._option_names())
 
     def _answer(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> _tables.Answer:
         return _tables.read_answer(self._ask(command, X, flags, background))
@@ -170,7 +169,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
 
     def _write(self, run: Run, command: str, *flags: str) -> None:
         with warnings_heard(self._in_arguments) as listen, run.opened() as (pipe, folder):
-            pipe.run([command, folder, *flags], {}, listen)
+            pipe.run([command, folder, *flags], {}, listen, self._option_names())
 
     def to_arviz(self) -> Any:
         """Return the draws, the samplers' statistics and the pointwise log likelihood. It needs arviz and zarr."""

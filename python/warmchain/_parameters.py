@@ -3,7 +3,6 @@
 import datetime as dt
 import numbers
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -84,14 +83,19 @@ class Parameters:
         values |= {"--seed": seed_of(self.random_state), "--budget": _duration(self.budget)}
         return [*flags_of(values), *(self.flags or ())]
 
-    def _in_arguments(self, message: str) -> str:
-        """Name arguments where the program's message names flags. What it quotes is the user's own."""
-        names = {flag: name for name, flag in self._flag_names().items()}
-        names |= {f"--{name}": name for name in ("budget", "categorical", "ignore", "out")}
-        names |= {"--seed": "random_state", "--from": "warm_start", "--weight": "sample_weight", "--target": "y"}
-        names |= {"--class": "label", "--task classification": "WarmchainClassifier"}
-        pattern = r'"(?:[^"\\\n]|\\.)*"|--task classification|--[a-z]+(?:-[a-z]+)*'
-        return re.sub(pattern, lambda found: names.get(found[0], found[0]), message)
+    def _option_names(self) -> dict[str, str]:
+        """What an error is to call each of the program's options."""
+        names = {flag.removeprefix("--"): name for name, flag in self._flag_names().items()}
+        names |= {name: name for name in ("budget", "categorical", "ignore", "out")}
+        names |= {"seed": "random_state", "from": "warm_start", "weight": "sample_weight", "target": "y"}
+        names |= {"class": "label", "task classification": "WarmchainClassifier"}
+        return names | {"task regression": "WarmchainRegressor"}
+
+    def _in_arguments(self, note: str) -> str:
+        """A note is kept with the run, in the command line's words: add which arguments its flags are."""
+        words = " ".join(word.strip("`().,;:").partition("=")[0] for word in note.split()) + " "
+        named = [f"--{flag} is {name}" for flag, name in self._option_names().items() if f"--{flag} " in words]
+        return f"{note} (in Python, {', '.join(named)})" if named else note
 
 
 def flags_of(values: dict[str, Any]) -> list[str]:

@@ -47,11 +47,16 @@ class Pipe:
     def alive(self) -> bool:
         return self.close.alive and self._process.poll() is None
 
-    def run(self, arguments: Sequence[str], tables: Mapping[str, list[Column]], listen: Listener) -> str:
-        """Return a command's output, and give listen each line that it says on the way. A table's name is its path."""
+    def run(
+        self, arguments: Sequence[str], tables: Mapping[str, list[Column]], listen: Listener, names: Mapping[str, str]
+    ) -> str:
+        """Return a command's output, and give listen each line that it says on the way.
+
+        A table's name is its path. names has what an error is to call each option.
+        """
         error: list[str] = []
         try:
-            self._send({"args": arguments, "tables": tables})
+            self._send({"args": arguments, "tables": tables, "names": names})
             while "status" not in (reply := self._receive()):
                 note = reply.get("note", "")
                 if error or note.startswith(_ERROR_PREFIX):

@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 const (
@@ -59,7 +61,7 @@ type ticket struct {
 func (t *ticket) holdBody(size int64, whole bool) error {
 	if size > t.bodyLimit {
 		return refuse(http.StatusRequestEntityTooLarge,
-			"the body is over %d bytes: send fewer rows at a time, or raise the server's --max-body-bytes", t.bodyLimit)
+			"the body is over %d bytes: send fewer rows at a time, or raise the server's %s", t.bodyLimit, fault.Option("max-body-bytes"))
 	}
 	if t.lane = t.small; size > smallBody {
 		// Bodies that took their room bit by bit could all be refused halfway.

@@ -20,7 +20,7 @@ func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 	}
 	layout, err := h.engine.NewLayout(r.Asked)
 	if err != nil {
-		return nil, inParameters(err)
+		return nil, err
 	}
 	var keys [][]byte
 	rowBytes, labelBytes := 0, 0
@@ -79,7 +79,7 @@ func appendString(out []byte, text string) []byte {
 func (h *handler) answerCSV(ctx context.Context, r *request) ([]byte, error) {
 	layout, err := h.engine.NewLayout(r.Asked)
 	if err != nil {
-		return nil, inParameters(err)
+		return nil, err
 	}
 	r.read.Format = "csv"
 	reader, err := table.NewReader("the body", bytes.NewReader(r.body), r.read)

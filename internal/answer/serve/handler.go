@@ -134,10 +134,10 @@ func (h *handler) explain(err error) refusal {
 	}
 	switch {
 	case fault.IsInput(err):
-		return refusal{http.StatusBadRequest, err.Error()}
+		return refusal{http.StatusBadRequest, fault.Spell(err, parameterOf)}
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return refusal{http.StatusServiceUnavailable,
-			fmt.Sprintf("the answer was not ready within %v: send fewer rows, try again later, or raise the server's --timeout", h.Timeout)}
+			fmt.Sprintf("the answer was not ready within %v: send fewer rows, try again later, or raise the server's %s", h.Timeout, fault.Option("timeout"))}
 	}
 	return refusal{http.StatusInternalServerError, err.Error()}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,9 @@ type request struct {
 	// holdAnswer makes room for an answer of some size, or refuses it.
 	holdAnswer func(size int) error
 }
+
+// askedParameters are the query parameters, and the keys of a JSON body, that say what to compute.
+var askedParameters = []string{"quantiles", "samples", "above", "simulate", "seed", "threshold"}
 
 // csvParameter is a query parameter that only a CSV body takes.
 type csvParameter struct {
@@ -74,7 +76,7 @@ func (r *request) set(name, value string, isCSV bool) (err error) {
 		return err
 	case "above":
 		r.Above, err = predict.ParseAbove(value)
-		return inParameters(err)
+		return err
 	case "samples":
 		r.Samples, err = strconv.Atoi(value)
 		return wanted("a whole number")
@@ -97,19 +99,21 @@ func (r *request) set(name, value string, isCSV bool) (err error) {
 		}
 		names = append(names, parameter.name)
 	}
-	return fault.Input("the query parameter %s is not known here: use quantiles, samples, above, simulate, seed or threshold or, with a %s body, %s",
-		cell.Quote(name), csvType, strings.Join(names, ", "))
+	return fault.Input("the query parameter %s is not known here: use %s or, with a %s body, %s",
+		cell.Quote(name), strings.Join(askedParameters, ", "), csvType, strings.Join(names, ", "))
 }
 
-// flagName matches the flags that a refusal of what was asked can name.
-var flagName = regexp.MustCompile(`--(above|simulate|threshold)\b`)
-
-// inParameters words such a refusal for a client, who has no flags.
-func inParameters(err error) error {
-	if err == nil {
-		return nil
+// parameterOf spells an option for a client, who has no flags.
+func parameterOf(option fault.Option) string {
+	name := strings.ReplaceAll(string(option), "-", "_")
+	switch {
+	case option == "encoding":
+		return "the Content-Type's charset"
+	case slices.Contains(askedParameters, name),
+		slices.ContainsFunc(new(request).csvParameters(), func(p csvParameter) bool { return p.name == name }):
+		return name
 	}
-	return fault.Input("%s", flagName.ReplaceAllString(err.Error(), "$1"))
+	return ""
 }
 
 func (r *request) decodeJSON() error {

@@ -9,22 +9,26 @@ import (
 // ErrInput matches, through errors.Is, every error made by Input.
 var ErrInput = errors.New("bad input")
 
-// inputError keeps its parts, so that each front end can word it.
-type inputError struct {
+// phrased keeps its parts, so that each front end can word it.
+type phrased struct {
 	error
 	format Phrase
 	args   []any
+	input  bool
 }
 
-func (e *inputError) Unwrap() error        { return e.error }
-func (e *inputError) Is(target error) bool { return target == ErrInput }
+func (e *phrased) Unwrap() error        { return e.error }
+func (e *phrased) Is(target error) bool { return e.input && target == ErrInput }
 
-// Input formats an error, as fmt.Errorf does, and marks it as caused by a file or an option.
-// The format names options as any Phrase does. Arguments that are an Option, a Phrase or an error keep their options.
-func Input(format string, args ...any) error {
-	e := &inputError{format: Phrase(format), args: args}
-	e.error = fmt.Errorf(Phrase(format).String(), args...)
-	return e
+// Errorf is fmt.Errorf with a format that names options, as any Phrase does.
+// Arguments that are an Option, a Phrase or an error keep their options.
+func Errorf(format string, args ...any) error { return newPhrased(false, format, args...) }
+
+// Input is Errorf for an error that a file or an option caused.
+func Input(format string, args ...any) error { return newPhrased(true, format, args...) }
+
+func newPhrased(input bool, format string, args ...any) error {
+	return &phrased{fmt.Errorf(Phrase(format).String(), args...), Phrase(format), args, input}
 }
 
 // IsInput reports whether err, or an error that it wraps, came from Input.
