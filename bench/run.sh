@@ -58,7 +58,7 @@ done
 python=$("$bench/peers-env.sh")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-(cd "$bench/.." && go build -o "$work/" ./cmd/warmchain ./bench/probe ./bench/costs)
+(cd "$bench/.." && go build -o "$work/" ./cmd/warmchain ./bench/peers/probe ./bench/speed/costs)
 export PATH=$work:$PATH JAX_PLATFORMS=cpu PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
 
 two=$("$python" -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')

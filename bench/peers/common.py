@@ -25,7 +25,7 @@ def generate(rows: int, features: int, seed: int = 0) -> tuple[Floats, Floats]:
 
 
 def probe(operation: str, **request: object) -> dict[str, Any]:
-    """Run one operation of bench/probe, which bench/run.sh puts on PATH."""
+    """Run one operation of bench/peers/probe, which bench/run.sh puts on PATH."""
     text = json.dumps(request, default=lambda array: array.ravel().tolist())
     done = subprocess.run(["probe", operation], input=text, stdout=subprocess.PIPE, text=True, check=True)
     reply: dict[str, Any] = json.loads(done.stdout)
@@ -61,7 +61,7 @@ class Problem:
         return layers
 
     def ours(self, operation: str, **request: object) -> dict[str, Any]:
-        """Run one operation of bench/probe on this problem."""
+        """Run one operation of bench/peers/probe on this problem."""
         spec = {
             "inputs": self.x.shape[1],
             "hidden": self.hidden,

@@ -1,5 +1,5 @@
 // Package envelope is the envelope of every file that warmchain writes for itself to read:
-// a kind, a version, a JSON header, named arrays and a checksum. docs/formats.md gives the layout.
+// a kind, a version, a JSON header, named arrays and a checksum. docs/internals/formats.md gives the layout.
 package envelope
 
 import (

@@ -1,4 +1,4 @@
-// Package rundir stores the records of a run in its folder. docs/formats.md gives the layout.
+// Package rundir stores the records of a run in its folder. docs/internals/formats.md gives the layout.
 package rundir
 
 import (

@@ -1,7 +1,7 @@
 // Package kernel runs a network forwards and backwards over tiles of rows, in float32.
 //
 // The driver (pass.go) is plain Go. It calls a small set of routines, which exist once in Go
-// (twin*.go) and once for each instruction set. docs/kernel.md explains the design.
+// (twin*.go) and once for each instruction set. docs/internals/kernel.md explains the design.
 package kernel
 
 import "os"

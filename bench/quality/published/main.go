@@ -1,6 +1,6 @@
-// Command accuracy reruns the tables of docs/accuracy.md.
+// Command accuracy reruns the tables of docs/benchmarks/accuracy.md.
 //
-//	go run ./bench/accuracy -data FOLDER scores|ensembles|selection|starts
+//	go run ./bench/quality/published -data FOLDER scores|ensembles|selection|starts
 //
 // The folder holds the data sets that the page lists.
 package main

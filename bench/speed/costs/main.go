@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/warmchain/warmchain/bench/sampling"
+	"github.com/warmchain/warmchain/bench/speed/sampling"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/speed"

@@ -2,7 +2,7 @@
 
 // Command refit compares fit --from with a fresh fit, when a table has gained a tenth more rows.
 //
-//	go run ./bench/refit [-seeds N] [-effort F] TRAIN,TEST,TARGET...
+//	go run ./bench/quality/refit [-seeds N] [-effort F] TRAIN,TEST,TARGET...
 //
 // TRAIN is a CSV file with a header and one row on each line. The earlier run gets ten of every eleven of its rows.
 package main

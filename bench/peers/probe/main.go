@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/warmchain/warmchain/bench/sampling"
+	"github.com/warmchain/warmchain/bench/speed/sampling"
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/mlp"

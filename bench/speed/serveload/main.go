@@ -1,7 +1,7 @@
 // Command serveload measures the server of a model: latency for one client, then throughput,
 // latency and memory under many. Each request is one row of JSON, and each answer is checked.
 //
-//	go run ./bench/serveload MODEL
+//	go run ./bench/speed/serveload MODEL
 //
 // It starts its own server on loopback, in this process, so the clients share its cores and memory.
 package main

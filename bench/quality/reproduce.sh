@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
   cat <<'END'
-usage: bench/reproduce.sh DATA OUT [PART...]
+usage: bench/quality/reproduce.sh DATA OUT [PART...]
 
   bike-nuts      32 NUTS runs of 100 + 200 steps
   protein-nuts   16 NUTS runs of 100 + 100 steps
@@ -56,7 +56,7 @@ mkdir -p "$out"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 warmchain=${WARMCHAIN:-$work/warmchain}
-[[ -n ${WARMCHAIN-} ]] || (cd "$(dirname "$0")/.." && go build -o "$warmchain" ./cmd/warmchain)
+[[ -n ${WARMCHAIN-} ]] || (cd "$(dirname "$0")/../.." && go build -o "$warmchain" ./cmd/warmchain)
 
 for part; do
   plan "$part"

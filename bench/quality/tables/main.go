@@ -1,6 +1,6 @@
-// Command tables reruns the figures on real tables in docs/accuracy.md.
+// Command tables reruns the figures on real tables in docs/benchmarks/accuracy.md.
 //
-//	go run ./bench/tables -folder FOLDER -binary WARMCHAIN scores|ablations|idle|levels
+//	go run ./bench/quality/tables -folder FOLDER -binary WARMCHAIN scores|ablations|idle|levels
 //
 // Package suite describes the folder.
 package main

@@ -1,7 +1,7 @@
 // Command questions reruns the figures of docs/explain.md and docs/suggest.md.
 //
-//	go run ./bench/questions -train FILE -test FILE -target COL explain
-//	go run ./bench/questions max|learn TABLE...
+//	go run ./bench/quality/questions -train FILE -test FILE -target COL explain
+//	go run ./bench/quality/questions max|learn TABLE...
 //
 // The target of each TABLE is its last column.
 package main
