@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
@@ -92,7 +93,7 @@ func (in *field) readValue(value cell.Value) reading {
 }
 
 func (in *field) errorIn(record table.Record, problem string) error {
-	return place{in.source, in.Name}.errorAt(example{record.Line, record.Fields[in.at]}, "%s", problem)
+	return place{in.source, in.Name}.errorAt(example{record.Line, record.Fields[in.at]}, "%s", fault.Phrase(problem))
 }
 
 // remember keeps the doubt with the lowest line, in whatever order the records come.
@@ -112,5 +113,5 @@ func (in *field) warnings() []string {
 	if in.doubt == "" {
 		return nil
 	}
-	return []string{place{in.source, in.Name}.errorAt(in.first, "%s", in.doubt).Error()}
+	return []string{place{in.source, in.Name}.errorAt(in.first, "%s", fault.Phrase(in.doubt)).Error()}
 }

@@ -90,7 +90,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 	if err := b.keepUsable(); err != nil {
 		return err
 	}
-	return cmp.Or(f.chooseTask(), f.checkComplete(r.group, "--group"), f.checkComplete(r.time, "--time"))
+	return cmp.Or(f.chooseTask(), f.checkComplete(r.group, "group"), f.checkComplete(r.time, "time"))
 }
 
 func (f *Frame) load(ctx context.Context, b *body, reader *table.Reader) error {
@@ -105,7 +105,7 @@ func (f *Frame) load(ctx context.Context, b *body, reader *table.Reader) error {
 }
 
 // kindOf types column i for its role, and says what else a user can do about a cell of another kind.
-func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
+func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 	column := f.data.columns[i]
 	if i == f.roles.weight {
 		return kindNumber, "", nil
@@ -121,12 +121,12 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	case i == f.roles.exposure:
 		return kindNumber, "", nil
 	case i != f.roles.target:
-		return kind, "; if the column holds labels, name it in --categorical", err
+		return kind, "; if the column holds labels, name it in {categorical}", err
 	case kind == kindDate && column.counts[cell.Date] == 0:
 		kind = kindNumber // a target such as 20240131 is taken as it stands
 	case kind == kindDate || kind == kindClock:
 		return "", "", column.errorAt(column.firstOfKind[kind.cells()],
-			"is a date or time, which cannot be the target: convert it to a number, or give --task classification")
+			"is a date or time, which cannot be the target: convert it to a number, or give {task classification}")
 	case kind == kindDuration:
 		if clock, _ := column.clockMeaning(); clock == eitherFirst { // settle reports the error
 			return "", "", column.errorAt(column.firstOfForm[cell.EitherScale], eitherClock)
@@ -136,7 +136,7 @@ func (f *Frame) kindOf(i int) (kind Kind, advice string, err error) {
 	case kind == kindCategory && f.task == Regression:
 		kind = kindNumber
 	}
-	return kind, "; if the target holds classes, give --task classification", err
+	return kind, "; if the target holds classes, give {task classification}", err
 }
 
 // chooseTask makes a target of text, or with two values, a classification.
@@ -191,7 +191,7 @@ func distinctValues(s *store, rows []int32, most int) map[float64]bool {
 	return values
 }
 
-func (f *Frame) checkComplete(i int, flag string) error {
+func (f *Frame) checkComplete(i int, role fault.Option) error {
 	if i < 0 {
 		return nil
 	}
@@ -199,7 +199,7 @@ func (f *Frame) checkComplete(i int, flag string) error {
 	for _, row := range f.data.rows {
 		if math.IsNaN(column.at(row)) {
 			return fault.Input("%s, line %d, column %s: the value is missing, and %s needs one in every row: fill it in or remove the row",
-				column.source, f.data.line(row), cell.Quote(column.name), flag)
+				column.source, f.data.line(row), cell.Quote(column.name), role)
 		}
 	}
 	return nil
@@ -267,7 +267,7 @@ func (b *body) settleLike(order string) (err error) {
 	return b.keepUsable()
 }
 
-const timeAdvice = "; --time needs dates or numbers"
+const timeAdvice = "; {time} needs dates or numbers"
 
 // timeKind takes labels for dates, so that settle reports the first of them.
 func (s *store) timeKind() (Kind, error) {

@@ -111,7 +111,7 @@ func (b *body) add(record table.Record) error {
 // conventions gathers what the columns of numbers show about the file's decimal mark.
 func (b *body) conventions() conventions {
 	c := conventions{dialect: b.dialect, file: b.dialect.Seen,
-		orderAdvice: "say which with --date-order dmy (day first) or --date-order mdy (month first)"}
+		orderAdvice: "say which with {date-order dmy} (day first) or {date-order mdy} (month first)"}
 	for _, column := range b.columns {
 		if column != nil && column.counts[cell.Text] == 0 {
 			c.file |= column.seen

@@ -122,7 +122,7 @@ func (x index) find(name string) (int, error) {
 }
 
 // require is find for a column that must be there; why completes "which …".
-func (x index) require(name, why string) (int, error) {
+func (x index) require(name string, why fault.Phrase) (int, error) {
 	at, err := x.find(name)
 	if err == nil && at < 0 {
 		err = x.absent(name, why)
@@ -130,20 +130,20 @@ func (x index) require(name, why string) (int, error) {
 	return at, err
 }
 
-func (h heading) absent(name, why string) error {
+func (h heading) absent(name string, why fault.Phrase) error {
 	if h.leftOut != nil && h.leftOut(name) != "" {
 		return fault.Input("%s: column %s, which %s, was left out: %s", h.source, cell.Quote(name), why, h.leftOut(name))
 	}
-	columns := list(h.names, 20)
+	columns, advice := list(h.names, 20), fault.Phrase("")
 	switch {
 	case h.dialect.NoHeader && len(h.names) > 0:
-		columns = h.names[0] + " to " + h.names[len(h.names)-1] + ", as it seems to have no header (if it has one, give --header yes)"
+		columns, advice = h.names[0]+" to "+h.names[len(h.names)-1], ", as it seems to have no header (if it has one, give {header yes})"
 	case h.dialect.Separator != "" && len(h.names) == 1:
-		columns += " (if it has more, give --separator; if it has no header, --header no)"
+		advice = " (if it has more, give {separator}; if it has no header, {header no})"
 	case h.dialect.NotUnicode:
-		columns += " (read as " + h.dialect.Encoding + ": if they are garbled, give --encoding)"
+		columns, advice = columns+" (read as "+h.dialect.Encoding, ": if they are garbled, give {encoding})"
 	}
-	return fault.Input("%s has no column %s, which %s. Its columns are %s", h.source, cell.Quote(name), why, columns)
+	return fault.Input("%s has no column %s, which %s. Its columns are %s%s", h.source, cell.Quote(name), why, columns, advice)
 }
 
 // list quotes the first few of some names.
@@ -177,48 +177,51 @@ func (x index) roles(o Options) (roles, error) {
 		return r, fault.Input("name the column to predict with {target}. The columns of %s are %s", x.source, list(x.names, 20))
 	}
 	var err error
-	if r.ignored, err = x.mark(o.Ignore, "--ignore"); err != nil {
+	if r.ignored, err = x.mark(o.Ignore, "ignore"); err != nil {
 		return r, err
 	}
-	if r.categorical, err = x.mark(o.Categorical, "--categorical"); err != nil {
+	if r.categorical, err = x.mark(o.Categorical, "categorical"); err != nil {
 		return r, err
 	}
-	taken := map[int]string{}
+	taken := map[int]fault.Option{}
 	for _, role := range []struct {
-		at         *int
-		name, flag string
+		at     *int
+		name   string
+		option fault.Option
 	}{
-		{&r.target, o.Target, "--target"}, {&r.weight, o.Weight, "--weight"}, {&r.exposure, o.Exposure, "--exposure"},
-		{&r.group, o.Group, "--group"}, {&r.time, o.Time, "--time"},
+		{&r.target, o.Target, "target"}, {&r.weight, o.Weight, "weight"}, {&r.exposure, o.Exposure, "exposure"},
+		{&r.group, o.Group, "group"}, {&r.time, o.Time, "time"},
 	} {
 		if *role.at = -1; role.name == "" {
 			continue
 		}
-		at, err := x.require(role.name, role.flag+" names")
+		at, err := x.require(role.name, namedBy(role.option))
 		if err != nil {
 			return r, err
 		}
 		other := taken[at]
 		switch {
-		case role.flag == "--target" && r.ignored[at]:
-			other = "--ignore"
-		case r.categorical[at] && role.flag != "--target" && role.flag != "--group":
-			other = "--categorical"
+		case role.option == "target" && r.ignored[at]:
+			other = "ignore"
+		case r.categorical[at] && role.option != "target" && role.option != "group":
+			other = "categorical"
 		}
 		if other != "" {
-			return r, fault.Input("%s and %s both name column %s: take it out of one", other, role.flag, cell.Quote(role.name))
+			return r, fault.Input("%s and %s both name column %s: take it out of one", other, role.option, cell.Quote(role.name))
 		}
-		*role.at, taken[at] = at, role.flag
+		*role.at, taken[at] = at, role.option
 	}
 	return r, nil
 }
 
-func (x index) mark(names []string, flag string) ([]bool, error) {
+func namedBy(option fault.Option) fault.Phrase { return "{" + fault.Phrase(option) + "} names" }
+
+func (x index) mark(names []string, option fault.Option) ([]bool, error) {
 	marked := make([]bool, len(x.names))
 	for _, name := range slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cell.Clean(name) == "" }) {
 		found := x.matches(name)
 		if found == nil {
-			return nil, x.absent(name, flag+" names")
+			return nil, x.absent(name, namedBy(option))
 		}
 		for _, at := range found {
 			marked[at] = true

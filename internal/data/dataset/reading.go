@@ -11,7 +11,7 @@ import (
 )
 
 // reading is a new cell as a number. A doubt says what was assumed, and a problem why there is no number.
-// Both continue a sentence that starts with the cell's text.
+// Both continue a sentence that starts with the cell's text, and name options as a fault.Phrase does.
 type reading struct {
 	number         float64
 	doubt, problem string
@@ -55,7 +55,7 @@ func (in *field) withMark(v cell.Value, alone reading) reading {
 	if v.Form != cell.EitherDot && v.Form != cell.EitherComma {
 		if in.contradicts.Has(v.Form) {
 			alone.problem = "has another decimal mark than the training file, whose mark was assumed for the rows above: " +
-				"give --decimal point or --decimal comma"
+				"give {decimal point} or {decimal comma}"
 		}
 		return alone
 	}
@@ -80,7 +80,7 @@ func (in *field) withMark(v cell.Value, alone reading) reading {
 	if sure && in.sized(number) || !in.sized(other) {
 		return reading{number: number}
 	}
-	return reading{number: number, doubt: fmt.Sprintf("was read as %s, but could be %s: say which with --decimal point or --decimal comma",
+	return reading{number: number, doubt: fmt.Sprintf("was read as %s, but could be %s: say which with {decimal point} or {decimal comma}",
 		in.spell(number), in.spell(other))}
 }
 

@@ -36,7 +36,7 @@ func (s *Schema) ReadRefit(ctx context.Context, data, test *table.Reader, option
 	if f.data, err = q.read(ctx, data, options, true); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(q.checkClasses(), f.checkComplete(roles.group, "--group"), f.checkComplete(roles.time, "--time")); err != nil {
+	if err := cmp.Or(q.checkClasses(), f.checkComplete(roles.group, "group"), f.checkComplete(roles.time, "time")); err != nil {
 		return nil, err
 	}
 	if test != nil {
@@ -62,23 +62,23 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	r = roles{
 		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
 	}
-	differs := func(flag, value string) error {
+	differs := func(flag fault.Option, value string) error {
 		return fault.Input("%s %s is not how the run of {from} was fitted, and its columns keep their uses: drop %[1]s, or drop {from}", flag, cell.Quote(value))
 	}
 	for _, role := range []struct {
-		flag  string
+		flag  fault.Option
 		given []string
 		holds func(at int) bool
 	}{
-		{"--target", []string{o.Target}, func(at int) bool { return at == r.target }},
-		{"--weight", []string{o.Weight}, func(at int) bool { return at >= 0 && at == r.weight }},
-		{"--exposure", []string{o.Exposure}, func(at int) bool { return at >= 0 && at == r.exposure }},
-		{"--group", []string{o.Group}, func(at int) bool { return at >= 0 && at == r.group }},
-		{"--time", []string{o.Time}, func(at int) bool {
+		{"target", []string{o.Target}, func(at int) bool { return at == r.target }},
+		{"weight", []string{o.Weight}, func(at int) bool { return at >= 0 && at == r.weight }},
+		{"exposure", []string{o.Exposure}, func(at int) bool { return at >= 0 && at == r.exposure }},
+		{"group", []string{o.Group}, func(at int) bool { return at >= 0 && at == r.group }},
+		{"time", []string{o.Time}, func(at int) bool {
 			return at >= 0 && r.group < 0 && slices.Contains([]Kind{kindNumber, kindDate, kindClock, kindDuration, kindIgnored}, s.Columns[at].Kind)
 		}},
-		{"--ignore", o.Ignore, func(at int) bool { return at < 0 || at != r.target && s.Columns[at].width() == 0 }},
-		{"--categorical", o.Categorical, func(at int) bool {
+		{"ignore", o.Ignore, func(at int) bool { return at < 0 || at != r.target && s.Columns[at].width() == 0 }},
+		{"categorical", o.Categorical, func(at int) bool {
 			return at < 0 || s.Columns[at].Kind == kindCategory || s.Columns[at].width() == 0 && (at != r.target || s.Task == Classification)
 		}},
 	} {
@@ -89,7 +89,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 		}
 	}
 	if cmp.Or(o.Task, s.Task) != s.Task {
-		return r, differs("--task", string(o.Task))
+		return r, differs("task", string(o.Task))
 	}
 	if o.Time != "" {
 		r.time, err = names.find(o.Time)
@@ -123,7 +123,7 @@ func (q *Refit) read(ctx context.Context, reader *table.Reader, options Options,
 		case in.at < 0 && i == r.weight && !toSplit:
 			continue
 		case in.at < 0:
-			return nil, names.absent(column.Name, "the run of --from has")
+			return nil, names.absent(column.Name, "the run of {from} has")
 		}
 		b.track(i, in.at, !measured && i != r.time)
 		stored := b.columns[i]
@@ -161,7 +161,7 @@ func (q *Refit) checkClasses() error {
 	for _, row := range b.rows {
 		if code := int(b.target.at(row)); classes[code] == unseenLevel {
 			return b.target.errorAt(example{b.line(row), b.target.labels[code]},
-				"is a class that the run of --from does not have (it has %s): correct the label, or drop --from", list(q.earlier.Classes, 10))
+				"is a class that the run of {from} does not have (it has %s): correct the label, or drop {from}", list(q.earlier.Classes, 10))
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
@@ -61,7 +62,7 @@ func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 	}
 	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) {
 		return "", s.errorAt(s.firstOfKind[cell.Text], "and most other values look like numbers or dates that cannot be read: "+
-			"remove any unit and write dates as 2024-01-31, or name the column in --categorical or --ignore")
+			"remove any unit and write dates as 2024-01-31, or name the column in {categorical} or {ignore}")
 	}
 	return kindCategory, nil
 }
@@ -162,13 +163,13 @@ func (c conventions) number(v cell.Value) (number float64, problem string) {
 	case cell.DecimalPoint, cell.DecimalComma:
 		typed := c.dialect.Separator == ""
 		if c.dialect.Decimal == "." && v.Form == cell.DecimalComma || c.dialect.Decimal == "," && v.Form == cell.DecimalPoint && !typed {
-			return 0, "does not have the decimal mark that --decimal gives: correct one of them"
+			return 0, "does not have the decimal mark that {decimal} gives: correct one of them"
 		}
 	case cell.EitherDot, cell.EitherComma:
 		switch c.dialect.DecimalMark(v.Form, c.column, c.file) {
 		case "":
 			return 0, "could be " + cell.FormatNumber(v.Number) + " or " + cell.FormatNumber(v.Other()) +
-				": say which with --decimal point or --decimal comma, or write it without a thousands mark"
+				": say which with {decimal point} or {decimal comma}, or write it without a thousands mark"
 		case ",":
 			return v.Other(), ""
 		}
@@ -209,7 +210,7 @@ func (s *store) shownOrder() string {
 }
 
 // settle makes every cell a value of one kind, or reports the first that cannot be. advice ends that report.
-func (s *store) settle(kind Kind, c conventions, advice string) error {
+func (s *store) settle(kind Kind, c conventions, advice fault.Phrase) error {
 	s.kind, c.column = kind, s.seen
 	defer func() { s.tags, s.codes, s.labelLines = chunked[tag]{}, nil, nil }()
 	if kind == kindCategory {
@@ -240,7 +241,7 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 		} else if v.Kind == cell.Missing {
 			*stored = math.NaN()
 		} else if number, problem := c.number(asKind(kind, v)); problem != "" {
-			return s.errorAt(s.firstOfForm[v.Form], "%s", problem)
+			return s.errorAt(s.firstOfForm[v.Form], "%s", fault.Phrase(problem))
 		} else {
 			*stored = number
 		}
@@ -249,7 +250,7 @@ func (s *store) settle(kind Kind, c conventions, advice string) error {
 	return nil
 }
 
-func (s *store) checkCells(advice string) error {
+func (s *store) checkCells(advice fault.Phrase) error {
 	var stray example
 	for kind := cell.Number; kind < cell.Kinds; kind++ {
 		allowed := s.kind.holds(kind) || kind == cell.Text && s.kind == kindBoolean && s.isBoolean() ||

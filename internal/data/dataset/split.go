@@ -23,7 +23,7 @@ func (s Split) check() error {
 	for i, size := range []float64{s.TestSize, s.ValidationSize} {
 		if !(size >= 0 && size <= maxRows) || size > 1 && size != math.Trunc(size) {
 			return fault.Input("%s %v is not a size: give a whole number of rows, a fraction below 1, or 0 for none",
-				[]string{"--test-size", "--val-size"}[i], size)
+				[]fault.Option{"test-size", "val-size"}[i], size)
 		}
 	}
 	if s.TestSize < 1 && s.ValidationSize < 1 && s.TestSize+s.ValidationSize >= 1 {
@@ -48,7 +48,7 @@ func (f *Frame) Split(split Split) (*Dataset, error) {
 		return nil, err
 	}
 	training := func(n int) int { return n - rowsFor(split.TestSize, n) - rowsFor(split.ValidationSize, n) }
-	if err := f.checkEnough(training, "lower --test-size and --val-size"); err != nil {
+	if err := f.checkEnough(training, "lower {test-size} and {val-size}"); err != nil {
 		return nil, err
 	}
 	units := f.holdOutOrder(f.units(), split.Seed, "split")
@@ -84,7 +84,7 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 		}
 		return rest - rowsFor(split.ValidationSize, rest)
 	}
-	if err := f.checkEnough(training, "change --folds or lower --val-size"); err != nil {
+	if err := f.checkEnough(training, "change {folds} or lower {val-size}"); err != nil {
 		return nil, err
 	}
 	var test, rest []unit
@@ -100,7 +100,7 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 }
 
 // checkEnough says how many rows are needed, if there are too few. training gives the training rows among n.
-func (f *Frame) checkEnough(training func(n int) int, advice string) error {
+func (f *Frame) checkEnough(training func(n int) int, advice fault.Phrase) error {
 	if training(f.Rows()) >= minTrainRows {
 		return nil
 	}

@@ -219,7 +219,7 @@ func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.
 func (e lineError) Unwrap() error { return e.problem }
 
 func errorAt(line int, format string, args ...any) error {
-	return lineError{line, fmt.Errorf(format, args...)}
+	return lineError{line, fault.Errorf(format, args...)}
 }
 
 // explain names the table in an error and marks it as the input's.

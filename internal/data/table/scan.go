@@ -105,7 +105,7 @@ func lineEnd(chunk []byte) int {
 func (s *scanner) finishLine() ([]byte, error) {
 	s.line++
 	if !utf8.Valid(s.raw) {
-		return nil, errorAt(s.line, "the text is not UTF-8: name its encoding with --encoding, or save the whole file as UTF-8")
+		return nil, errorAt(s.line, "the text is not UTF-8: name its encoding with {encoding}, or save the whole file as UTF-8")
 	}
 	return bytes.TrimPrefix(s.raw, []byte("\ufeff")), nil
 }

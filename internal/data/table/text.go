@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 // startText works out the separator and layout of delimited text from its first lines.
@@ -50,8 +52,8 @@ func checkIsTable(sample []byte) error {
 	}
 	switch {
 	case controls > 4+len(sample)/16:
-		return errors.New("this is not text, Parquet or xlsx: save the table in one of those forms, " +
-			"or set --encoding, which UTF-16 needs if it has no byte-order mark")
+		return fault.Errorf("this is not text, Parquet or xlsx: save the table in one of those forms, " +
+			"or set {encoding}, which UTF-16 needs if it has no byte-order mark")
 	case otherText.Match(sample):
 		return errors.New("this is JSON, XML or HTML, which cannot be read: save the table as CSV, Parquet or xlsx")
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
@@ -178,5 +179,5 @@ func (b *book) sheetsToTry(wanted string) ([]sheetEntry, error) {
 	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
 		return b.sheets[n-1 : n], nil
 	}
-	return nil, fmt.Errorf("there is no sheet %s: give --sheet one of %q", cell.Quote(wanted), names)
+	return nil, fault.Errorf("there is no sheet %s: give {sheet} one of %q", cell.Quote(wanted), names)
 }
