@@ -64,8 +64,8 @@ func (p *Part) Features(row int, out []float64) {
 	}
 }
 
-// assemble makes the parts, with the schema that learn takes from the training rows.
-func (f *Frame) assemble(train, validation, test []unit, split Split, learn func(*Dataset, []int32) error) (*Dataset, error) {
+// Assemble makes the parts, with the schema that learn takes from the training rows.
+func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func(*Dataset, []int32) error) (*Dataset, error) {
 	if size(train) < minTrainRows || split.TestSize > 0 && len(test) == 0 || split.ValidationSize > 0 && len(validation) == 0 {
 		return nil, fault.Input("%s: the split has %s to share, which cannot fill the held-out parts and leave %d rows for training: "+
 			"add rows, or lower {test-size}, {val-size} or {folds}", f.data.source, f.countUnits(len(train)+len(validation)+len(test)), minTrainRows)

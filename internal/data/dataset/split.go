@@ -51,11 +51,11 @@ func (f *Frame) Split(split Split) (*Dataset, error) {
 	if err := f.checkEnough(training, "lower {test-size} and {val-size}"); err != nil {
 		return nil, err
 	}
-	units := f.holdOutOrder(f.units(), split.Seed, "split")
+	units := f.HoldOutOrder(f.Units(), split.Seed, "split")
 	validationRows := rowsFor(split.ValidationSize, f.Rows())
-	test, units := take(units, rowsFor(split.TestSize, f.Rows()), 1+min(validationRows, 1))
-	validation, units := take(units, validationRows, 1)
-	return f.assemble(units, validation, test, split, f.learn)
+	test, units := Take(units, rowsFor(split.TestSize, f.Rows()), 1+min(validationRows, 1))
+	validation, units := Take(units, validationRows, 1)
+	return f.Assemble(units, validation, test, split, f.learn)
 }
 
 // Fold makes fold k of folds, counted from 0, the test part, and cuts the validation part from the rest.
@@ -73,7 +73,7 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	if err := split.check(); err != nil {
 		return nil, err
 	}
-	units, byTime := f.units(), f.roles.time >= 0
+	units, byTime := f.Units(), f.roles.time >= 0
 	if len(units) < folds || byTime && len(units) == folds {
 		return nil, fault.Input("%s has %s, too few for %d folds: lower {folds}", f.data.source, f.countUnits(len(units)), folds)
 	}
@@ -87,16 +87,16 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	if err := f.checkEnough(training, "change {folds} or lower {val-size}"); err != nil {
 		return nil, err
 	}
-	var test, rest []unit
+	var test, rest []Unit
 	if byTime {
 		test, rest = period(units, k, folds)
 	} else {
 		test, rest = f.deal(units, k, folds, split.Seed)
 	}
-	rest = f.holdOutOrder(rest, split.Seed, "fold validation", k)
-	validation, rest := take(rest, rowsFor(split.ValidationSize, size(rest)), 1)
+	rest = f.HoldOutOrder(rest, split.Seed, "fold validation", k)
+	validation, rest := Take(rest, rowsFor(split.ValidationSize, size(rest)), 1)
 	split.TestSize = 1
-	return f.assemble(rest, validation, test, split, f.learn)
+	return f.Assemble(rest, validation, test, split, f.learn)
 }
 
 // checkEnough says how many rows are needed, if there are too few. training gives the training rows among n.
@@ -115,10 +115,10 @@ func (f *Frame) checkEnough(training func(n int) int, advice fault.Phrase) error
 		f.data.source, count(f.Rows(), "usable row"), needed, minTrainRows, advice)
 }
 
-// unit is rows that stay together: a group, the rows of one moment, or a single row.
-type unit []int32
+// Unit is rows that stay together: a group, the rows of one moment, or a single row.
+type Unit []int32
 
-func size(units []unit) int {
+func size(units []Unit) int {
 	n := 0
 	for _, u := range units {
 		n += len(u)
@@ -126,7 +126,7 @@ func size(units []unit) int {
 	return n
 }
 
-func flatten(units []unit) []int32 {
+func flatten(units []Unit) []int32 {
 	rows := make([]int32, 0, size(units))
 	for _, u := range units {
 		rows = append(rows, u...)
@@ -135,8 +135,8 @@ func flatten(units []unit) []int32 {
 	return rows
 }
 
-// units cuts the rows into units: in order of time if there is a time column, else of first appearance.
-func (f *Frame) units() []unit {
+// Units cuts the rows into units: in order of time if there is a time column, else of first appearance.
+func (f *Frame) Units() []Unit {
 	rows := f.data.rows
 	together := func(int32, int32) bool { return false }
 	if at := max(f.roles.group, f.roles.time); at >= 0 {
@@ -145,7 +145,7 @@ func (f *Frame) units() []unit {
 		slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(key.at(a), key.at(b)), cmp.Compare(a, b)) })
 		together = func(a, b int32) bool { return key.at(a) == key.at(b) }
 	}
-	units, start := make([]unit, 0, len(rows)), 0
+	units, start := make([]Unit, 0, len(rows)), 0
 	for end := 1; end <= len(rows); end++ {
 		if end == len(rows) || !together(rows[start], rows[end]) {
 			units, start = append(units, rows[start:end]), end
@@ -165,12 +165,12 @@ func (f *Frame) countUnits(n int) string {
 }
 
 // strata shuffles the units and sorts them by class, which for a group is that of its first row.
-func (f *Frame) strata(units []unit, stream *rand.Rand) [][]unit {
+func (f *Frame) strata(units []Unit, stream *rand.Rand) [][]Unit {
 	stream.Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
 	if f.task == Regression {
-		return [][]unit{units}
+		return [][]Unit{units}
 	}
-	var strata [][]unit
+	var strata [][]Unit
 	place := map[float64]int{}
 	for _, u := range units {
 		class := f.data.target.at(u[0])
@@ -182,9 +182,9 @@ func (f *Frame) strata(units []unit, stream *rand.Rand) [][]unit {
 	return strata
 }
 
-// holdOutOrder orders units so that the first ones are those to hold out: the latest, or a random
+// HoldOutOrder orders units so that the first ones are those to hold out: the latest, or a random
 // run in which the classes keep their shares however long it is.
-func (f *Frame) holdOutOrder(units []unit, seed uint64, purpose string, path ...int) []unit {
+func (f *Frame) HoldOutOrder(units []Unit, seed uint64, purpose string, path ...int) []Unit {
 	if f.roles.time >= 0 {
 		slices.Reverse(units)
 		return units
@@ -214,8 +214,8 @@ func (f *Frame) holdOutOrder(units []unit, seed uint64, purpose string, path ...
 	return units
 }
 
-// take cuts off the leading units that come nearest to so many rows, but at least one, and leaves spare units.
-func take(units []unit, rows, spare int) (taken, rest []unit) {
+// Take cuts off the leading units that come nearest to so many rows, but at least one, and leaves spare units.
+func Take(units []Unit, rows, spare int) (taken, rest []Unit) {
 	n := 0
 	for have := 0; have < rows && n < len(units)-spare && (n == 0 || len(units[n]) <= 2*(rows-have)); n++ {
 		have += len(units[n])
@@ -224,11 +224,11 @@ func take(units []unit, rows, spare int) (taken, rest []unit) {
 }
 
 // deal gives each unit in turn, class by class and the largest first, to the fold with the fewest rows.
-func (f *Frame) deal(units []unit, k, folds int, seed uint64) (test, rest []unit) {
+func (f *Frame) deal(units []Unit, k, folds int, seed uint64) (test, rest []Unit) {
 	sizes, dealt := make([]int, folds), 0
 	for _, stratum := range f.strata(units, random.New(seed, "folds")) {
 		if f.roles.group >= 0 {
-			slices.SortStableFunc(stratum, func(a, b unit) int { return len(b) - len(a) })
+			slices.SortStableFunc(stratum, func(a, b Unit) int { return len(b) - len(a) })
 		}
 		for _, u := range stratum {
 			fold := dealt % folds
@@ -247,11 +247,11 @@ func (f *Frame) deal(units []unit, k, folds int, seed uint64) (test, rest []unit
 }
 
 // period returns period k+1 of folds+1 that have about the same number of rows, and all before it.
-func period(units []unit, k, folds int) (test, before []unit) {
+func period(units []Unit, k, folds int) (test, before []Unit) {
 	later, left := units, size(units)
 	for i := range k + 2 {
 		periods := folds + 1 - i
-		test, later = take(later, (left+periods-1)/periods, periods-1)
+		test, later = Take(later, (left+periods-1)/periods, periods-1)
 		left -= size(test)
 	}
 	return test, units[:len(units)-len(later)-len(test)]

@@ -10,6 +10,7 @@ import (
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
+	"github.com/warmchain/warmchain/internal/fit/refit"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
@@ -25,7 +26,7 @@ type Origin struct {
 	// Spent is the share of their planned steps that they took. A fresh run would stop about as early.
 	Spent float64
 	// Tally compares the new table with its rows.
-	Tally dataset.Tally
+	Tally refit.Tally
 }
 
 // A continued run gets a share of a fresh one's work. The more rows have changed, the further its chains
@@ -43,11 +44,11 @@ func (o Options) checkFrom() error {
 }
 
 // Growth says how the origin's network takes in new levels.
-func (origin *Origin) Growth() dataset.Growth {
+func (origin *Origin) Growth() refit.Growth {
 	if len(origin.Network.Levels) == 0 {
-		return dataset.Growth{}
+		return refit.Growth{}
 	}
-	return dataset.Growth{Room: mlp.LevelRoom}
+	return refit.Growth{Room: mlp.LevelRoom}
 }
 
 // SplitAfter holds out the shares that the origin did, unless the options name others.
@@ -134,7 +135,7 @@ func (origin *Origin) share() float64 {
 // grown is the origin's design, with inputs for whatever the schema has gained.
 func (origin *Origin) grown(schema *dataset.Schema) Design {
 	design := origin.Design
-	design.Inputs = scaling.Extended(design.Inputs, schema.Places(origin.Schema), len(schema.Features()), categoryInputs(schema))
+	design.Inputs = scaling.Extended(design.Inputs, refit.Places(schema, origin.Schema), len(schema.Features()), categoryInputs(schema))
 	design.Network.Inputs = design.Inputs.Width()
 	design.Network.Curves, design.Network.Levels = design.Inputs.Lookups()
 	return design

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/fit/refit"
 	"github.com/warmchain/warmchain/internal/fit/train"
 )
 
 // History recognises the problem's rows in another table. A run keeps no copy of its table,
 // so a row is known by what the network saw of it.
-func (p *Problem) History() dataset.History {
+func (p *Problem) History() refit.History {
 	var encoded []byte
 	hash, x := fnv.New64a(), make([]float32, p.Inputs.Width())
 	keyOf := func(x []float32, y float64) uint64 {
@@ -24,13 +24,13 @@ func (p *Problem) History() dataset.History {
 		_, _ = hash.Write(encoded)
 		return hash.Sum64()
 	}
-	history := dataset.History{Key: func(features []float64, y float64) uint64 {
+	history := refit.History{Key: func(features []float64, y float64) uint64 {
 		p.Inputs.Apply(features, x)
 		return keyOf(x, y)
 	}}
-	parts := map[dataset.Use]Part{dataset.Trained: p.Rows.Training(), dataset.Tested: p.Rows.Test()}
+	parts := map[refit.Use]Part{refit.Trained: p.Rows.Training(), refit.Tested: p.Rows.Test()}
 	if p.Rows.Counts.Validation > 0 {
-		parts[dataset.Validated] = p.Rows.Scoring()
+		parts[refit.Validated] = p.Rows.Scoring()
 	}
 	for use, part := range parts {
 		for row, y := range part.Y {

@@ -10,6 +10,7 @@ import (
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/refit"
 )
 
 // prepareFrom plans a run whose chains start where those of j.From ended. It only reads that run,
@@ -32,16 +33,16 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 	if err := j.CheckAgainst(j.Origin); err != nil {
 		return nil, nil, err
 	}
-	refit, err := readTables(j, func(data, test *table.Reader) (*dataset.Refit, error) {
-		return manifest.Schema.ReadRefit(ctx, data, test, j.Columns, j.Origin.Growth())
+	continued, err := readTables(j, func(data, test *table.Reader) (*refit.Table, error) {
+		return refit.Read(ctx, manifest.Schema, data, test, j.Columns, j.Origin.Growth())
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if j.Origin.Tally, err = refit.Recall(problem.History()); err != nil {
+	if j.Origin.Tally, err = continued.Recall(problem.History()); err != nil {
 		return nil, nil, err
 	}
-	data, err := refit.Split(j.SplitAfter(j.Origin))
+	data, err := continued.Split(j.SplitAfter(j.Origin))
 	if err != nil {
 		return nil, nil, err
 	}

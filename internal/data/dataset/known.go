@@ -10,20 +10,9 @@ import (
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
-// Refit is a table that continues the one of an earlier run, and is read by that run's schema.
-// Its bodies have their columns in the schema's order.
-type Refit struct {
-	frame   *Frame
-	earlier *Schema
-	growth  Growth
-
-	uses  []Use // by row
-	tally Tally
-}
-
-// ReadRefit loads data and, unless it is nil, a file of test rows. Of the options, only Time and those
-// for reading take effect: the others must agree with the schema.
-func (s *Schema) ReadRefit(ctx context.Context, data, test *table.Reader, options Options, growth Growth) (*Refit, error) {
+// Read is the package's Read for a table whose columns the schema has already typed. The frame has them in the schema's order.
+// Of the options, only Time and those for reading take effect: the others must agree with the schema.
+func (s *Schema) Read(ctx context.Context, data, test *table.Reader, options Options) (*Frame, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
@@ -31,22 +20,18 @@ func (s *Schema) ReadRefit(ctx context.Context, data, test *table.Reader, option
 	if err != nil {
 		return nil, err
 	}
-	q := &Refit{frame: &Frame{roles: roles, task: s.Task}, earlier: s, growth: growth}
-	f := q.frame
-	if f.data, err = q.read(ctx, data, options, true); err != nil {
+	f := &Frame{roles: roles, task: s.Task}
+	if f.data, err = s.read(ctx, f, data, options, true); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(q.checkClasses(), f.checkComplete(roles.group, "group"), f.checkComplete(roles.time, "time")); err != nil {
+	if err := cmp.Or(s.checkClasses(f.data), f.checkComplete(roles.group, "group"), f.checkComplete(roles.time, "time")); err != nil {
 		return nil, err
 	}
 	if test != nil {
-		f.test, err = q.read(ctx, test, options, false)
+		f.test, err = s.read(ctx, f, test, options, false)
 	}
-	return q, err
+	return f, err
 }
-
-// Rows counts the usable rows, apart from those of a test file.
-func (q *Refit) Rows() int { return q.frame.Rows() }
 
 func (s *Schema) names() []string {
 	names := make([]string, len(s.Columns))
@@ -98,8 +83,8 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 }
 
 // read loads one file. The columns that decide a split are needed only in the file that is split.
-func (q *Refit) read(ctx context.Context, reader *table.Reader, options Options, toSplit bool) (*body, error) {
-	s, r, h := q.earlier, q.frame.roles, headingOf(reader)
+func (s *Schema) read(ctx context.Context, f *Frame, reader *table.Reader, options Options, toSplit bool) (*body, error) {
+	r, h := f.roles, headingOf(reader)
 	h.dialect.DateOrder = options.DateOrder
 	names, err := lineUp(h, s.names(), r.target)
 	if err != nil {
@@ -136,32 +121,31 @@ func (q *Refit) read(ctx context.Context, reader *table.Reader, options Options,
 		}
 	}
 	if toSplit {
-		q.warnOfNewColumns(b, options.Ignore)
+		s.warnOfNewColumns(b, options.Ignore)
 	}
-	if err := q.frame.load(ctx, b, reader); err != nil {
+	if err := f.load(ctx, b, reader); err != nil {
 		return nil, err
 	}
 	return b, b.settleLike(options.DateOrder)
 }
 
-func (q *Refit) warnOfNewColumns(b *body, ignored []string) {
-	known := newIndex(heading{names: slices.Concat(q.earlier.names(), ignored)})
+func (s *Schema) warnOfNewColumns(b *body, ignored []string) {
+	known := newIndex(heading{names: slices.Concat(s.names(), ignored)})
 	if added := slices.DeleteFunc(slices.Clone(b.names), func(name string) bool { return known.matches(name) != nil }); len(added) > 0 {
 		b.warnings = append(b.warnings, b.source+": the run of --from has no column "+list(added, 5)+", so the model cannot use it: for that, drop --from")
 	}
 }
 
 // checkClasses refuses a class for which the earlier network has no output.
-func (q *Refit) checkClasses() error {
-	b := q.frame.data
-	if q.earlier.Task != Classification {
+func (s *Schema) checkClasses(b *body) error {
+	if s.Task != Classification {
 		return nil
 	}
-	classes := newLevels(q.earlier.Classes, nil, false).ofLabels(b.target.labels)
+	classes := newLevels(s.Classes, nil, false).ofLabels(b.target.labels)
 	for _, row := range b.rows {
 		if code := int(b.target.at(row)); classes[code] == unseenLevel {
 			return b.target.errorAt(example{b.line(row), b.target.labels[code]},
-				"is a class that the run of {from} does not have (it has %s): correct the label, or drop {from}", list(q.earlier.Classes, 10))
+				"is a class that the run of {from} does not have (it has %s): correct the label, or drop {from}", list(s.Classes, 10))
 		}
 	}
 	return nil
