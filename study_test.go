@@ -15,6 +15,8 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/study"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -75,13 +77,13 @@ func resumeStudy(t *testing.T, folder string, draws int) *warmchain.StudyResult 
 }
 
 // scoreAsAModel takes the path of evaluate, which shares none of the study's arithmetic.
-func scoreAsAModel(problem *record.Problem, draws [][]float32, rows record.Part) float64 {
+func scoreAsAModel(problem *problem.Problem, draws [][]float32, rows mlp.Rows) float64 {
 	predictor := mlp.NewPredictor(problem.Network, draws)
 	scorer := predictive.NewScorer(predictive.Mixture{Target: problem.Target, Weights: predictive.EqualWeights(len(draws))})
 	heads := make([]float32, 2*len(draws))
 	for row, y := range rows.Y {
 		predictor.Heads(rows.Row(row), heads)
-		scorer.Add(heads, y, rows.Weight[row])
+		scorer.Add(heads, outcome.Outcome{Y: y, Weight: rows.Weight[row]})
 	}
 	return scorer.Scores().LPPDStandardized
 }
@@ -117,7 +119,7 @@ func (s finishedStudy) scoresAsAModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	agree := func(what string, got float64, draws [][]float32, rows record.Part) {
+	agree := func(what string, got float64, draws [][]float32, rows mlp.Rows) {
 		if want := scoreAsAModel(problem, draws, rows); !(math.Abs(got-want) < 1e-4) {
 			t.Errorf("%s is %v, want %v", what, got, want)
 		}

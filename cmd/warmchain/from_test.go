@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 )
@@ -38,7 +39,7 @@ func siteTable(t *testing.T, lines ...[]string) string {
 	return textFile(t, "sites.csv", siteHeader+strings.Join(slices.Concat(lines...), ""))
 }
 
-func (f fitted) problem(t *testing.T) *record.Problem {
+func (f fitted) problem(t *testing.T) *problem.Problem {
 	t.Helper()
 	run, err := record.Open(f.folder)
 	check(t, err)

@@ -67,7 +67,7 @@ func (m *Model) NewMeans() *Means {
 // Each calls visit for each row in turn with values[output*draws+draw], which are valid only during the call.
 // A draw that has no mean gives its median.
 func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
-	draws, first, total := len(p.mixture.Weights), 0, len(rows.X)/p.runner.inputs
+	draws, first, total := len(p.mixture.Weights), 0, rows.Len()
 	p.runner.Each(rows.X, func(row int, heads []float32) {
 		if p.mixture.Classes > 0 {
 			for i := range p.values {
@@ -79,11 +79,11 @@ func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
 		for head := range len(heads) / draws {
 			copy(p.wide[(head*p.abreast+row-first)*draws:], heads[head*draws:][:draws])
 		}
-		exposure, end := valueOr(rows.Exposure, row, 0), row+1
-		if end-first < p.abreast && end < total && valueOr(rows.Exposure, end, 0) == exposure {
+		given, end := rows.At(row).Conditions, row+1
+		if end-first < p.abreast && end < total && rows.At(end).Conditions == given {
 			return
 		}
-		p.summarizer.Load(p.wide, exposure)
+		p.summarizer.Load(p.wide, given)
 		for place := range end - first {
 			for draw := range p.values {
 				p.values[draw] = min(max(p.summarizer.DrawMean(place*draws+draw), -largestMean), largestMean)
@@ -92,29 +92,4 @@ func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
 		}
 		first = end
 	})
-}
-
-// Count is the number of rows.
-func (m *Model) Count(rows Rows) int { return len(rows.X) / m.Spec.Inputs }
-
-// Row is the inputs of one row.
-func (m *Model) Row(rows Rows, row int) []float32 { return rows.X[row*m.Spec.Inputs:][:m.Spec.Inputs] }
-
-// Span is the inputs and exposures of consecutive rows, in the same memory.
-func (m *Model) Span(rows Rows, first, end int) Rows {
-	span := Rows{X: rows.X[first*m.Spec.Inputs : end*m.Spec.Inputs]}
-	if rows.Exposure != nil {
-		span.Exposure = rows.Exposure[first:end]
-	}
-	return span
-}
-
-// Pick copies the inputs and exposures of some rows.
-func (m *Model) Pick(rows Rows, picked []int) Rows {
-	var some Rows
-	for _, row := range picked {
-		one := m.Span(rows, row, row+1)
-		some.X, some.Exposure = append(some.X, one.X...), append(some.Exposure, one.Exposure...)
-	}
-	return some
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/modeltest"
@@ -116,7 +117,7 @@ func TestScoresAgreeWithSummariesAtAnyThreads(t *testing.T) {
 	m := modeltest.Regression()
 	x, y := randomRows(m, 500)
 	weight := make([]float64, len(y))
-	summaries, err := m.Summarize(t.Context(), model.Rows{X: x, Y: y}, []float64{0.05, 0.95}, 3)
+	summaries, err := m.Summarize(t.Context(), model.Rows{X: x, Outcomes: outcome.Outcomes{Y: y}}, []float64{0.05, 0.95}, 3)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +131,7 @@ func TestScoresAgreeWithSummariesAtAnyThreads(t *testing.T) {
 	}
 	var first []byte
 	for _, threads := range []int{1, 2, 8} {
-		scores, err := m.Score(t.Context(), model.Rows{X: x, Y: y, Weight: weight}, threads)
+		scores, err := m.Score(t.Context(), model.Rows{X: x, Outcomes: outcome.Outcomes{Y: y, Weight: weight}}, threads)
 		if err != nil || scores.Rows != 500 || math.Abs(scores.LPPD-lppd/total) > 1e-12 || scores.Coverage90 != covered/total {
 			t.Errorf("got %+v, %v; want LPPD %v and coverage %v", scores, err, lppd/total, covered/total)
 		}
@@ -144,7 +145,7 @@ func TestScoresAgreeWithSummariesAtAnyThreads(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := m.Score(cancelled, model.Rows{X: x, Y: y}, 2); !errors.Is(err, context.Canceled) {
+	if _, err := m.Score(cancelled, model.Rows{X: x, Outcomes: outcome.Outcomes{Y: y}}, 2); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled Score gave %v", err)
 	}
 }
@@ -157,7 +158,7 @@ func TestManyDrawsOfALine(t *testing.T) {
 		m.Draws[i] = []float32{2, float32(i%2*2 - 1)}
 	}
 	x, _ := randomRows(m, 100)
-	summaries, err := m.Summarize(t.Context(), model.Rows{X: x}, nil, 1)
+	summaries, err := m.Summarize(t.Context(), model.Rows{X: x, Outcomes: outcome.Outcomes{Y: make([]float64, len(x)/m.Spec.Inputs)}}, nil, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

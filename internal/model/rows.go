@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"math"
 	"runtime"
 	"sync/atomic"
 
@@ -54,21 +53,7 @@ func (r *Runner) Each(x []float32, visit func(row int, heads []float32)) {
 }
 
 // Rows are scaled rows, with what is known of their outcomes.
-type Rows struct {
-	// X holds the network's inputs, one row after another.
-	X []float32
-	// Y is in the target's own units, or the index of the class.
-	Y []float64
-	// A nil Weight counts every row once. Exposure is nil unless the model has one.
-	Weight, Exposure []float64
-}
-
-func valueOr(values []float64, row int, fallback float64) float64 {
-	if values == nil {
-		return fallback
-	}
-	return values[row]
-}
+type Rows = mlp.Rows
 
 // eachRow shares the rows among goroutines, where threads of 0 means every core. Each calls newVisitor once.
 func (m *Model) eachRow(ctx context.Context, x []float32, threads int, newVisitor func() func(row int, heads []float32)) error {
@@ -93,7 +78,7 @@ func (m *Model) Tally(ctx context.Context, total *predictive.Tally, rows Rows, t
 	err := m.eachRow(ctx, rows.X, threads, func() func(int, []float32) {
 		scorer := predictive.NewScorer(m.Mixture())
 		return func(row int, heads []float32) {
-			scorer.AddExposed(heads, valueOr(rows.Exposure, row, 0), rows.Y[row], valueOr(rows.Weight, row, 1))
+			scorer.Add(heads, rows.At(row))
 			if (row+1)%BlockRows == 0 || row+1 == len(rows.Y) {
 				tallies[row/BlockRows] = scorer.Take()
 			}
@@ -108,13 +93,13 @@ func (m *Model) Tally(ctx context.Context, total *predictive.Tally, rows Rows, t
 	return nil
 }
 
-// Summarize describes the predictive distribution of each row. Y may be nil, or hold NaN where the target is not known.
+// Summarize describes the predictive distribution of each row.
 func (m *Model) Summarize(ctx context.Context, rows Rows, quantiles []float64, threads int) ([]predictive.Summary, error) {
-	summaries := make([]predictive.Summary, len(rows.X)/m.Spec.Inputs)
+	summaries := make([]predictive.Summary, rows.Len())
 	err := m.eachRow(ctx, rows.X, threads, func() func(int, []float32) {
 		summarizer := predictive.NewSummarizer(m.Mixture(), quantiles)
 		return func(row int, heads []float32) {
-			summarizer.SummarizeExposed(heads, valueOr(rows.Exposure, row, 0), valueOr(rows.Y, row, math.NaN()), &summaries[row])
+			summarizer.Summarize(heads, rows.At(row), &summaries[row])
 		}
 	})
 	if err != nil {
@@ -135,7 +120,7 @@ func (m *Model) Summarize(ctx context.Context, rows Rows, quantiles []float64, t
 func (m *Model) CellLogProbabilities(rows Rows, cells likelihood.Cells) []float64 {
 	logs, summarizer := make([]float64, len(rows.Y)), predictive.NewSummarizer(m.Mixture(), nil)
 	m.NewRunner().Each(rows.X, func(row int, heads []float32) {
-		summarizer.Load(heads, valueOr(rows.Exposure, row, 0))
+		summarizer.Load(heads, rows.At(row).Conditions)
 		logs[row] = summarizer.LogProbability(cells.Around(rows.Y[row]))
 	})
 	return logs
@@ -168,4 +153,14 @@ func InBlocks(ctx context.Context, rows, threads int, newWorker func() func(firs
 		others.Go(drain)
 	}
 	return cmp.Or(drain(), others.Wait())
+}
+
+// ScoreEach scores labelled rows into out, which has a place for each, and leaves the tallying to the caller.
+func (m *Model) ScoreEach(ctx context.Context, rows Rows, threads int, out []predictive.Scored) error {
+	return m.eachRow(ctx, rows.X, threads, func() func(int, []float32) {
+		scorer := predictive.NewScorer(m.Mixture())
+		return func(row int, heads []float32) {
+			scorer.Score(heads, rows.At(row), &out[row])
+		}
+	})
 }

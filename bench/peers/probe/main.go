@@ -81,7 +81,7 @@ func (r request) answer(operation string) (reply, error) {
 }
 
 func (r request) problem() speed.Problem {
-	return speed.Problem{Spec: r.Spec, Data: mlp.NewData(r.Spec.Inputs, mlp.Rows{X: r.X, Y: r.Y}), Position: r.Position}
+	return speed.Problem{Spec: r.Spec, Data: mlp.NewData(r.Spec.Inputs, mlp.Table{X: r.X, Y: r.Y}), Position: r.Position}
 }
 
 func gradient(r request) (reply, error) {

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
-	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 const (
@@ -84,5 +84,5 @@ func rowLPPD(d ensemble.Densities, members []int) []float64 {
 	for _, member := range members {
 		mixture.Add(d.Log[member], 1)
 	}
-	return record.Convert[float64](mixture.RowLPPD())
+	return pick.Convert[float64](mixture.RowLPPD())
 }

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
-	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 // rows is a whole table, from which smaller ones are picked.
@@ -42,7 +42,7 @@ func readRows(path string) (*rows, error) {
 	}
 }
 
-func (r *rows) all() []int { return record.Spread(len(r.fields), len(r.fields)) }
+func (r *rows) all() []int { return pick.Spread(len(r.fields), len(r.fields)) }
 
 func (r *rows) table(picked []int) warmchain.Table {
 	frame := warmchain.NewFrame(r.columns...)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -19,7 +20,7 @@ func long() {
 	position, gradient := spec.InitWeights(stream), make([]float64, spec.Dim())
 	var calls []func()
 	for _, count := range counts {
-		view := mlp.View{X: make([]float32, count*spec.Inputs), Y: make([]float64, count)}
+		view := mlp.Rows{X: make([]float32, count*spec.Inputs), Outcomes: outcome.Outcomes{Y: make([]float64, count)}}
 		for i := range view.X {
 			if view.X[i] = stream.Float32(); i%spec.Inputs >= features {
 				view.X[i] *= float32(spec.Curves[0] - 1)

@@ -55,9 +55,9 @@ type team struct {
 // New prepares to explain rows against a background, in which some row must have weight.
 func New(ctx context.Context, m *model.Model, background model.Rows, options Options) (*Explainer, error) {
 	background = representative(m, background, max(options.scaled(usualRoutes), 8))
-	e := &Explainer{model: m, options: options, columns: columnsOf(m), routes: m.Count(background), baselines: make([]float64, m.Outputs())}
+	e := &Explainer{model: m, options: options, columns: columnsOf(m), routes: background.Len(), baselines: make([]float64, m.Outputs())}
 	e.teams = make([]team, min(e.routes, mostTeams))
-	for i, r := range routesFrom(m, background, len(e.columns)) {
+	for i, r := range routesFrom(background, len(e.columns)) {
 		e.teams[i%len(e.teams)].routes = append(e.teams[i%len(e.teams)].routes, r)
 	}
 	draws := m.EvenDraws(len(e.teams) * teamDraws)
@@ -90,11 +90,11 @@ func (e *Explainer) Columns() []string {
 // means gives each row's outputs under all the draws.
 func (e *Explainer) means(ctx context.Context, rows model.Rows) ([][]float64, error) {
 	m := e.model
-	means := make([][]float64, m.Count(rows))
+	means := make([][]float64, rows.Len())
 	return means, model.InBlocks(ctx, len(means), e.options.Threads, func() func(first, end int) {
 		each := m.NewMeans()
 		return func(first, end int) {
-			each.Each(m.Span(rows, first, end), func(row int, values []float64) {
+			each.Each(rows.Slice(first, end), func(row int, values []float64) {
 				mean := make([]float64, m.Outputs())
 				for output := range mean {
 					mean[output] = floats.Dot(m.Weights, values[output*len(m.Draws):][:len(m.Draws)])
@@ -111,8 +111,8 @@ func (e *Explainer) means(ctx context.Context, rows model.Rows) ([][]float64, er
 // Each explains the rows in order, a few at a time.
 func (e *Explainer) Each(ctx context.Context, rows model.Rows, visit func(row int, explanation Explanation) error) error {
 	const together = 32
-	for first, total := 0, e.model.Count(rows); first < total; first += together {
-		explanations, err := e.explain(ctx, e.model.Span(rows, first, min(first+together, total)))
+	for first, total := 0, rows.Len(); first < total; first += together {
+		explanations, err := e.explain(ctx, rows.Slice(first, min(first+together, total)))
 		if err != nil {
 			return err
 		}
@@ -146,7 +146,7 @@ func (e *Explainer) explain(ctx context.Context, rows model.Rows) ([]Explanation
 		c := credits{make([]float64, len(means)*width), make([]float64, len(means)*width)}
 		w := newWalker(e.teams[t].draws, e.columns)
 		for row := 0; row < len(means) && ctx.Err() == nil; row++ {
-			w.walk(pointAt(e.model, rows, row), e.teams[t].routes, func(column int, change []float64) {
+			w.walk(pointAt(rows, row), e.teams[t].routes, func(column int, change []float64) {
 				mean := floats.Sum(change[explanations[row].Class*teamDraws:][:teamDraws]) / teamDraws
 				c.sums[row*width+column] += mean
 				c.squares[row*width+column] += mean * mean

@@ -69,8 +69,8 @@ func (s survey) rank(ctx context.Context, m *model.Model, rows, background model
 	draws := len(m.Draws)
 	walks := s.passes / (s.draws * (2*len(columns) + 1))
 	rows = representative(m, rows, max(walks/enoughRoutes, s.fewestRows))
-	routes := routesFrom(m, representative(m, background, usualRoutes), len(columns))
-	count := m.Count(rows)
+	routes := routesFrom(representative(m, background, usualRoutes), len(columns))
+	count := rows.Len()
 	each := min(max(walks/count, s.fewestRoutes), len(routes))
 
 	// Every draw takes the same walks, so the draws differ by the posterior's doubt alone.
@@ -84,7 +84,7 @@ func (s survey) rank(ctx context.Context, m *model.Model, rows, background model
 				own[i] = routes[at]
 			}
 			clear(effects)
-			w.walk(pointAt(m, rows, row), own, func(column int, change []float64) {
+			w.walk(pointAt(rows, row), own, func(column int, change []float64) {
 				floats.Add(effects[column*perColumn:][:perColumn], change)
 			})
 			for i, effect := range effects {

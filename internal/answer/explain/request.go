@@ -56,7 +56,7 @@ func (r Request) options() Options {
 }
 
 func (r Request) counted(rows model.Rows) int {
-	count := r.Engine.Model().Count(rows)
+	count := rows.Len()
 	for _, weight := range rows.Weight {
 		if weight == 0 {
 			count--
@@ -97,7 +97,7 @@ func TrainingRows(folder string, m *model.Model) (model.Rows, error) {
 	if !reflect.DeepEqual(problem.Inputs, m.Inputs) || !reflect.DeepEqual(run.Manifest.Schema, m.Schema) {
 		return model.Rows{}, fault.Input("the run at %s is no longer the one that this model came from: open it again", folder)
 	}
-	return problem.Sampled().ForModel(), nil
+	return problem.Sampled(), nil
 }
 
 // Explainer prepares to explain rows, and notes what is explained where that is not plain.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/model"
 )
 
@@ -20,12 +20,17 @@ const mostBalanced = 1 << 15
 // A random sample would leave every effect off by the error of its mean. So a much larger, even sample is halved
 // again and again, each time keeping whichever of two rows better holds the inputs' means (Dwivedi and Mackey 2021).
 func representative(m *model.Model, rows model.Rows, n int) model.Rows {
-	if count := m.Count(rows); rows.Weight == nil && count > 2*mostBalanced { // spares lists as long as the table
-		rows = m.Pick(rows, record.Spread(count, mostBalanced))
+	evenly := func(picked []int) model.Rows {
+		some := rows.Pick(picked)
+		some.Weight = nil
+		return some
+	}
+	if count := rows.Len(); rows.Weight == nil && count > 2*mostBalanced { // spares lists as long as the table
+		rows = rows.Pick(pick.Spread(count, mostBalanced))
 	}
 	weights := rows.Weight
 	if weights == nil {
-		weights = slices.Repeat([]float64{1}, m.Count(rows))
+		weights = slices.Repeat([]float64{1}, rows.Len())
 	}
 	var counted []int
 	for row, weight := range weights {
@@ -34,7 +39,7 @@ func representative(m *model.Model, rows model.Rows, n int) model.Rows {
 		}
 	}
 	if len(counted) <= n && !slices.ContainsFunc(counted, func(row int) bool { return weights[row] != weights[counted[0]] }) {
-		return m.Pick(rows, slices.Repeat(counted, (n+len(counted)/2)/len(counted)))
+		return evenly(slices.Repeat(counted, (n+len(counted)/2)/len(counted)))
 	}
 	size := n
 	for size < min(16*len(counted), mostBalanced) {
@@ -52,7 +57,7 @@ func representative(m *model.Model, rows model.Rows, n int) model.Rows {
 		}
 		picked = picked[:len(picked)/2]
 	}
-	return m.Pick(rows, picked)
+	return evenly(picked)
 }
 
 // balance sums, over pairs, half the kept row less half the dropped one. A number counts in its sds, and a label as 0 or 1.
@@ -68,7 +73,7 @@ func newBalance(m *model.Model, rows model.Rows, picked []int) *balance {
 	b, values := &balance{model: m, rows: rows}, make([]float64, len(picked))
 	for i, in := range m.Inputs {
 		for at, row := range picked {
-			values[at] = float64(m.Row(rows, row)[i])
+			values[at] = float64(rows.Row(row)[i])
 		}
 		b.first, b.perSD = append(b.first, len(b.excess)), append(b.perSD, 1/math.Max(stat.StdDev(values, nil), 1e-30))
 		b.excess = append(b.excess, 0)
@@ -90,8 +95,8 @@ func (b *balance) choose(first, second int) int {
 }
 
 func (b *balance) difference(first, second int, visit func(at int, by float64)) {
-	other := b.model.Row(b.rows, second)
-	for i, x := range b.model.Row(b.rows, first) {
+	other := b.rows.Row(second)
+	for i, x := range b.rows.Row(first) {
 		switch {
 		case x == other[i]:
 		case b.model.Inputs[i].Levels > 0:

@@ -11,16 +11,17 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warmchain/warmchain/internal/base/random"
-	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model"
 )
 
 // column is one of the user's columns. All its inputs move together, and only ever take the values of
 // a real row, since some are positions in tables.
 type column struct {
-	name     string
-	inputs   []int
-	exposure bool
+	name   string
+	inputs []int
+	// condition is the kind of a column that goes to the likelihood, and not to the network.
+	condition string
 }
 
 // columnsOf lists the columns that the fit was given, in the training table's order. One that it left out as noise has no inputs.
@@ -35,8 +36,12 @@ func columnsOf(m *model.Model) []column {
 	}
 	var columns []column
 	for _, c := range m.Schema.Columns {
-		if exposure := c.Kind == dataset.KindExposure; exposure || inputs[c.Name] != nil {
-			columns = append(columns, column{c.Name, inputs[c.Name], exposure})
+		one := column{name: c.Name, inputs: inputs[c.Name]}
+		if new(outcome.Conditions).Named(string(c.Kind)) != nil {
+			one.condition = string(c.Kind)
+		}
+		if one.condition != "" || one.inputs != nil {
+			columns = append(columns, one)
 			delete(inputs, c.Name)
 		}
 	}
@@ -45,21 +50,15 @@ func columnsOf(m *model.Model) []column {
 
 // point is one row as the model takes it.
 type point struct {
-	x        []float32
-	exposure float64
+	x []float32
+	outcome.Conditions
 }
 
-func pointAt(m *model.Model, rows model.Rows, row int) point {
-	p := point{x: m.Row(rows, row)}
-	if rows.Exposure != nil {
-		p.exposure = rows.Exposure[row]
-	}
-	return p
-}
+func pointAt(rows model.Rows, row int) point { return point{rows.Row(row), rows.At(row).Conditions} }
 
 func (c *column) differs(a, b point) bool {
-	if c.exposure {
-		return a.exposure != b.exposure
+	if c.condition != "" {
+		return *a.Named(c.condition) != *b.Named(c.condition)
 	}
 	return slices.ContainsFunc(c.inputs, func(i int) bool { return a.x[i] != b.x[i] })
 }
@@ -70,10 +69,10 @@ type route struct {
 	order []int
 }
 
-func routesFrom(m *model.Model, background model.Rows, columns int) []route {
-	routes := make([]route, m.Count(background))
+func routesFrom(background model.Rows, columns int) []route {
+	routes := make([]route, background.Len())
 	for i := range routes {
-		routes[i] = route{pointAt(m, background, i), random.New(0, "shapley order", i).Perm(columns)}
+		routes[i] = route{pointAt(background, i), random.New(0, "shapley order", i).Perm(columns)}
 	}
 	return routes
 }
@@ -115,7 +114,7 @@ func (w *walker) walk(row point, routes []route, credit func(column int, change 
 				moved = append(moved, c)
 			}
 		}
-		w.here = point{append(w.here.x[:0], r.start.x...), r.start.exposure}
+		w.here = point{append(w.here.x[:0], r.start.x...), r.start.Conditions}
 		w.mark(step{})
 		w.travel(moved, row, 0.5)
 		w.travel(moved, r.start, -0.5)
@@ -130,15 +129,15 @@ func (w *walker) travel(order []int, to point, share float64) {
 		for _, i := range w.columns[c].inputs {
 			w.here.x[i] = to.x[i]
 		}
-		if w.columns[c].exposure {
-			w.here.exposure = to.exposure
+		if kind := w.columns[c].condition; kind != "" {
+			*w.here.Named(kind) = *to.Named(kind)
 		}
 		w.mark(step{c, share})
 	}
 }
 
 func (w *walker) mark(s step) {
-	w.points.X, w.points.Exposure = append(w.points.X, w.here.x...), append(w.points.Exposure, w.here.exposure)
+	w.points.Append(w.here.x, outcome.Unknown(w.here.Conditions))
 	w.steps = append(w.steps, s)
 }
 
@@ -152,7 +151,8 @@ func (w *walker) run(credit func(column int, change []float64)) {
 		}
 		copy(w.last, values)
 	})
-	w.points.X, w.points.Exposure, w.steps = w.points.X[:0], w.points.Exposure[:0], w.steps[:0]
+	w.points.Clear()
+	w.steps = w.steps[:0]
 }
 
 // inParallel runs tasks that each keep their own results, so that the threads cannot change a sum.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"path"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -59,10 +61,10 @@ type tree struct {
 	rectangle
 	ctx      context.Context
 	manifest *record.Manifest
-	problem  *record.Problem
+	problem  *problem.Problem
 	spec     mlp.Spec
 	family   likelihood.Family
-	rows     record.Part // those that the chains saw
+	rows     mlp.Rows // those that the chains saw
 }
 
 // drawGroup starts a group whose arrays run over chains and draws.
@@ -182,7 +184,7 @@ func (t *tree) writePredictions(group string) {
 			if mixture.Classes > 0 {
 				to = append(to, mixture.DrawProbability(ofRow, 0, int(y)))
 			} else {
-				summarizer.Load(ofRow, rows.ExposureOf(row))
+				summarizer.Load(ofRow, rows.At(row).Conditions)
 				to = append(to, summarizer.DrawMean(0))
 			}
 		}
@@ -225,32 +227,31 @@ func (t *tree) writeLikelihood(n int) {
 	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *record.Draws, draw int) []float32 {
 		evaluator.LogDensities(draws.At(draw), data, densities)
 		for row := range densities {
-			densities[row] += jacobian[row]
-			if rows.Weight != nil {
-				densities[row] *= float32(rows.Weight[row])
-			}
+			densities[row] = (densities[row] + jacobian[row]) * float32(rows.At(row).Weight)
 		}
 		return append(to, densities...)
 	})
 
-	writeColumns := func(group string, columns map[string][]float64) {
-		maps.DeleteFunc(columns, func(_ string, values []float64) bool { return values == nil })
+	writeColumns := func(group string, columns map[string]*[]float64) {
+		maps.DeleteFunc(columns, func(_ string, values *[]float64) bool { return *values == nil })
 		if len(columns) == 0 {
 			return
 		}
 		t.group(group, object{})
 		writeVector(t.zarrStore, group, "row", "row", indices)
 		for name, values := range columns {
-			writeVector(t.zarrStore, group, name, "row", values)
+			writeVector(t.zarrStore, group, name, "row", *values)
 		}
 	}
-	writeColumns("observed_data", map[string][]float64{"y": rows.Y})
-	writeColumns("constant_data", map[string][]float64{"weight": rows.Weight, "exposure": rows.Exposure})
+	constant := rows.Columns()
+	delete(constant, "y")
+	writeColumns("observed_data", map[string]*[]float64{"y": &rows.Y})
+	writeColumns("constant_data", constant)
 }
 
 func spreadIndices(n, most int) []int32 {
 	var indices []int32
-	for _, i := range record.Spread(n, most) {
+	for _, i := range pick.Spread(n, most) {
 		indices = append(indices, int32(i))
 	}
 	return indices

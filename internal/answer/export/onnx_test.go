@@ -17,10 +17,11 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/warmchain/warmchain/internal/base/atomicfile"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/scaling"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -63,7 +64,7 @@ func onnxModels(t *testing.T) map[string]*model.Model {
 		"classes":    build(mlp.Spec{Hidden: hidden, Likelihood: mlp.Categorical, Settings: likelihood.Settings{Classes: 3}}, predictive.Target{SD: 1}),
 		"limits":     build(mlp.Spec{Hidden: hidden}, plain),
 	}
-	targets := likelihood.Targets{Y: slices.Concat(slices.Repeat([]float64{4}, 30), []float64{1, 1, 2, 3, 5, 6, 7, 9, 12, 30}), Training: 40}
+	targets := likelihood.Targets{Outcomes: outcome.Outcomes{Y: slices.Concat(slices.Repeat([]float64{4}, 30), []float64{1, 1, 2, 3, 5, 6, 7, 9, 12, 30})}, Training: 40}
 	for _, name := range likelihood.Names() {
 		for _, exposure := range [][]float64{nil, slices.Repeat([]float64{2}, 40)} {
 			if targets.Exposure = exposure; likelihood.CheckRequest(likelihood.Name(name), likelihood.Request{}, exposure != nil) != nil {
@@ -94,7 +95,7 @@ func embeddedModel() *model.Model {
 	m.Inputs = append(m.Inputs[:3], scaling.Input{Feature: 2, Knots: []float64{1, 2, 4, 8.5}}, scaling.Input{Feature: 3, Levels: 1, Rare: 4})
 	m.Spec.Lookups = mlp.Lookups{Curves: []int{4}, Levels: []int{6}, CurveRank: 2, LevelRank: 3}
 	for i := range m.Draws {
-		m.Draws[i] = record.Convert[float32](m.Spec.PriorDraw(random.New(1, "embedded", i)))
+		m.Draws[i] = pick.Convert[float32](m.Spec.PriorDraw(random.New(1, "embedded", i)))
 	}
 	return m
 }
@@ -110,7 +111,7 @@ func expectedOutputs(t *testing.T, m *model.Model, features [][]float64) map[str
 		prefix, scored.Target.Transform = "log_", ""
 	}
 	exposure := floats.Span(make([]float64, len(features)), 0.5, 3) // as in run_onnx.py
-	summaries, err := scored.Summarize(t.Context(), model.Rows{X: x, Exposure: exposure}, nil, 1)
+	summaries, err := scored.Summarize(t.Context(), model.Rows{X: x, Outcomes: outcome.Outcomes{Y: make([]float64, len(x)/scored.Spec.Inputs), Exposure: exposure}}, nil, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

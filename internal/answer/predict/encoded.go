@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -72,7 +73,7 @@ func (e *Engine) Read(ctx context.Context, t Table, reading Reading) (*Encoded, 
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: %d of %d rows have a value that was missing, unseen or far out of range: predict flags them",
 			t.Name(), r.flagged, len(r.Records)))
 	}
-	r.X, r.Exposure = r.handOver()
+	r.Encoded.Rows = r.handOver()
 	return &r.Encoded, nil
 }
 
@@ -89,9 +90,6 @@ type wholeTable struct {
 func (r *wholeTable) take(written table.Record) error {
 	record, holds := setApart(r.encoder, written, len(r.Records) == 0)
 	flags, err := r.encoder.Encode(record, r.encoded)
-	if err == nil {
-		err = r.scale(r.encoder, record)
-	}
 	weight := 1.0
 	if err == nil && r.weighted && holds == "" {
 		weight, err = r.encoder.Weight(record)
@@ -110,8 +108,8 @@ func (r *wholeTable) take(written table.Record) error {
 	default:
 		weight, r.odd = 0, append(r.odd, oddRow{record.Line, holds})
 	}
-	r.Records, r.Weight = append(r.Records, keptFields(written, r.kept)), append(r.Weight, weight)
-	return nil
+	r.Records = append(r.Records, keptFields(written, r.kept))
+	return r.scale(r.encoder, record, math.NaN(), weight)
 }
 
 // keptFields copies some of a record's fields, so that the rest of it can be reused or freed.
@@ -124,9 +122,9 @@ func keptFields(record table.Record, places []int) table.Record {
 }
 
 // handOver gives the rows' memory away, so that the next borrower does not write to it.
-func (w *worker) handOver() (x []float32, exposure []float64) {
-	x, exposure, w.x, w.exposure = w.x, w.exposure, nil, nil
-	return x, exposure
+func (w *worker) handOver() (rows model.Rows) {
+	rows, w.batch = w.batch, model.Rows{}
+	return rows
 }
 
 // Encode is Read for maps of values, as Rows takes them.
@@ -138,8 +136,7 @@ func (e *Engine) Encode(rows []map[string]any) (model.Rows, error) {
 			return model.Rows{}, atRow(i, err)
 		}
 	}
-	x, exposure := w.handOver()
-	return model.Rows{X: x, Exposure: exposure}, nil
+	return w.handOver(), nil
 }
 
 // Typical is one row with training's median of each measurement and its commonest label of each category.

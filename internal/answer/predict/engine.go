@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -28,7 +29,10 @@ func New(m *model.Model) *Engine {
 	}
 	features := len(m.Schema.Features())
 	e.workers.New = func() any {
-		return &worker{Engine: e, runner: m.NewRunner(), summarizer: predictive.NewSummarizer(e.mixture, nil), encoded: make([]float64, features)}
+		return &worker{
+			Engine: e, runner: m.NewRunner(), summarizer: predictive.NewSummarizer(e.mixture, nil),
+			encoded: make([]float64, features), scaled: make([]float32, m.Inputs.Width()),
+		}
 	}
 	return e
 }
@@ -54,12 +58,11 @@ type worker struct {
 	runner     *model.Runner
 	summarizer *predictive.Summarizer
 	encoded    []float64
+	scaled     []float32
 
-	x        []float32
-	y        []float64 // NaN where the target is not known
-	exposure []float64
-	rows     []pendingRow
-	first    int // the place of the first of them in its table
+	batch model.Rows
+	rows  []pendingRow
+	first int // the place of the first of them in its table
 
 	keys       []string // of the last map of values, whose encoder the next will probably share
 	keyEncoder *dataset.Encoder
@@ -78,7 +81,10 @@ func (e *Engine) borrow() *worker {
 
 func (w *worker) release() { w.workers.Put(w) }
 
-func (w *worker) clear() { w.x, w.y, w.exposure, w.rows = w.x[:0], w.y[:0], w.exposure[:0], w.rows[:0] }
+func (w *worker) clear() {
+	w.batch.Clear()
+	w.rows = w.rows[:0]
+}
 
 // add encodes and scales one record.
 func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
@@ -95,23 +101,19 @@ func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
 	} else if w.mixture.Outside(y) {
 		flags = append(flags, "out_of_range:"+w.model.Schema.Target)
 	}
-	if err := w.scale(encoder, record); err != nil {
-		return err
-	}
-	w.y, w.rows = append(w.y, y), append(w.rows, pendingRow{flags, encoder.HasTarget()})
-	return nil
+	w.rows = append(w.rows, pendingRow{flags, encoder.HasTarget()})
+	return w.scale(encoder, record, y, 1)
 }
 
-// scale appends the network's inputs for the features in w.encoded, and the record's exposure.
-func (w *worker) scale(encoder *dataset.Encoder, record table.Record) error {
-	exposure, err := encoder.Exposure(record)
+// scale adds a record, whose features are in w.encoded, to the batch.
+func (w *worker) scale(encoder *dataset.Encoder, record table.Record, y, weight float64) error {
+	given, err := encoder.Conditions(record)
 	if err != nil {
 		return err
 	}
-	w.exposure = append(w.exposure, exposure)
-	start := len(w.x)
-	w.x = append(w.x, make([]float32, w.model.Inputs.Width())...)
-	w.model.Inputs.Apply(w.encoded, w.x[start:])
+	clear(w.scaled)
+	w.model.Inputs.Apply(w.encoded, w.scaled)
+	w.batch.Append(w.scaled, outcome.Outcome{Y: y, Weight: weight, Conditions: given})
 	return nil
 }
 
@@ -120,8 +122,8 @@ func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
 	summarizer := w.summarizer
 	summarizer.SetQuantiles(layout.quantiles)
 	var result Result
-	w.runner.Each(w.x, func(row int, heads []float32) {
-		summarizer.SummarizeExposed(heads, w.exposure[row], w.y[row], &result.Summary)
+	w.runner.Each(w.batch.X, func(row int, heads []float32) {
+		summarizer.Summarize(heads, w.batch.At(row), &result.Summary)
 		result.Flags, result.HasTarget = w.rows[row].flags, w.rows[row].hasTarget
 		if result.WildMean {
 			result.Flags = append(result.Flags, "wild_mean:"+w.model.Schema.Target)

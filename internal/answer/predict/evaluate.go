@@ -37,7 +37,6 @@ type evaluation struct {
 	labeller labeller
 
 	// These have one entry for each row of the part. The records hold the kept fields.
-	weights []float64
 	records []table.Record
 	scored  []predictive.Scored
 
@@ -105,21 +104,21 @@ func (v *evaluation) start(t Table, asked Breakdown) (err error) {
 
 // scorePart sums in the blocks that model.Tally does, so that a fit's test rows get the same scores here.
 func (v *evaluation) scorePart(ctx context.Context, threads int) error {
-	rows := model.Rows{X: v.x, Y: v.y, Exposure: v.exposure}
-	v.scored = slices.Grow(v.scored[:0], len(v.y))[:len(v.y)]
+	rows := v.batch
+	v.scored = slices.Grow(v.scored[:0], v.batch.Len())[:v.batch.Len()]
 	if err := v.model.ScoreEach(ctx, rows, threads, v.scored); err != nil {
 		return err
 	}
 	var block predictive.Tally
-	for i, weight := range v.weights {
+	for i, weight := range rows.Weight {
 		if row := &v.scored[i]; weight > 0 {
 			row.Label = v.labeller.label(&row.Summary)
 			block.Add(&v.mixture, row, weight)
 			v.targets.Add(row.Y, weight, true)
 			v.groups.add(i, &v.mixture, row, weight)
-			v.worst.offer(v.model, v.records[i], v.model.Span(rows, i, i+1), row)
+			v.worst.offer(v.model, v.records[i], rows.Slice(i, i+1), row)
 		}
-		if (i+1)%model.BlockRows == 0 || i+1 == len(v.weights) {
+		if (i+1)%model.BlockRows == 0 || i+1 == rows.Len() {
 			v.total.Merge(block)
 			block = predictive.Tally{}
 		}
@@ -129,8 +128,8 @@ func (v *evaluation) scorePart(ctx context.Context, threads int) error {
 
 func (v *evaluation) readPart(ctx context.Context, reader *dataset.WithoutTotals) (more bool, err error) {
 	v.clear()
-	v.weights, v.records, v.groups.ofRow = v.weights[:0], v.records[:0], v.groups.ofRow[:0]
-	for len(v.x) < evaluationInputs && len(v.y) < evaluationRows || len(v.y)%model.BlockRows != 0 {
+	v.records, v.groups.ofRow = v.records[:0], v.groups.ofRow[:0]
+	for len(v.batch.X) < evaluationInputs && v.batch.Len() < evaluationRows || v.batch.Len()%model.BlockRows != 0 {
 		record, err := reader.Borrow()
 		if errors.Is(err, io.EOF) && !fault.IsInput(err) {
 			return false, nil
@@ -169,14 +168,14 @@ func (v *evaluation) addLabelled(record table.Record) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(v.scale(v.encoder, record), v.groups.place(record)); err != nil {
+	if err := cmp.Or(v.scale(v.encoder, record, y, weight), v.groups.place(record)); err != nil {
 		return err
 	}
 	v.records = append(v.records, keptFields(record, v.worst.kept))
 	if v.mixture.Outside(y) {
 		v.outside++
 	}
-	v.y, v.weights, v.flagged = append(v.y, y), append(v.weights, weight), v.flagged+min(len(flags), 1)
+	v.flagged += min(len(flags), 1)
 	return nil
 }
 

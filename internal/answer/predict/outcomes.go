@@ -108,8 +108,8 @@ func (w *worker) answer(l *Layout, summarizer *predictive.Summarizer, row int, h
 
 // noise is keyed by a row's place, so that equal rows differ, and by its inputs, so that rows sent one at a time do.
 func (w *worker) noise(seed uint64, row int) *rand.Rand {
-	path := []int{w.first + row, int(math.Float32bits(float32(w.exposure[row])))}
-	for _, input := range w.model.Row(model.Rows{X: w.x}, row) {
+	path := []int{w.first + row, int(math.Float32bits(float32(w.batch.At(row).Exposure)))}
+	for _, input := range w.batch.Row(row) {
 		path = append(path, int(math.Float32bits(input)))
 	}
 	return random.New(seed, "outcome noise", path...)

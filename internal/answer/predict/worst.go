@@ -70,7 +70,7 @@ func (w *worst) offer(m *model.Model, record table.Record, inputs model.Rows, ro
 	if w.most == 0 || w.bar != nil && bad.badness <= *w.bar {
 		return
 	}
-	if bad.inputs = m.Pick(inputs, []int{0}); len(w.names) > 0 {
+	if bad.inputs = inputs.Pick([]int{0}); len(w.names) > 0 {
 		bad.Kept = map[string]string{}
 	}
 	for i, name := range w.names {
@@ -94,7 +94,7 @@ func (w *worst) describe(ctx context.Context, m *model.Model, threads int) (miss
 	var inputs model.Rows
 	for _, bad := range w.rows {
 		misses = append(misses, bad.Miss)
-		inputs.X, inputs.Exposure = append(inputs.X, bad.inputs.X...), append(inputs.Exposure, bad.inputs.Exposure...)
+		inputs.Append(bad.inputs.X, bad.inputs.At(0))
 	}
 	if len(misses) == 0 || len(m.Schema.Classes) > 0 {
 		return misses, nil

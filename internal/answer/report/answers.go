@@ -34,7 +34,7 @@ func (s *subject) question() (err error) {
 			return err
 		}
 	}
-	if s.importance, err = explain.Glance(s.ctx, s.model, s.problem.Sampled().ForModel(), math.MaxInt, s.threads); err != nil {
+	if s.importance, err = explain.Glance(s.ctx, s.model, s.problem.Sampled(), math.MaxInt, s.threads); err != nil {
 		return err
 	}
 	return s.answerRows()
@@ -46,7 +46,7 @@ func (s *subject) answerRows() error {
 		levels = []float64{0.5}
 	}
 	const together = 64 * model.BlockRows
-	all, rarer := s.rows.ForModel(), s.model.Mixture().Rarer()
+	all, rarer := s.rows, s.model.Mixture().Rarer()
 	if s.spec.Classes == 2 {
 		s.rankedClasses = []int{rarer}
 	} else if s.spec.Classes > 2 {
@@ -55,9 +55,7 @@ func (s *subject) answerRows() error {
 	s.ranks = make([]predictive.Ranking, len(s.rankedClasses))
 	for from := 0; from < len(all.Y); from += together {
 		to := min(from+together, len(all.Y))
-		part := s.model.Span(all, from, to)
-		part.Y = all.Y[from:to]
-		summaries, err := s.model.Summarize(s.ctx, part, levels, s.threads)
+		summaries, err := s.model.Summarize(s.ctx, all.Slice(from, to), levels, s.threads)
 		if err != nil {
 			return err
 		}
@@ -82,7 +80,7 @@ func (s *subject) addAnswer(row int, summary *predictive.Summary) {
 		a.predicted = summary.Quantiles[0]
 	}
 	for i, class := range s.rankedClasses {
-		s.ranks[i].Add(summary.Probabilities[class], s.rows.WeightOf(row), int(y) == class)
+		s.ranks[i].Add(summary.Probabilities[class], s.rows.At(row).Weight, int(y) == class)
 	}
 	s.answers = append(s.answers, a)
 }

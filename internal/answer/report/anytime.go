@@ -8,9 +8,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 const (
@@ -106,7 +108,7 @@ func (s *subject) linearLPPD() float64 {
 }
 
 // history follows a chain from its network's training, which is stretched to end at the given time.
-func (s *subject) history(chain *record.Chain, rows record.Part, trained float64, draws int) (*history, error) {
+func (s *subject) history(chain *record.Chain, rows mlp.Rows, trained float64, draws int) (*history, error) {
 	h, data := new(history), rows.Pack(s.spec)
 	follow := func(trail record.Trail, offset, stretch float64) {
 		for i, seconds := range trail.CPUSeconds {
@@ -124,7 +126,7 @@ func (s *subject) history(chain *record.Chain, rows record.Part, trained float64
 	}
 	follow(chain.Trail, trained, 1)
 	h.sampling = len(h.seconds)
-	mean, picked := posterior.NewMeanDensity(s.spec, data), record.Spread(chain.Draws.Len(), draws)
+	mean, picked := posterior.NewMeanDensity(s.spec, data), pick.Spread(chain.Draws.Len(), draws)
 	next := 1.0
 	for i, draw := range picked {
 		mean.Add(chain.Draws.At(draw))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
 )
 
 const mostCandidateDots = 300
@@ -90,7 +90,7 @@ func (s *subject) growth(together []float64, bestAlone func(n int) float64) *cha
 	c := chart.New("networks in the group", s.scoringKind()+" LPPD")
 	c.X.Scale = chart.Whole
 	var x, chosen, ranked []float64
-	for _, i := range slices.Compact(append([]int{0}, record.Spread(len(together), 16)...)) {
+	for _, i := range slices.Compact(append([]int{0}, pick.Spread(len(together), 16)...)) {
 		if i < len(together) {
 			x, chosen, ranked = append(x, float64(i+1)), append(chosen, together[i]), append(ranked, bestAlone(i+1))
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
@@ -48,7 +49,7 @@ func (s *subject) traces() (section, error) {
 	for i, chain := range drawn {
 		legend = append(legend, keyOf(chainName(chain.Index), chart.Palette[i]))
 		traces = append(traces, trace{
-			draws:       mapped(record.Spread(chain.Draws.Len(), tracePoints), func(draw int) float64 { return float64(draw + 1) }),
+			draws:       mapped(pick.Spread(chain.Draws.Len(), tracePoints), func(draw int) float64 { return float64(draw + 1) }),
 			logDensity:  spread(chain.Draws.LogDensity, tracePoints),
 			predictions: s.predictions(chain.Draws.Spread(tracePoints), rows),
 		})

@@ -58,7 +58,7 @@ func (e effectsOf) pack(examples [][]float64, n int, change func(i int, features
 		change(i, features)
 		e.problem.Inputs.Apply(features, x[i*width:][:width])
 	}
-	return mlp.NewData(width, mlp.Rows{X: x})
+	return mlp.NewData(width, mlp.Table{X: x})
 }
 
 // respond calls visit with each draw's responses to the rows, class by class.

@@ -167,7 +167,7 @@ type groupSums struct {
 func (s *subject) groupTable(g grouping) *table {
 	sums := make([]groupSums, len(g.names))
 	for row, a := range s.answers {
-		to, w := &sums[g.of(row)], s.rows.WeightOf(row)
+		to, w := &sums[g.of(row)], s.rows.At(row).Weight
 		variance := (a.observed - a.predicted) * (a.observed - a.predicted)
 		if s.classification() {
 			variance = a.predicted * (1 - a.predicted)

@@ -124,7 +124,7 @@ func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error)
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
 	test := s.problem.Rows.Test()
-	pooled, err := s.model.Score(s.ctx, test.ForModel(), s.threads)
+	pooled, err := s.model.Score(s.ctx, test, s.threads)
 	if err != nil || s.selection == nil || len(s.selection.Candidates) == 0 {
 		return &pooled, nil, err
 	}
@@ -132,7 +132,7 @@ func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error)
 	if err != nil {
 		return nil, nil, err
 	}
-	unsampled, err := networks.Score(s.ctx, test.ForModel(), s.threads)
+	unsampled, err := networks.Score(s.ctx, test, s.threads)
 	return &pooled, &unsampled, err
 }
 

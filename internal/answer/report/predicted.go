@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
 )
 
 const (
@@ -53,13 +53,13 @@ func (s *subject) predicted() (section, error) {
 
 // intervals are of evenly spread rows, and of the worst, which a sample would probably miss.
 func (s *subject) intervals() ([]interval, error) {
-	rows := append(record.Spread(s.rows.Len(), mostIntervals), s.worstRows(worstShown)...)
+	rows := append(pick.Spread(s.rows.Len(), mostIntervals), s.worstRows(worstShown)...)
 	slices.Sort(rows)
 	return s.intervalsOf(slices.Compact(rows))
 }
 
 func (s *subject) intervalsOf(rows []int) ([]interval, error) {
-	summaries, err := s.model.Summarize(s.ctx, s.model.Pick(s.rows.ForModel(), rows), []float64{0.05, 0.5, 0.95}, s.threads)
+	summaries, err := s.model.Summarize(s.ctx, s.rows.Pick(rows), []float64{0.05, 0.5, 0.95}, s.threads)
 	var intervals []interval
 	for i, summary := range summaries {
 		q := summary.Quantiles

@@ -9,8 +9,10 @@ import (
 
 	"github.com/warmchain/warmchain/internal/answer/explain"
 	"github.com/warmchain/warmchain/internal/base/chart"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
 	"github.com/warmchain/warmchain/internal/model"
@@ -30,7 +32,7 @@ type subject struct {
 	threads  int
 	run      *record.Run
 	manifest *record.Manifest
-	problem  *record.Problem
+	problem  *problem.Problem
 	spec     mlp.Spec
 
 	// Each of these is nil until the run has come that far. A run with no healthy chain has no model.
@@ -44,7 +46,7 @@ type subject struct {
 	warnings  []string
 
 	// rows are those that the figures show, and rowsKind is "test", "validation" or "training".
-	rows     record.Part
+	rows     mlp.Rows
 	rowsKind string
 
 	// question fills these in, if there is a model. answers has one for each of rows.
@@ -135,12 +137,12 @@ func (s *subject) affordable(networks, least, most int) int {
 }
 
 // jacobian turns an LPPD of the rows on the network's scale into one in the target's units.
-func (s *subject) jacobian(rows record.Part) float64 {
+func (s *subject) jacobian(rows mlp.Rows) float64 {
 	return stat.Mean(mapped(rows.Y, s.spec.Family().LogJacobian), rows.Weight)
 }
 
 // predictions gives, for each draw, each row's prediction or the probability of its observed class.
-func (s *subject) predictions(draws [][]float32, rows record.Part) [][]float64 {
+func (s *subject) predictions(draws [][]float32, rows mlp.Rows) [][]float64 {
 	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(s.spec), rows.Len()
 	heads := make([]float32, s.spec.Heads()*n)
 	return mapped(draws, func(weights []float32) []float64 {
@@ -180,12 +182,12 @@ func mapped[From, To any](values []From, convert func(From) To) []To {
 
 // spread picks at most so many values, evenly.
 func spread[T any](values []T, most int) []T {
-	return mapped(record.Spread(len(values), most), func(i int) T { return values[i] })
+	return mapped(pick.Spread(len(values), most), func(i int) T { return values[i] })
 }
 
 func first[T any](values []T, most int) []T { return values[:min(len(values), most)] }
 
-func indices(n int) []int { return record.Spread(n, n) }
+func indices(n int) []int { return pick.Spread(n, n) }
 
 func widen(value float32) float64 { return float64(value) }
 

@@ -37,7 +37,7 @@ type process struct {
 }
 
 func (r *Request) newLearner(ctx context.Context, rows model.Rows, threads int) (*learner, error) {
-	count, draws := r.model.Count(rows), len(r.model.Draws)
+	count, draws := rows.Len(), len(r.model.Draws)
 	l := &learner{references: make([]int, min(count, mostReferences))}
 	for i := range l.references {
 		l.references[i] = i * count / len(l.references)

@@ -24,7 +24,7 @@ type seeker struct {
 }
 
 func (r *Request) newSeeker(ctx context.Context, rows model.Rows, average float64, threads int) (*seeker, error) {
-	s := &seeker{values: make([][]float64, r.model.Count(rows)), average: average, floor: math.Inf(1)}
+	s := &seeker{values: make([][]float64, rows.Len()), average: average, floor: math.Inf(1)}
 	if err := r.eachRow(ctx, rows, threads, func(row, _ int, values []float64) { s.values[row] = slices.Clone(values) }); err != nil {
 		return nil, err
 	}

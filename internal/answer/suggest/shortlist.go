@@ -14,10 +14,10 @@ import (
 // eachRow calls visit, from several goroutines, with the draws' values of each of the request's outputs. More is better.
 func (r *Request) eachRow(ctx context.Context, rows model.Rows, threads int, visit func(row, output int, values []float64)) error {
 	m, draws := r.model, len(r.model.Draws)
-	return model.InBlocks(ctx, m.Count(rows), threads, func() func(first, end int) {
+	return model.InBlocks(ctx, rows.Len(), threads, func() func(first, end int) {
 		means := m.NewMeans()
 		return func(first, end int) {
-			means.Each(m.Span(rows, first, end), func(row int, values []float64) {
+			means.Each(rows.Slice(first, end), func(row int, values []float64) {
 				for i := 0; r.goal == Min && i < len(values); i++ {
 					values[i] = -values[i]
 				}

@@ -20,7 +20,7 @@ type spacing struct {
 }
 
 func newSpacing(m *model.Model, rows model.Rows) *spacing {
-	return &spacing{m, rows, slices.Repeat([]float64{math.Inf(1)}, m.Count(rows))}
+	return &spacing{m, rows, slices.Repeat([]float64{math.Inf(1)}, rows.Len())}
 }
 
 // open lists the candidates that are no near-copies or, if there is none, those at least half as far off as the farthest.
@@ -39,7 +39,7 @@ func (s *spacing) open() (candidates []int) {
 
 func (s *spacing) take(chosen int) {
 	for candidate, distance := range s.nearest {
-		s.nearest[candidate] = min(distance, s.distance(s.model.Row(s.rows, chosen), s.model.Row(s.rows, candidate)))
+		s.nearest[candidate] = min(distance, s.distance(s.rows.Row(chosen), s.rows.Row(candidate)))
 	}
 	s.nearest[chosen] = -1
 }

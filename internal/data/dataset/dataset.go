@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
@@ -27,11 +28,8 @@ func (d *Dataset) warn(format string, args ...any) {
 
 // Part is some rows, in the order of their file. It is safe for concurrent use.
 type Part struct {
-	Y      []float64 // in the target's units, or an index into Schema.Classes
-	Weight []float64 // as given; nil if there is no weight column
-	// Exposure is nil if there is no such column.
-	Exposure []float64
-	Lines    []int32
+	outcome.Outcomes
+	Lines []int32
 
 	source string
 	rows   []int32
@@ -53,9 +51,6 @@ func (in input) at(row int32) float64 {
 	}
 	return value
 }
-
-// Len counts the rows.
-func (p *Part) Len() int { return len(p.Y) }
 
 // Features writes the unscaled features of a row into out, in the order of Schema.Features.
 func (p *Part) Features(row int, out []float64) {
@@ -106,11 +101,7 @@ func (d *Dataset) rarerClass() int {
 	var weights [2]float64
 	for _, p := range []*Part{d.Train, d.Validation} {
 		for row, y := range p.Y {
-			if p.Weight == nil {
-				weights[int(y)]++
-			} else {
-				weights[int(y)] += p.Weight[row]
-			}
+			weights[int(y)] += p.At(row).Weight
 		}
 	}
 	if weights[0] < weights[1] {

@@ -3,6 +3,7 @@ package dataset
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
@@ -53,4 +54,10 @@ func (e *Encoder) Exposure(record table.Record) (float64, error) {
 		return 0, e.exposure.errorIn(record, badExposure)
 	}
 	return value, err
+}
+
+// Conditions returns what a prediction of a record takes beside its features.
+func (e *Encoder) Conditions(record table.Record) (c outcome.Conditions, err error) {
+	c.Exposure, err = e.Exposure(record)
+	return c, err
 }

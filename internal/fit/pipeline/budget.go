@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/fit/plan"
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 )
 
 // Shares of a time budget. A run aims to end a little early, and its chains are cut short only
@@ -32,7 +32,7 @@ func (b *Budget) at(share float64) time.Time {
 }
 
 // Resources measures this machine, and returns what the rest of the budget can buy.
-func (b *Budget) Resources(settings plan.Settings, problem *record.Problem) plan.Resources {
+func (b *Budget) Resources(settings plan.Settings, problem *problem.Problem) plan.Resources {
 	// Time per row is flat, so a part of a large table tells the cost of all of it.
 	const mostTimedRows = 50_000
 	sampled := problem.Sampled()
@@ -43,7 +43,7 @@ func (b *Budget) Resources(settings plan.Settings, problem *record.Problem) plan
 }
 
 // closingTime estimates the model stage from the seconds that a gradient takes for each row.
-func closingTime(settings plan.Settings, problem *record.Problem, gradientPerRow float64, threads int) time.Duration {
+func closingTime(settings plan.Settings, problem *problem.Problem, gradientPerRow float64, threads int) time.Duration {
 	const (
 		forwardShare  = 0.45  // of a gradient
 		scoringPerRow = 15e-8 // for each draw
@@ -62,7 +62,7 @@ func closingTime(settings plan.Settings, problem *record.Problem, gradientPerRow
 }
 
 // planSampling gives the chains all the time that the warm start left.
-func (p *Pipeline) planSampling(problem *record.Problem, threads int) plan.Length {
+func (p *Pipeline) planSampling(problem *problem.Problem, threads int) plan.Length {
 	settings := p.Manifest.Settings
 	counts := settings.Counts
 	counts.Length = p.Budget.Given.Length

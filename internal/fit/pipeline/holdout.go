@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/mcmc"
 )
 
@@ -36,7 +36,7 @@ func (r *holdoutPhase) keeps(step int) bool {
 }
 
 func (t *samplingTask) keepHoldoutDraw() {
-	t.chain.HoldoutDraws = append(t.chain.HoldoutDraws, record.Convert[float32](t.sampler.Position())...)
+	t.chain.HoldoutDraws = append(t.chain.HoldoutDraws, pick.Convert[float32](t.sampler.Position())...)
 }
 
 // endHoldout switches the validation rows on, and reports whether the chain can go on.

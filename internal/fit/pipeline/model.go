@@ -91,6 +91,6 @@ func (p *Pipeline) testScores(ctx context.Context, m *model.Model, threads int) 
 	if test.Len() == 0 {
 		return nil, nil
 	}
-	scores, err := m.Score(ctx, test.ForModel(), threads)
+	scores, err := m.Score(ctx, test, threads)
 	return &scores, err
 }

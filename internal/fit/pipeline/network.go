@@ -6,6 +6,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/fit/executor"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
 	"github.com/warmchain/warmchain/internal/fit/train"
@@ -97,7 +98,7 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, vari
 type trainingTask struct {
 	stage      string
 	task       int
-	problem    *record.Problem
+	problem    *problem.Problem
 	sample     int // of the training rows, or 0 for all
 	scoresRows bool
 	cells      likelihood.Cells

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
@@ -16,7 +17,7 @@ const (
 // A plateau ends a chain whose validation score has levelled off. It reads only the chain's own
 // draws, so neither the clock, the threads nor a resume can change where.
 type plateau struct {
-	problem   *record.Problem
+	problem   *problem.Problem
 	tolerance float64
 }
 

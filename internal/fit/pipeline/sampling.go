@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/plan"
@@ -70,9 +71,9 @@ type sharedTarget interface {
 }
 
 // posterior packs the rows only for a sampler that reads them all in every step.
-func (p *Pipeline) posterior(network mlp.Spec, rows record.Part, packed func() *mlp.Data, threads executor.Threads) sharedTarget {
+func (p *Pipeline) posterior(network mlp.Spec, rows mlp.Rows, packed func() *mlp.Data, threads executor.Threads) sharedTarget {
 	if batch := p.Manifest.Settings.Sampling.Batch; batch > 0 {
-		return mlp.NewMinibatch(network, rows.View(), batch, threads)
+		return mlp.NewMinibatch(network, rows, batch, threads)
 	}
 	return mlp.NewGrowingPosterior(network, packed(), threads)
 }
@@ -89,7 +90,7 @@ func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
 	}
 	sampling := settings.Sampling
 	if batches, ok := task.target.Target.(*mlp.Minibatch); ok && sampling.NoiseFollowsSignal {
-		sampling = sampling.ForSignal(batches.Information(spec, record.Convert[float32](start)))
+		sampling = sampling.ForSignal(batches.Information(spec, pick.Convert[float32](start)))
 	}
 	config := sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
 	if task.sampler, err = mcmc.NewChain(task.target, start, config); err != nil {
@@ -108,7 +109,7 @@ func (p *Pipeline) startOf(chain int, spec mlp.Spec) ([]float64, error) {
 		return nil, err
 	}
 	network, err := p.Candidate(selection.Candidates[chain])
-	return record.Convert[float64](network.Best), err
+	return pick.Convert[float64](network.Best), err
 }
 
 // abortable lets a long step be abandoned: once armed and out of time, it has no finite density.
@@ -186,7 +187,7 @@ func (t *samplingTask) step() {
 			t.keepHoldoutDraw()
 		}
 		if chain.Trail.Due(chain.Warmup) {
-			chain.Trail.Add(chain.Warmup, t.watch.lap(), record.Convert[float32](t.sampler.Position()))
+			chain.Trail.Add(chain.Warmup, t.watch.lap(), pick.Convert[float32](t.sampler.Position()))
 		}
 		return
 	}
@@ -261,7 +262,7 @@ func (p *Pipeline) chainDone(index int) (bool, error) {
 }
 
 func addDraw(d *record.Draws, position []float64, stats mcmc.Stats, cpuSeconds float64) {
-	d.Weights = append(d.Weights, record.Convert[float32](position)...)
+	d.Weights = append(d.Weights, pick.Convert[float32](position)...)
 	d.LogDensity = append(d.LogDensity, stats.LogDensity)
 	d.Energy = append(d.Energy, stats.Energy)
 	d.Accept = append(d.Accept, stats.Accept)

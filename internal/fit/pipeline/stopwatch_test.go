@@ -4,11 +4,12 @@ import (
 	"math"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 func TestAStopwatchCountsTheWorkOfHelpers(t *testing.T) {
-	run := record.InMemory(new(record.Manifest), new(record.Rows))
+	run := record.InMemory(new(record.Manifest), new(problem.Split))
 	timing := record.Timing{CPUSeconds: 100}
 	watch := New(run).startStopwatch(&timing)
 	defer watch.stop()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
@@ -42,8 +43,7 @@ func (o Options) checkLikelihood() error {
 func targets(data *dataset.Dataset) likelihood.Targets {
 	train, validation := data.Train, data.Validation
 	return likelihood.Targets{
-		Y: slices.Concat(train.Y, validation.Y), Weight: slices.Concat(train.Weight, validation.Weight),
-		Exposure: slices.Concat(train.Exposure, validation.Exposure), Training: train.Len(), Classes: len(data.Schema.Classes),
+		Outcomes: outcome.Concat(train.Outcomes, validation.Outcomes), Training: train.Len(), Classes: len(data.Schema.Classes),
 	}
 }
 

@@ -70,7 +70,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	}
 	p := Plan{Settings: o.settings(design.Network, families, rows), Design: design, Warnings: o.warningsAbout(data, design)}
 	if len(families) > 1 {
-		p.Settings.Cells = likelihood.NewCells(targets(surveyed(data)))
+		p.Settings.Cells = likelihood.NewCells(targets(surveyed(data)).Outcomes)
 	}
 	given := p.Settings.Counts.Length
 	switch {

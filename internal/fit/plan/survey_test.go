@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 func TestASurveyOfALongTableKeepsItsOddRows(t *testing.T) {
-	part := &dataset.Part{Y: make([]float64, 8*mostSurveyedRows)}
+	part := &dataset.Part{Outcomes: outcome.Outcomes{Y: make([]float64, 8*mostSurveyedRows)}}
 	for row := range part.Y {
 		part.Y[row] = float64(2 * (row % 4))
 	}

@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/fit/plan"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -26,26 +27,26 @@ const (
 // chooseDraws returns, in order, few draws whose mixture predicts as all do. It reads no observed outcome, which
 // the chains have seen and a choice would overfit, but simulates outcomes from the pool. It halves the draws
 // on two thirds of those, for as long as the rest put the Kullback–Leibler divergence below choiceLoss.
-func chooseDraws(spec mlp.Spec, draws [][]float32, rows record.Part, seed uint64) []int {
+func chooseDraws(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) []int {
 	size := plan.FewestChosenDraws
 	for 2*size <= min(len(draws), plan.DrawsInAll) {
 		size *= 2
 	}
-	pool := record.Spread(len(draws), size)
-	ratios := densityRatios(spec, picked(draws, pool), rows, seed)
+	pool := pick.Spread(len(draws), size)
+	ratios := densityRatios(spec, pick.At(draws, pool), rows, seed)
 	split := len(ratios[0]) * 2 / 3
-	kept, h := record.Spread(size, size), newHalver(ratios, split)
+	kept, h := pick.Spread(size, size), newHalver(ratios, split)
 	for len(kept) > plan.FewestChosenDraws {
 		half := h.halve(kept)
-		if !(divergence(picked(ratios, half), split) <= choiceLoss) {
+		if !(divergence(pick.At(ratios, half), split) <= choiceLoss) {
 			break
 		}
 		kept = half
 	}
 	if len(kept) == size {
-		return record.Spread(len(draws), mostKeptDraws)
+		return pick.Spread(len(draws), mostKeptDraws)
 	}
-	return picked(pool, kept)
+	return pick.At(pool, kept)
 }
 
 // divergence is the mean of R − 1 − ln R over the probes from first on, for R these draws' density over the pool's.
@@ -63,7 +64,7 @@ func divergence(ratios [][]float32, first int) (mean float64) {
 }
 
 // densityRatios gives each draw's density of each probe, over the pool's. A probe is a row with a simulated outcome.
-func densityRatios(spec mlp.Spec, draws [][]float32, rows record.Part, seed uint64) [][]float32 {
+func densityRatios(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) [][]float32 {
 	probes, sources := simulateProbes(spec, draws, rows, seed)
 	data, evaluator := probes.Pack(spec), mlp.NewEvaluator(spec)
 	ratios := make([][]float32, len(draws))
@@ -98,31 +99,31 @@ func densityRatios(spec mlp.Spec, draws [][]float32, rows record.Part, seed uint
 }
 
 // simulateProbes also returns the draw from which each outcome came.
-func simulateProbes(spec mlp.Spec, draws [][]float32, rows record.Part, seed uint64) (probes record.Part, sources []int) {
+func simulateProbes(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) (probes mlp.Rows, sources []int) {
 	rng, evaluator := random.New(seed, "probes"), mlp.NewEvaluator(spec)
 	mixture := spec.Family().Predictive([]float64{1})
 	summarizer, each := predictive.NewSummarizer(mixture, nil), plan.ChoiceProbes(rows.Len())/probeSources/kernel.Lanes*kernel.Lanes
 	rows = rows.Typical(each * probeSources)
 	order := rng.Perm(rows.Len())
 	heads, ofRow := make([]float32, spec.Heads()*each), make([]float32, spec.Heads())
-	spread := record.Spread(len(draws), probeSources)
+	spread := pick.Spread(len(draws), probeSources)
 	for _, source := range rng.Perm(probeSources) {
 		first := probes.Len()
 		for i := range each {
 			row := order[(first+i)%len(order)]
-			probes.X, probes.Exposure = append(probes.X, rows.Row(row)...), append(probes.Exposure, rows.ExposureOf(row))
+			probes.Append(rows.Row(row), outcome.Unknown(rows.At(row).Conditions))
 			sources = append(sources, spread[source])
 		}
-		evaluator.Heads(draws[spread[source]], mlp.NewData(spec.Inputs, mlp.Rows{X: probes.X[first*spec.Inputs:]}), heads)
+		evaluator.Heads(draws[spread[source]], mlp.NewData(spec.Inputs, mlp.Table{X: probes.X[first*spec.Inputs:]}), heads)
 		for i := range each {
 			for head := range ofRow {
 				ofRow[head] = heads[head*each+i]
 			}
 			if mixture.Classes > 0 {
-				probes.Y = append(probes.Y, float64(mixture.SimulateClass(ofRow, 0, rng)))
+				probes.Y[first+i] = float64(mixture.SimulateClass(ofRow, 0, rng))
 			} else {
-				summarizer.Load(ofRow, probes.Exposure[first+i])
-				probes.Y = append(probes.Y, summarizer.Simulate(0, rng))
+				summarizer.Load(ofRow, probes.At(first+i).Conditions)
+				probes.Y[first+i] = summarizer.Simulate(0, rng)
 			}
 		}
 	}

@@ -7,21 +7,22 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/fit/plan"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // lines are draws of y = slope·x + intercept with noise of sd 1, whose two weights have this sd about 0.
-func lines(sd float64) (mlp.Spec, [][]float32, record.Part) {
+func lines(sd float64) (mlp.Spec, [][]float32, mlp.Rows) {
 	spec := mlp.Spec{
 		Inputs: 1, Activation: mlp.ReLU, Likelihood: mlp.Gaussian, PriorSD: 1,
 		Settings: likelihood.Settings{Noise: 1, Target: predictive.Target{Scale: 1, SD: 1}},
 	}
-	rng, rows := random.New(1, "lines"), record.Part{Y: make([]float64, 200), Scaled: make([]float32, 200)}
+	rng, rows := random.New(1, "lines"), mlp.Rows{Outcomes: outcome.Outcomes{Y: make([]float64, 200)}}
 	for range rows.Len() {
 		rows.X = append(rows.X, float32(rng.NormFloat64()))
 	}
@@ -42,13 +43,13 @@ func TestChosenDrawsKeepThePoolsCentreAndSpread(t *testing.T) {
 	for weight := range 2 {
 		moments := func(indices []int) (mean, sd float64) {
 			var values []float64
-			for _, draw := range picked(draws, indices) {
+			for _, draw := range pick.At(draws, indices) {
 				values = append(values, float64(draw[weight]))
 			}
 			return stat.MeanStdDev(values, nil)
 		}
 		got, gotSD := moments(chosen)
-		want, wantSD := moments(record.Spread(len(draws), plan.DrawsInAll))
+		want, wantSD := moments(pick.Spread(len(draws), plan.DrawsInAll))
 		// A random 64 would miss the mean by 0.125 sd, and the sd by 9%.
 		if math.Abs(got-want) > 0.04*sd || math.Abs(gotSD/wantSD-1) > 0.09 {
 			t.Errorf("weight %d is %.3f ± %.3f in the chosen draws, and %.3f ± %.3f in the pool", weight, got, gotSD, want, wantSD)

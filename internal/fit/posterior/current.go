@@ -9,6 +9,8 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/pick"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
 	"github.com/warmchain/warmchain/internal/model"
@@ -78,7 +80,7 @@ func trialModel(r *record.Run) (*model.Model, error) {
 		return nil, err
 	}
 	var draws [][]float32
-	var problem *record.Problem
+	var problem *problem.Problem
 	for trial := range r.Manifest.Settings.Counts.Trials {
 		network, err := record.Find[record.Network](r, record.TaskName(record.TrialKind, trial))
 		if err != nil {
@@ -91,7 +93,7 @@ func trialModel(r *record.Run) (*model.Model, error) {
 	if draws == nil {
 		return nil, fmt.Errorf("the run at %s is partial, and has no trained network or draw yet: wait, or resume it", r.Dir.Path())
 	}
-	networks := subject{r.Manifest, problem}.newModel(draws, record.Spread(len(draws), len(draws)))
+	networks := subject{r.Manifest, problem}.newModel(draws, pick.Spread(len(draws), len(draws)))
 	networks.Info.Partial = true
 	return networks, nil
 }

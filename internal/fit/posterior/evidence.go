@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -45,7 +46,7 @@ func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads i
 			seen := diag.Chain{
 				Index: chain.Index, Sampler: string(settings.Sampling.Sampler), ColdStart: settings.ColdStart,
 				LogDensity: draws.LogDensity, Energy: draws.Energy, Accept: draws.Accept,
-				TreeDepth: record.Convert[int](draws.TreeDepth),
+				TreeDepth: pick.Convert[int](draws.TreeDepth),
 				Warmup:    chain.Warmup, Steps: chain.Steps, Moves: chain.Moves,
 				Divergent: chain.Divergent, NonFinite: chain.NonFinite, MaxDepthHits: chain.MaxDepthHits,
 			}
@@ -83,7 +84,7 @@ func probe(spec mlp.Spec, draws [][]float32, rows *mlp.Data) (predictions [][]fl
 
 func runningLPPD(spec mlp.Spec, draws [][]float32, rows *mlp.Data, weight []float64) (rowLPPD []float32, running []float64) {
 	mean := NewMeanDensity(spec, rows)
-	for _, last := range record.Spread(len(draws), runningPoints) {
+	for _, last := range pick.Spread(len(draws), runningPoints) {
 		mean.Add(draws[mean.Count() : last+1]...)
 		running = append(running, mean.LPPD(weight))
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -21,7 +23,7 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 		case holdoutPhase != nil:
 			checked = holdoutPhase
 		case test.Len() > 0:
-			check = record.Part{}
+			check = mlp.Rows{}
 		default:
 			input.HeldOut = false
 		}
@@ -35,7 +37,7 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 	}
 	for _, part := range []struct {
 		model *model.Model
-		rows  record.Part
+		rows  mlp.Rows
 		test  bool
 	}{{pooled, test, true}, {checked, check, false}} {
 		first := len(input.Holdout)
@@ -70,7 +72,7 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 	return s.survey(ctx, pooled, cells, input, threads)
 }
 
-// holdout phase is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
+// holdoutPhase is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
 func (s subject) holdoutPhase(chains []*record.Chain) *model.Model {
 	var draws [][]float32
 	for _, chain := range chains {
@@ -82,7 +84,7 @@ func (s subject) holdoutPhase(chains []*record.Chain) *model.Model {
 	return s.newModel(draws, nil)
 }
 
-func forecastAt(saved record.Forecasts, row int) diag.Forecast {
+func forecastAt(saved problem.Forecasts, row int) diag.Forecast {
 	if row >= min(len(saved.Mean), len(saved.Score)) {
 		return diag.Forecast{Mean: math.NaN(), Score: math.NaN()}
 	}
@@ -97,16 +99,16 @@ type prediction struct {
 }
 
 // predictRows gives each row its moments or class probabilities, and lets add ask more of its distribution.
-func predictRows(ctx context.Context, m *model.Model, part record.Part, threads int, add func(prediction, *diag.Row)) ([]diag.Row, error) {
-	rows, width := make([]diag.Row, part.Len()), m.Spec.Inputs
+func predictRows(ctx context.Context, m *model.Model, part mlp.Rows, threads int, add func(prediction, *diag.Row)) ([]diag.Row, error) {
+	rows := make([]diag.Row, part.Len())
 	return rows, model.InBlocks(ctx, len(rows), threads, func() func(first, end int) {
 		runner, summarizer := m.NewRunner(), predictive.NewSummarizer(m.Mixture(), nil)
 		return func(first, end int) {
-			runner.Each(part.X[first*width:end*width], func(offset int, heads []float32) {
+			runner.Each(part.Slice(first, end).X, func(offset int, heads []float32) {
 				at, summary := first+offset, predictive.Summary{Mean: math.NaN()}
-				summarizer.SummarizeExposed(heads, part.ExposureOf(at), part.Y[at], &summary)
+				summarizer.Summarize(heads, part.At(at), &summary)
 				rows[at] = diag.Row{
-					Y: part.Y[at], Weight: part.WeightOf(at), Model: diag.Forecast{Mean: summary.Mean},
+					Y: part.Y[at], Weight: part.At(at).Weight, Model: diag.Forecast{Mean: summary.Mean},
 					Probabilities: summary.Probabilities, Aleatoric: summary.SDAleatoric, Epistemic: summary.SDEpistemic, WildMean: summary.WildMean,
 				}
 				add(prediction{at, &summary, summarizer}, &rows[at])

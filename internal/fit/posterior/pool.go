@@ -3,6 +3,7 @@ package posterior
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
@@ -32,7 +33,7 @@ func (s subject) pool(chains []*record.Chain) *model.Model {
 		keep = len(draws)
 	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
 		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
-		return s.newModel(picked(draws, chosen), picked(owners, chosen))
+		return s.newModel(pick.At(draws, chosen), pick.At(owners, chosen))
 	case keep == plan.KeepEnough:
 		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
 	}
@@ -40,7 +41,7 @@ func (s subject) pool(chains []*record.Chain) *model.Model {
 }
 
 // enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.
-func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) int {
+func enoughDraws(spec mlp.Spec, draws [][]float32, rows mlp.Rows, keep int) int {
 	if len(draws) <= keep {
 		return len(draws)
 	}
@@ -57,14 +58,7 @@ func enoughDraws(spec mlp.Spec, draws [][]float32, rows record.Part, keep int) i
 	return keep
 }
 
-func thinned[T any](all []T, keep int) []T { return picked(all, record.Spread(len(all), keep)) }
-
-func picked[T any](all []T, indices []int) (kept []T) {
-	for _, i := range indices {
-		kept = append(kept, all[i])
-	}
-	return kept
-}
+func thinned[T any](all []T, keep int) []T { return pick.At(all, pick.Spread(len(all), keep)) }
 
 func (s subject) newModel(draws [][]float32, owners []int) *model.Model {
 	manifest := s.manifest

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 )
@@ -41,7 +42,7 @@ func Of(ctx context.Context, run *record.Run, threads int) (*Posterior, error) {
 // subject is what chains were drawn for.
 type subject struct {
 	manifest *record.Manifest
-	*record.Problem
+	*problem.Problem
 }
 
 func (s subject) judge(ctx context.Context, chains []*record.Chain, partial bool, threads int) (*Posterior, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // Whole numbers are grades if they span at most gradedSpan, and counts if they reach at most largestCount.
@@ -29,7 +30,7 @@ func (s subject) describeTarget() diag.Target {
 		Least: math.Inf(1), Most: math.Inf(-1), Floor: math.Inf(-1), Ceiling: math.Inf(1),
 	}
 	whole := true
-	for _, part := range []record.Part{s.Rows.Sampled(true), s.Rows.Test()} {
+	for _, part := range []mlp.Rows{s.Rows.Sampled(true), s.Rows.Test()} {
 		for _, y := range part.Y {
 			t.Least, t.Most, whole = min(t.Least, y), max(t.Most, y), whole && y == math.Round(y)
 		}

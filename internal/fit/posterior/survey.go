@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // These bound the cost of a survey.
@@ -59,7 +60,7 @@ func (s subject) survey(ctx context.Context, pooled *model.Model, cells likeliho
 }
 
 // mixedRows gives each example row some columns of another. The features of one column stay together.
-func (s subject) mixedRows() (rows record.Part) {
+func (s subject) mixedRows() (rows mlp.Rows) {
 	features, stream := s.manifest.Schema.Features(), random.New(0, "mixed rows")
 	examples := slices.Collect(slices.Chunk(s.Rows.Examples, len(features)))
 	scaled := make([]float32, s.Inputs.Width())
@@ -74,7 +75,7 @@ func (s subject) mixedRows() (rows record.Part) {
 			}
 		}
 		s.Inputs.Apply(mixed, scaled)
-		rows.X, rows.Y = append(rows.X, scaled...), append(rows.Y, math.NaN())
+		rows.Append(scaled, outcome.Of(math.NaN()))
 	}
 	return rows
 }

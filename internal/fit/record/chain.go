@@ -2,6 +2,7 @@ package record
 
 import (
 	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 )
 
@@ -116,7 +117,7 @@ func (r *Run) Chains() ([]*Chain, error) {
 // Spread returns at most the given number of draws, evenly spaced.
 func (d *Draws) Spread(most int) [][]float32 {
 	var picked [][]float32
-	for _, draw := range Spread(d.Len(), most) {
+	for _, draw := range pick.Spread(d.Len(), most) {
 		picked = append(picked, d.At(draw))
 	}
 	return picked

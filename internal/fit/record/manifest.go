@@ -5,6 +5,7 @@ import (
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -19,7 +20,7 @@ type Manifest struct {
 	Target   predictive.Target `json:"target"`
 	Settings plan.Settings     `json:"settings"`
 	Warnings []string          `json:"warnings"`
-	Baseline Baseline          `json:"baseline"`
+	Baseline problem.Baseline  `json:"baseline"`
 	// Tables are the absolute paths of the training and test tables, so that no output replaces them.
 	Tables []string `json:"tables,omitempty"`
 	// Time is the column by which the rows were split, if any.
@@ -32,7 +33,7 @@ type Manifest struct {
 
 // Arrays implements rundir.Record.
 func (m *Manifest) Arrays() envelope.Arrays {
-	arrays := m.Baseline.arrays()
+	arrays := m.Baseline.Arrays()
 	arrays["starts"] = &m.Starts
 	return arrays
 }

@@ -10,8 +10,11 @@ import (
 	"sync/atomic"
 
 	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
 )
+
+const rowsName = "rows"
 
 // Run is an open run folder.
 type Run struct {
@@ -20,14 +23,14 @@ type Run struct {
 	// OnWarning may be called from several goroutines at once.
 	OnWarning func(string)
 
-	problems []*Problem // one for each variant
+	problems []*problem.Problem // one for each variant
 	winner   atomic.Pointer[int]
 	warned   sync.Map
 }
 
 // Create starts a run in a new folder, which stays locked until Close.
 // writeFile, if not nil, stands in for the folder's own WriteFile.
-func Create(path string, replace bool, manifest *Manifest, rows *Rows, writeFile func(string, func(io.Writer) error) error) (*Run, error) {
+func Create(path string, replace bool, manifest *Manifest, rows *problem.Split, writeFile func(string, func(io.Writer) error) error) (*Run, error) {
 	if replace {
 		if err := QueueOf(path).CheckIdle(context.Background()); err != nil {
 			return nil, err
@@ -51,7 +54,9 @@ func Create(path string, replace bool, manifest *Manifest, rows *Rows, writeFile
 }
 
 // InMemory starts a run that writes to no disk.
-func InMemory(manifest *Manifest, rows *Rows) *Run { return newRun(rundir.InMemory(), manifest, rows) }
+func InMemory(manifest *Manifest, rows *problem.Split) *Run {
+	return newRun(rundir.InMemory(), manifest, rows)
+}
 
 // Open opens a run, finished or not, without locking it.
 func Open(path string) (*Run, error) {
@@ -72,22 +77,22 @@ func OpenWithoutRows(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newRun(dir, manifest, new(Rows)), nil
+	return newRun(dir, manifest, new(problem.Split)), nil
 }
 
-func newRun(dir *rundir.Dir, manifest *Manifest, rows *Rows) *Run {
+func newRun(dir *rundir.Dir, manifest *Manifest, rows *problem.Split) *Run {
 	design := plan.Design{Network: manifest.Settings.Network, Inputs: manifest.Inputs, Target: manifest.Target}
-	first := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
-	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*Problem{first}}
+	first := problem.New(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*problem.Problem{first}}
 	for i := 1; i < len(manifest.Settings.Variants); i++ {
 		design.Network = manifest.Settings.Variants[i].Network
-		problem := NewProblem(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+		variant := problem.New(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
 		// Variants with one likelihood share their packed rows.
-		if at := slices.IndexFunc(run.problems, func(p *Problem) bool { return p.Network.Likelihood == design.Network.Likelihood }); at >= 0 {
+		if at := slices.IndexFunc(run.problems, func(p *problem.Problem) bool { return p.Network.Likelihood == design.Network.Likelihood }); at >= 0 {
 			alike := run.problems[at]
-			problem.PackedTraining, problem.PackedScoring, problem.PackedSampled = alike.PackedTraining, alike.PackedScoring, alike.PackedSampled
+			variant.PackedTraining, variant.PackedScoring, variant.PackedSampled = alike.PackedTraining, alike.PackedScoring, alike.PackedSampled
 		}
-		run.problems = append(run.problems, problem)
+		run.problems = append(run.problems, variant)
 	}
 	return run
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -40,7 +41,7 @@ func (r *Run) CandidateDensities() (ensemble.Densities, error) {
 	}
 	settings, rows := r.Manifest.Settings, problem.Rows.Scoring().AtMost(mostSelectionRows)
 	evaluator, data := mlp.NewEvaluator(problem.Network), rows.Pack(problem.Network)
-	densities := ensemble.Densities{Weight: Convert[float32](rows.Weight)}
+	densities := ensemble.Densities{Weight: pick.Convert[float32](rows.Weight)}
 	for candidate := range settings.Counts.Candidates {
 		network, err := r.Candidate(candidate)
 		if err != nil {

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/fit/pipeline"
 	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
 	"github.com/warmchain/warmchain/internal/model/kernel"
@@ -64,7 +66,7 @@ func (j *Job) prepareAfresh(ctx context.Context, started time.Time) (*dataset.Da
 	if err != nil {
 		return nil, nil, err
 	}
-	if frame.Rows() > record.ManyRows {
+	if frame.Rows() > problem.ManyRows {
 		debug.FreeOSMemory() // what reading has let go lies in pieces too small for the split to reuse
 	}
 	data, err := frame.Split(j.Split(frame.Rows()))
@@ -122,7 +124,7 @@ func readTables[T interface{ Rows() int }](j *Job, read func(data, test *table.R
 // prepared is a run that is fully checked and planned, and not yet on disk.
 type prepared struct {
 	manifest *record.Manifest
-	problem  *record.Problem
+	problem  *problem.Problem
 	budget   *pipeline.Budget
 }
 
@@ -150,24 +152,24 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 }
 
 // problem scales the rows for a plan, and fits its baseline. Unless this is a fold, the table's features are gone after it.
-func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*record.Problem, error) {
+func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*problem.Problem, error) {
 	design, withValidation := planned.Design, planned.Settings.SampleOnValidation
 	sample := *data
-	if data.Train.Len() > record.ManyRows {
-		sample.Train = data.Train.Pick(record.Spread(data.Train.Len(), record.ManyRows))
+	if data.Train.Len() > problem.ManyRows {
+		sample.Train = data.Train.Pick(pick.Spread(data.Train.Len(), problem.ManyRows))
 	}
-	standard := record.NewRows(&sample, j.StandardInputs(&sample), design.Target, j.threads())
-	baseline, err := newBaseline(standard, withValidation, design.Network, design.Target)
+	standard := problem.NewSplit(&sample, j.StandardInputs(&sample), j.threads())
+	baseline, err := problem.NewBaseline(standard, withValidation, design.Network, design.Target)
 	if err != nil {
 		return nil, err
 	}
 	baseline.Groups = standard.HoldoutGroups(&sample)
-	newRows := record.ConsumeRows
+	newRows := problem.ConsumeSplit
 	if j.Folds != nil {
-		newRows = record.NewRows // the next fold needs the table
+		newRows = problem.NewSplit // the next fold needs the table
 	}
-	rows := newRows(data, design.Inputs, design.Target, j.threads())
-	return record.NewProblem(design, rows, baseline, withValidation), nil
+	rows := newRows(data, design.Inputs, j.threads())
+	return problem.New(design, rows, baseline, withValidation), nil
 }
 
 // start writes the run's folder, and does its work.

@@ -72,7 +72,7 @@ func (e Execution) finish(ctx context.Context, tasks *pipeline.Pipeline, request
 		return nil, cmp.Or(err, errors.New("the run's folder changed while it ran: resume it"))
 	}
 	outcome.Summary.Warnings, outcome.Model = completed(outcome.Summary.Warnings), tasks.Model
-	outcome.Sampled = problem.Sampled().ForModel()
+	outcome.Sampled = problem.Sampled()
 	return outcome, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/refit"
 )
@@ -58,7 +59,7 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 	return data, ready, err
 }
 
-func (j *Job) openOrigin() (*record.Run, *record.Problem, error) {
+func (j *Job) openOrigin() (*record.Run, *problem.Problem, error) {
 	earlier, _, err := j.Execution.Read(j.From)
 	if err != nil {
 		return nil, nil, err

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
@@ -13,7 +14,7 @@ import (
 func savedRun(t *testing.T, folder string, manifest record.Manifest) string {
 	t.Helper()
 	path := filepath.Join(folder, "run")
-	run, err := record.Create(path, false, &manifest, new(record.Rows), nil)
+	run, err := record.Create(path, false, &manifest, new(problem.Split), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 )
 
 // analyse turns the traces into results.
@@ -87,7 +87,7 @@ func (s study) describeRuns(e *experiment, results *Results) {
 }
 
 // screen judges the chains as a fit does before it leaves one out.
-func screen(traces []*trace, problem *record.Problem) []diag.Health {
+func screen(traces []*trace, problem *problem.Problem) []diag.Health {
 	input := diag.Input{ConstantLPPD: problem.Baseline.ConstantLPPD, Weight: problem.Rows.Check().Weight}
 	for run, t := range traces {
 		input.Chains = append(input.Chains, diag.Chain{Index: run, Steps: t.Steps, Moves: t.Moves, RowLPPD: t.check})

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
@@ -54,10 +54,10 @@ func (s study) distances() (Distances, error) {
 			return d, err
 		}
 		add(State{run, Warmup, 0}, h.network.Best)
-		for _, i := range record.Spread(len(h.chain.Trail.Steps), comparedWarmup-1) {
+		for _, i := range pick.Spread(len(h.chain.Trail.Steps), comparedWarmup-1) {
 			add(State{run, Warmup, h.chain.Trail.Steps[i]}, h.chain.Trail.At(i))
 		}
-		for _, i := range record.Spread(h.draws, comparedDraws) {
+		for _, i := range pick.Spread(h.draws, comparedDraws) {
 			weights, _ := h.draw(i)
 			add(State{run, Sampling, (i + 1) * s.Manifest.Settings.Counts.Thin}, weights)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // scoring turns log densities of some rows, on the network's scale, into a standardised LPPD.
@@ -18,7 +18,7 @@ type scoring struct {
 	offset float64
 }
 
-func (s study) scoring(rows record.Part) scoring {
+func (s study) scoring(rows mlp.Rows) scoring {
 	var result scoring
 	if total := floats.Sum(rows.Weight); total > 0 {
 		result.share = floats.ScaleTo(make([]float64, rows.Len()), 1/total, rows.Weight)

@@ -9,6 +9,7 @@ import (
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/pipeline"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
@@ -51,7 +52,7 @@ func Load(run *record.Run) (*Results, error) {
 type study struct {
 	*pipeline.Pipeline
 	// problem is set by each task as it starts, since the search must be over by then.
-	problem *record.Problem
+	problem *problem.Problem
 }
 
 // inOrder starts chain i from candidate i: the trials do the selecting, afterwards.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/pipeline"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
@@ -131,7 +132,7 @@ func (s study) runTrace(ctx context.Context, run int, _ executor.Threads) (err e
 		return err
 	}
 	health := posterior.NewMeanDensity(spec, s.problem.Rows.Check().Pack(spec))
-	for _, draw := range record.Spread(h.draws, mostHealthDraws) {
+	for _, draw := range pick.Spread(h.draws, mostHealthDraws) {
 		weights, _ := h.draw(draw)
 		health.Add(weights)
 	}
@@ -177,7 +178,7 @@ func (t tracer) addDraws(ctx context.Context, h history, thin int) error {
 		}
 		_, seconds := h.draw(draws - 1)
 		t.final = mean.RowLPPD()
-		for _, row := range record.Spread(len(t.final), mostCurveRows) {
+		for _, row := range pick.Spread(len(t.final), mostCurveRows) {
 			t.running = append(t.running, t.final[row])
 		}
 		t.Checkpoints = append(t.Checkpoints, checkpoint{draws, seconds})

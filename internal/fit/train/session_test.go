@@ -15,7 +15,7 @@ const noise = 0.1
 
 func sine(seed uint64, n int) *mlp.Data {
 	rng := random.New(seed, "sine")
-	var rows mlp.Rows
+	var rows mlp.Table
 	for range n {
 		x := 4*rng.Float64() - 2
 		rows.X, rows.Y = append(rows.X, float32(x)), append(rows.Y, float32(math.Sin(2*x)+noise*rng.NormFloat64()))

@@ -2,6 +2,8 @@ package likelihood
 
 import (
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/pick"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -39,13 +41,7 @@ func (softmax) LogJacobian(float64) float64 { return 0 }
 
 func (softmax) Moments([]formula.Expr, formula.Expr) Moments { return Moments{} }
 
-func (softmax) Observe(y, _ []float64) []float32 {
-	classes := make([]float32, len(y))
-	for row, class := range y {
-		classes[row] = float32(class)
-	}
-	return classes
-}
+func (softmax) Observe(o outcome.Outcomes) []float32 { return pick.Convert[float32](o.Y) }
 
 func (c softmax) Predictive(weights []float64) predictive.Mixture {
 	return predictive.Mixture{Classes: int(c), Weights: weights}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -14,8 +15,7 @@ const mostCandidates = 3
 
 // Targets are the outcomes that a posterior will see: the training rows, and then the validation rows.
 type Targets struct {
-	// Y is in the target's own units. Weight and Exposure may be nil.
-	Y, Weight, Exposure []float64
+	outcome.Outcomes
 	// Training counts the training rows, which alone set the Target's scaling.
 	Training int
 	// Classes is 0 for a regression.
@@ -68,14 +68,14 @@ func (d definition) choice(t Targets, request Request, survey func() *survey) (C
 	if err := cmp.Or(d.checkRequest(request, t.Exposure != nil), d.checkRows(t)); err != nil {
 		return Choice{}, err
 	}
-	y, weight := t.Y[:t.Training], t.Weight[:min(t.Training, len(t.Weight))]
-	target, err := predictive.FitTarget(y, weight, predictive.TargetOptions{Transform: request.Transform, Robust: d.df > 0, Standardize: !request.Unscaled})
+	training := t.Slice(0, t.Training)
+	target, err := predictive.FitTarget(training.Y, training.Weight, predictive.TargetOptions{Transform: request.Transform, Robust: d.df > 0, Standardize: !request.Unscaled})
 	if err != nil {
 		return Choice{}, err
 	}
 	s := Settings{Target: target, DF: d.df}
 	if d.locationScale {
-		s.limitNoise(y, request.Noise)
+		s.limitNoise(training.Y, request.Noise)
 	}
 	if !d.locationScale || !request.Plain && request.Transform == "" && request.Noise == 0 {
 		found := survey()
@@ -106,7 +106,7 @@ func (d definition) checkRequest(request Request, exposure bool) error {
 
 func (d definition) checkRows(t Targets) error {
 	for row, y := range t.Y {
-		if d.possible != nil && !d.possible(y) && (t.Weight == nil || t.Weight[row] > 0) {
+		if d.possible != nil && !d.possible(y) && t.At(row).Weight > 0 {
 			return &RowError{row, fault.Input("the target is %v, but {likelihood} %s needs %s", y, d.name, d.needs)}
 		}
 	}
@@ -165,8 +165,8 @@ type Cells struct {
 }
 
 // NewCells returns cells of one step of the targets' grid or, if that is very fine, of several. The targets must vary.
-func NewCells(t Targets) Cells {
-	s := newSurvey(t, Request{})
+func NewCells(o outcome.Outcomes) Cells {
+	s := newSurvey(Targets{Outcomes: o}, Request{})
 	width := finestCell * s.values.spread()
 	if step := s.grid.Step; step > 0 {
 		return Cells{s.grid.Origin - step/2, step * max(math.Round(width/step), 1)}

@@ -64,7 +64,7 @@ func TestNoScaleFallsBelowTheResolution(t *testing.T) {
 func TestCellsHoldEachValueOnce(t *testing.T) {
 	for label, draw := range map[string]sampler{"grades": grades, "amounts": amounts, "hours": hours} {
 		targets := sample(draw, 600, false)
-		cells := NewCells(targets)
+		cells := NewCells(targets.Outcomes)
 		for _, y := range targets.Y {
 			low, high := cells.Around(y)
 			if next, _ := cells.Around(high + cells.Width/2); !(low < y && y <= high) || !near(next, high, 1e-9) || label == "grades" && high-y != 0.5 {

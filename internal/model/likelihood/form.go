@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -113,13 +114,10 @@ func (d derived) relative(exposure float64) float64 {
 	return min(max(exposure/d.Exposure, 1/exposureRange), exposureRange)
 }
 
-func (d derived) Observe(y, exposure []float64) []float32 {
-	packed, own := make([]float32, 0, len(y)*d.Columns()), make([]float64, d.columns)
-	for row, value := range y {
-		relative, possible, constant := 1.0, 0.0, outsideScore
-		if exposure != nil {
-			relative = d.relative(exposure[row])
-		}
+func (d derived) Observe(o outcome.Outcomes) []float32 {
+	packed, own := make([]float32, 0, o.Len()*d.Columns()), make([]float64, d.columns)
+	for row, value := range o.Y {
+		relative, possible, constant := d.relative(o.At(row).Exposure), 0.0, outsideScore
 		if clear(own); d.form.possible(value) {
 			possible, constant = 1, d.form.observe(value, own)-d.LogJacobian(value)
 		}

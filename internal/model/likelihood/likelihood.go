@@ -3,6 +3,7 @@
 package likelihood
 
 import (
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
@@ -17,8 +18,7 @@ type Family interface {
 	// Columns is the number of values that stand for one row's target.
 	Columns() int
 	// Observe returns those values, row by row. The first is y on the scale of Settings.Target, or the class.
-	// y is in the target's own units, and a nil exposure means 1.
-	Observe(y, exposure []float64) []float32
+	Observe(outcomes outcome.Outcomes) []float32
 	// NewTile returns the family's part of a pass through the network.
 	NewTile() Tile
 	// Operations counts the passes over a column that a Tile's Score makes, or is 0 if one routine does it all.

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
@@ -22,9 +23,9 @@ func (plainLocationScale) Columns() int                    { return 1 }
 func (b plainLocationScale) Constant() float64             { return b.logPeak }
 func (b plainLocationScale) LogJacobian(y float64) float64 { return b.Target.LogJacobian(y) }
 
-func (b plainLocationScale) Observe(y, _ []float64) []float32 {
-	scaled := make([]float32, len(y))
-	for row, value := range y {
+func (b plainLocationScale) Observe(o outcome.Outcomes) []float32 {
+	scaled := make([]float32, o.Len())
+	for row, value := range o.Y {
 		scaled[row] = float32(b.Target.Standardize(value))
 	}
 	return scaled

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -57,7 +58,7 @@ type prediction struct {
 	oneDraw   []float64
 }
 
-func (p *prediction) Load(heads []float32, exposure float64) {
+func (p *prediction) Load(heads []float32, given outcome.Conditions) {
 	draws := len(p.weights)
 	carried := func(i int) []float32 { return heads[(2+i)*draws:][:draws] }
 	source := carried
@@ -66,7 +67,7 @@ func (p *prediction) Load(heads []float32, exposure float64) {
 		for i := range p.family.outputs {
 			copy(p.describe.Input(i), carried(i))
 		}
-		p.describe.Fill(len(p.family.outputs), math.Log(p.family.relative(exposure)))
+		p.describe.Fill(len(p.family.outputs), math.Log(p.family.relative(given.Exposure)))
 		p.describe.Run(draws)
 		source = p.describe.Result
 	}

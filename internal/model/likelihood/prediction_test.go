@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
@@ -123,7 +124,9 @@ func TestSummariesMatchQuadratureOfTheTwin(t *testing.T) {
 			check("the total probability", totalShare(exact), 1, 1e-4)
 			var s predictive.Summary
 			for _, y := range slices.Concat(e.targets.Y[:4], valuesOf(e.Heaps)) {
-				summarizer.SummarizeExposed(heads, exposure, y, &s)
+				observed := outcome.Of(y)
+				observed.Exposure = exposure
+				summarizer.Summarize(heads, observed, &s)
 				var density float64
 				for draw, outputs := range draws {
 					density += weights[draw] * math.Exp(e.logDensity(outputs, exposure, y))
@@ -133,7 +136,7 @@ func TestSummariesMatchQuadratureOfTheTwin(t *testing.T) {
 				check("P(Y < y)", s.Below, below, 1e-3)
 				check("P(Y > y)", summarizer.Above(y), 1-atMost, 1e-3)
 				check("the PIT", s.PIT, (below+atMost)/2, (atMost-below)/2+1e-3)
-				scorer.AddExposed(heads, exposure, y, 1)
+				scorer.Add(heads, observed)
 				tally := scorer.Take()
 				check("the CRPS", tally.Scores(mixture).CRPS, recorded.crps(y), 0.01*recorded.crps(y))
 			}
@@ -150,7 +153,7 @@ func TestSummariesMatchQuadratureOfTheTwin(t *testing.T) {
 				below, atMost := recorded.cdf(s.Quantiles[i])
 				check("a quantile's level", level, (below+atMost)/2, (atMost-below)/2+1e-3)
 			}
-			if summarizer.Load(heads, 0); e.Exposure == 0 {
+			if summarizer.Load(heads, outcome.Conditions{}); e.Exposure == 0 {
 				check("the first head", e.Target.Restore(float64(heads[0])), means[0], 1e-3*sd)
 			}
 		})
@@ -163,7 +166,7 @@ func TestSimulatedOutcomesHaveUniformPITs(t *testing.T) {
 		family, rng := e.family(), random.New(1, "simulate")
 		mixture, heads := family.Predictive([]float64{0.5, 0.5}), headsOf(family, randomOutputs(family, 2, 0.5))
 		summarizer, pits := predictive.NewSummarizer(mixture, nil), make([]float64, n)
-		summarizer.Load(heads, e.targets.exposureOf(0))
+		summarizer.Load(heads, e.targets.At(0).Conditions)
 		for i := range pits {
 			y := summarizer.Simulate(i%2, rng)
 			s := predictive.Summary{Below: 1 - summarizer.Above(y-1e-9*math.Abs(y)-e.Grid.Step/2-1e-300), AtMost: 1 - summarizer.Above(y)}
@@ -188,9 +191,9 @@ func TestFarOutputsAndImpossibleTargetsGetFiniteSummaries(t *testing.T) {
 		mixture, heads := family.Predictive(predictive.EqualWeights(len(draws))), headsOf(family, draws)
 		for _, y := range []float64{-1e100, -1, 0, 0.37, 1e100} {
 			var s predictive.Summary
-			predictive.NewSummarizer(mixture, []float64{1e-12, 0.5, 1 - 1e-12}).Summarize(heads, y, &s)
+			predictive.NewSummarizer(mixture, []float64{1e-12, 0.5, 1 - 1e-12}).Summarize(heads, outcome.Of(y), &s)
 			scorer := predictive.NewScorer(mixture)
-			scorer.Add(heads, y, 1)
+			scorer.Add(heads, outcome.Of(y))
 			numbers := append([]float64{s.Mean, s.SD, s.LogDensity, s.PIT, scorer.Scores().CRPS}, s.Quantiles...)
 			if slices.ContainsFunc(numbers, func(x float64) bool { return !near(x, 0, math.MaxFloat64) }) {
 				t.Errorf("%s at %g: %v", e.label, y, numbers)
@@ -213,7 +216,7 @@ func BenchmarkTenQuantilesOf256Draws(b *testing.B) {
 			summarizer := predictive.NewSummarizer(family.Predictive(predictive.EqualWeights(256)), testLevels)
 			var s predictive.Summary
 			for b.Loop() {
-				summarizer.Summarize(heads, e.targets.Y[0], &s)
+				summarizer.Summarize(heads, outcome.Of(e.targets.Y[0]), &s)
 			}
 		})
 	}

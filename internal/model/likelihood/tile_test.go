@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
@@ -38,7 +39,7 @@ func outputTile(outputs [][]float64) []float32 {
 func targetTile(family Family, y, exposure []float64) []float32 {
 	layout := kernel.Layout{Targets: family.Columns()}
 	tile := kernel.Aligned(layout.Size())
-	for i, value := range family.Observe(y, exposure) {
+	for i, value := range family.Observe(outcome.Outcomes{Y: y, Exposure: exposure}) {
 		layout.Target(tile, i%layout.Targets)[i/layout.Targets] = value
 		layout.Weights(tile)[i/layout.Targets] = testWeight
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
-// Rows is a table in the network's units.
-type Rows struct {
+// Table is rows as the kernel reads them.
+type Table struct {
 	// X holds the inputs, row by row.
 	X []float32
 	// Y holds the likelihood's target columns, row by row. It may be nil if only heads are wanted.
@@ -17,7 +17,7 @@ type Rows struct {
 	Weight []float32
 }
 
-// Data is a copy of Rows in the kernel's layout. It is immutable, so goroutines can share it.
+// Data is a copy of Table in the kernel's layout. It is immutable, so goroutines can share it.
 type Data struct {
 	layout      kernel.Layout
 	rows        int
@@ -28,7 +28,7 @@ type Data struct {
 }
 
 // NewData copies rows, whose X is inputs wide.
-func NewData(inputs int, rows Rows) *Data {
+func NewData(inputs int, rows Table) *Data {
 	n := len(rows.X) / inputs
 	columns := len(rows.Y) / max(n, 1)
 	if len(rows.X) != n*inputs || len(rows.Y) != n*columns || (rows.Weight != nil && len(rows.Weight) != n) {

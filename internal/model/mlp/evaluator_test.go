@@ -46,7 +46,7 @@ func TestEvaluatorMatchesReference(t *testing.T) {
 
 func TestReportedScalesStopExactlyAtTheLimits(t *testing.T) {
 	forEachKernel(t, func(t *testing.T) {
-		data, heads := NewData(1, Rows{X: []float32{-500, -8, 0, 8, 500}}), make([]float32, 10)
+		data, heads := NewData(1, Table{X: []float32{-500, -8, 0, 8, 500}}), make([]float32, 10)
 		NewEvaluator(regression(1, ReLU)).Heads([]float32{0, 1, 0, 0}, data, heads)
 		if want := []float32{likelihood.MinSigma, likelihood.MinSigma, 1, likelihood.MaxSigma, likelihood.MaxSigma}; !slices.Equal(heads[5:], want) {
 			t.Errorf("got %v, want %v", heads[5:], want)

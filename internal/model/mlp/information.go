@@ -11,21 +11,16 @@ const informationRows, informationPairings = 4096, 16
 // Information estimates how many nats a network's inputs tell it about a row's outcome: how much likelier it finds the outcome
 // with the row's own inputs than with other rows' (the InfoNCE bound of van den Oord, Li and Vinyals 2018).
 func (m *Minibatch) Information(spec Spec, weights []float32) float64 {
-	view, inputs := m.reader.View, spec.Inputs
-	var x []float32
-	var y, exposure []float64
-	for i := range informationRows {
-		row := m.rowAt((float64(i) + 0.5) * m.data.totalWeight / informationRows)
-		x, y = append(x, view.X[row*inputs:][:inputs]...), append(y, view.Y[row])
-		if view.Exposure != nil {
-			exposure = append(exposure, view.Exposure[row])
-		}
+	rows := make([]int, informationRows)
+	for i := range rows {
+		rows[i] = m.rowAt((float64(i) + 0.5) * m.data.totalWeight / informationRows)
 	}
-	evaluator, targets := NewEvaluator(spec), spec.Family().Observe(y, exposure)
+	sample := m.reader.Pick(rows)
+	evaluator, x, inputs, targets := NewEvaluator(spec), sample.X, spec.Inputs, spec.Family().Observe(sample.Outcomes)
 	own, other, odds := make([]float32, informationRows), make([]float32, informationRows), make([]float64, informationRows)
 	for pairing := range informationPairings {
 		shift := pairing * informationRows / informationPairings * inputs
-		evaluator.LogDensities(weights, NewData(inputs, Rows{X: slices.Concat(x[shift:], x[:shift]), Y: targets}), other)
+		evaluator.LogDensities(weights, NewData(inputs, Table{X: slices.Concat(x[shift:], x[:shift]), Y: targets}), other)
 		if pairing == 0 {
 			copy(own, other)
 		}

@@ -16,7 +16,7 @@ import (
 // its rows about once, so that most of the noise cancels.
 type Minibatch struct {
 	*Posterior
-	reader *viewReader
+	reader *rowReader
 	rows   []int32
 	// An epoch has period batches, which take the places in a stratum stride apart.
 	period, stride int
@@ -28,13 +28,13 @@ type Minibatch struct {
 const markRows = 16
 
 // NewMinibatch has batches of the given size, or of all the rows if they are fewer. threads is as for NewGrowingPosterior.
-func NewMinibatch(spec Spec, view View, size int, threads func() int) *Minibatch {
-	size = min(size, len(view.Y))
-	batch := &Data{layout: spec.layout(), rows: size, totalWeight: view.totalWeight()}
+func NewMinibatch(spec Spec, rows Rows, size int, threads func() int) *Minibatch {
+	size = min(size, len(rows.Y))
+	batch := &Data{layout: spec.layout(), rows: size, totalWeight: rows.TotalWeight()}
 	batch.tiles = kernel.Aligned(ceilDiv(size, kernel.TileRows) * batch.layout.Size())
 	m := &Minibatch{
 		Posterior: NewGrowingPosterior(spec, batch, threads),
-		reader:    view.newReader(spec), rows: make([]int32, size), period: ceilDiv(len(view.Y), size),
+		reader:    rows.newReader(spec), rows: make([]int32, size), period: ceilDiv(len(rows.Y), size),
 	}
 	// The golden section keeps consecutive batches far apart in a stratum, whose neighbouring rows may be alike.
 	m.stride = int(float64(m.period) / math.Phi)
@@ -42,7 +42,7 @@ func NewMinibatch(spec Spec, view View, size int, threads func() int) *Minibatch
 		m.stride++
 	}
 	var sum float64
-	for row, weight := range view.Weight {
+	for row, weight := range rows.Weight {
 		if row%markRows == 0 {
 			m.reached = append(m.reached, sum)
 		}

@@ -8,16 +8,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 )
 
 // viewOf returns a network with embeddings and the learned prior, and rows for it that are sorted by their target.
-func viewOf(t *testing.T, name likelihood.Name, rows int, weighted bool) (Spec, View, []float64) {
+func viewOf(t *testing.T, name likelihood.Name, rows int, weighted bool) (Spec, Rows, []float64) {
 	rng := random.New(1, "view")
 	spec := regression(3, SiLU, 6)
 	spec.Scales, spec.Curves, spec.Levels, spec.CurveRank, spec.LevelRank = &testScales, []int{4}, []int{3}, 2, 2
 	spec.Inputs += 2
-	var view View
+	var view Rows
 	for row := range rows {
 		view.X = append(view.X, rng.Float32(), rng.Float32(), rng.Float32(), 3*rng.Float32(), float32(rng.IntN(3)))
 		view.Y = append(view.Y, float64(1+4*row/rows))
@@ -28,7 +29,7 @@ func viewOf(t *testing.T, name likelihood.Name, rows int, weighted bool) (Spec, 
 			view.Exposure = append(view.Exposure, 0.5+rng.Float64())
 		}
 	}
-	choice, err := likelihood.Configure(name, likelihood.Targets{Y: view.Y, Exposure: view.Exposure, Training: rows}, likelihood.Request{})
+	choice, err := likelihood.Configure(name, likelihood.Targets{Outcomes: outcome.Outcomes{Y: view.Y, Exposure: view.Exposure}, Training: rows}, likelihood.Request{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,8 +37,8 @@ func viewOf(t *testing.T, name likelihood.Name, rows int, weighted bool) (Spec, 
 	return spec, view, spec.InitWeights(rng)
 }
 
-func packed(spec Spec, v View) *Data {
-	rows := Rows{X: v.X, Y: spec.Family().Observe(v.Y, v.Exposure)}
+func packed(spec Spec, v Rows) *Data {
+	rows := Table{X: v.X, Y: spec.Family().Observe(v.Outcomes)}
 	if v.Weight != nil {
 		rows.Weight = convert[float32](v.Weight)
 	}
@@ -105,7 +106,7 @@ func TestAViewTrainsAsItsPackedCopy(t *testing.T) {
 	for row := 300; row < 700; row++ {
 		rows = append(rows, row)
 	}
-	tail := View{view.X[300*spec.Inputs:], view.Y[300:], view.Weight[300:], view.Exposure[300:]}
+	tail := view.Slice(300, view.Len())
 	if !slices.Equal(train(view.SampleForTraining(spec, rows)), train(packed(spec, tail))) {
 		t.Error("a sample trains unlike a copy of its rows")
 	}
@@ -115,7 +116,7 @@ func TestInformationMatchesALinearModelsClosedForm(t *testing.T) {
 	spec, rng := regression(1, ReLU), random.New(1, "information")
 	spec.Noise = 1
 	for _, slope := range []float64{0, 0.2, 0.5} {
-		var view View
+		var view Rows
 		for range 10_000 {
 			x := rng.NormFloat64()
 			view.X, view.Y = append(view.X, float32(x)), append(view.Y, slope*x+rng.NormFloat64())

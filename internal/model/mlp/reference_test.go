@@ -131,7 +131,7 @@ func (r *reference) score(heads []float64, y float64) (logp float64, delta []flo
 }
 
 // addRow returns a row's weighted log likelihood and, unless gradient is nil, adds its gradient.
-func (r *reference) addRow(rows Rows, row int, gradient []float64) float64 {
+func (r *reference) addRow(rows Table, row int, gradient []float64) float64 {
 	logp, delta := r.score(r.heads(rows.X, row), float64(rows.Y[row]))
 	weight := rowWeight(rows, row)
 	for l := len(r.layers) - 1; l >= 0 && gradient != nil; l-- {
@@ -157,7 +157,7 @@ func (r *reference) addRow(rows Rows, row int, gradient []float64) float64 {
 	return weight * logp
 }
 
-func (r *reference) logDensity(rows Rows, gradient []float64) (sum float64) {
+func (r *reference) logDensity(rows Table, gradient []float64) (sum float64) {
 	clear(gradient)
 	for row := range rows.Y {
 		sum += r.addRow(rows, row, gradient)
@@ -189,7 +189,7 @@ func (r *reference) addGroup(g group, gradient []float64) (sum float64) {
 	return sum
 }
 
-func rowWeight(rows Rows, row int) float64 {
+func rowWeight(rows Table, row int) float64 {
 	if rows.Weight == nil {
 		return 1
 	}
@@ -198,7 +198,7 @@ func rowWeight(rows Rows, row int) float64 {
 
 type problem struct {
 	spec    Spec
-	rows    Rows
+	rows    Table
 	weights []float64
 }
 
@@ -210,7 +210,7 @@ func regression(inputs int, activation Activation, hidden ...int) Spec {
 
 // newProblem draws rows with a nonlinear target, and weights of a realistic size.
 func newProblem(spec Spec, n int, rng *rand.Rand) problem {
-	p := problem{spec: spec, rows: Rows{X: make([]float32, n*spec.Inputs), Y: make([]float32, n)}}
+	p := problem{spec: spec, rows: Table{X: make([]float32, n*spec.Inputs), Y: make([]float32, n)}}
 	for i := range p.rows.X {
 		p.rows.X[i] = float32(rng.NormFloat64())
 	}

@@ -1,6 +1,10 @@
 package predictive
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/warmchain/warmchain/internal/data/outcome"
+)
 
 // Curve is a distribution function, in the target's units.
 type Curve interface {
@@ -15,8 +19,8 @@ type Curve interface {
 // Distribution is a regression's prediction for one row at a time, over all draws.
 type Distribution interface {
 	Curve
-	// Load starts a row, whose heads must stay as they are until the next. An exposure of 0 means the usual one.
-	Load(heads []float32, exposure float64)
+	// Load starts a row, whose heads must stay as they are until the next.
+	Load(heads []float32, given outcome.Conditions)
 	// Moments returns the mean, the root of the draws' mean variance, and the sd of their means.
 	Moments() (mean, aleatoric, epistemic float64)
 	// LogDensity is a log probability where y has one.

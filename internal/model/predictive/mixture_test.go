@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 var identity = Target{Scale: 1, SD: 1}
@@ -62,7 +63,7 @@ func reference(m Mixture, heads []float32, x float64) (cdf, density float64) {
 
 func summarize(m Mixture, heads []float32, y float64, quantiles ...float64) Summary {
 	var s Summary
-	NewSummarizer(m, quantiles).Summarize(heads, y, &s)
+	NewSummarizer(m, quantiles).Summarize(heads, outcome.Of(y), &s)
 	return s
 }
 
@@ -176,7 +177,7 @@ func TestExtremeHeadsGiveFiniteSummaries(t *testing.T) {
 			t.Fatalf("%+v, heads %v, y %v: %+v", m, heads, y, s)
 		}
 		scorer := NewScorer(m)
-		scorer.Add(heads, y, 1)
+		scorer.Add(heads, outcome.Of(y))
 		if crps := scorer.Scores().CRPS; m.Classes == 0 && !(crps >= 0) {
 			t.Fatalf("%+v, heads %v, y %v: CRPS %v", m, heads, y, crps)
 		}
@@ -201,7 +202,7 @@ func BenchmarkThreeQuantiles(b *testing.B) {
 			heads := posteriorRow(256)
 			var out Summary
 			for b.Loop() {
-				s.Summarize(heads, math.NaN(), &out)
+				s.Summarize(heads, outcome.Of(math.NaN()), &out)
 			}
 		})
 	}
@@ -209,7 +210,7 @@ func BenchmarkThreeQuantiles(b *testing.B) {
 
 func drawMean(m Mixture, heads []float32, draw int) float64 {
 	s := NewSummarizer(m, nil)
-	s.Load(heads, 0)
+	s.Load(heads, outcome.Conditions{})
 	return s.DrawMean(draw)
 }
 

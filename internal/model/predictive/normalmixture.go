@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 // mostLevels bounds the memory of the noise's own quantiles.
@@ -80,7 +82,7 @@ func newNoisy(m Mixture) *noisy {
 	return &noisy{NormalMixture: NewNormalMixture(m.DF, m.Target), mixture: m, scratch: make([]float64, len(m.Weights))}
 }
 
-func (d *noisy) Load(heads []float32, _ float64) {
+func (d *noisy) Load(heads []float32, _ outcome.Conditions) {
 	d.heads = heads
 	d.Set(heads, d.mixture.Weights)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 const (
@@ -49,28 +51,24 @@ type Tally struct {
 // NewScorer returns a Scorer with no rows.
 func NewScorer(m Mixture) *Scorer { return &Scorer{summarizer: NewSummarizer(m, nil)} }
 
-// Add is AddExposed for a model without an exposure.
-func (s *Scorer) Add(heads []float32, y, weight float64) { s.AddExposed(heads, 0, y, weight) }
-
-// AddExposed scores one row. y is the target in its own units, or the index of the class. A y outside
-// the domain of a transform leaves the LPPD undefined. A row of weight 0 is passed over.
-func (s *Scorer) AddExposed(heads []float32, exposure, y, weight float64) {
-	if weight != 0 {
-		s.Score(heads, exposure, y, &s.row)
-		s.tally.Add(&s.summarizer.mixture, &s.row, weight)
+// Add scores one row, unless its weight is 0. A target outside the domain of a transform leaves the LPPD undefined.
+func (s *Scorer) Add(heads []float32, o outcome.Outcome) {
+	if o.Weight != 0 {
+		s.Score(heads, o, &s.row)
+		s.tally.Add(&s.summarizer.mixture, &s.row, o.Weight)
 	}
 }
 
 // Score fills out, reusing its slices, and adds it to no Tally.
-func (s *Scorer) Score(heads []float32, exposure, y float64, out *Scored) {
-	s.summarizer.SummarizeExposed(heads, exposure, y, &out.Summary)
-	out.Y, out.Point, out.CRPS = y, out.Mean, math.NaN()
+func (s *Scorer) Score(heads []float32, o outcome.Outcome, out *Scored) {
+	s.summarizer.Summarize(heads, o, &out.Summary)
+	out.Y, out.Point, out.CRPS = o.Y, out.Mean, math.NaN()
 	switch m := &s.summarizer.mixture; {
 	case m.Classes > 0:
 	case !m.HasMoments(): // the CRPS's integral diverges with the mean
 		out.Point = s.summarizer.curve.Quantile(0.5)
 	case !math.IsNaN(out.LogDensity):
-		out.CRPS = s.summarizer.curve.CRPS(y)
+		out.CRPS = s.summarizer.curve.CRPS(o.Y)
 	}
 }
 

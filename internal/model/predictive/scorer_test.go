@@ -8,11 +8,12 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 func scoreOne(m Mixture, heads []float32, y float64) Scores {
 	s := NewScorer(m)
-	s.Add(heads, y, 1)
+	s.Add(heads, outcome.Of(y))
 	return s.Scores()
 }
 
@@ -67,10 +68,10 @@ func TestCRPSMatchesStudentAndLogNormalClosedForms(t *testing.T) {
 func TestRegressionScoresAreWeightedMeans(t *testing.T) {
 	m := Mixture{Target: Target{"", 10, 2, 4}, Weights: []float64{1}}
 	s := NewScorer(m)
-	s.Add([]float32{0, 1}, 12, 3)
-	s.Add([]float32{0, 1}, 1000, 0)
+	s.Add([]float32{0, 1}, outcome.Outcome{Y: 12, Weight: 3})
+	s.Add([]float32{0, 1}, outcome.Outcome{Y: 1000, Weight: 0})
 	first := s.Take()
-	s.Add([]float32{0, 1}, 4, 1)
+	s.Add([]float32{0, 1}, outcome.Of(4))
 	first.Merge(s.Take())
 	got := first.Scores(m)
 	d := distuv.Normal{Mu: 10, Sigma: 2}
@@ -87,7 +88,7 @@ func TestRegressionScoresAreWeightedMeans(t *testing.T) {
 func TestClassificationScores(t *testing.T) {
 	s := NewScorer(Mixture{Classes: 2, Weights: []float64{1}})
 	for _, row := range []struct{ p, y float64 }{{0.85, 1}, {0.85, 0}, {0.35, 0}} {
-		s.Add([]float32{float32(math.Log(1 - row.p)), float32(math.Log(row.p))}, row.y, 1)
+		s.Add([]float32{float32(math.Log(1 - row.p)), float32(math.Log(row.p))}, outcome.Of(row.y))
 	}
 	got := s.Scores()
 	near(t, "accuracy", got.Accuracy, 2.0/3, 1e-12)
@@ -123,6 +124,6 @@ func BenchmarkScorer(b *testing.B) {
 	s := NewScorer(Mixture{Target: identity, Weights: EqualWeights(256)})
 	heads := posteriorRow(256)
 	for b.Loop() {
-		s.Add(heads, 0.1, 1)
+		s.Add(heads, outcome.Of(0.1))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 )
 
 // LeastProbability is what an outcome is scored by when the model gives it less. It is also about as far as the CDFs are accurate.
@@ -79,20 +80,15 @@ func NewSummarizer(m Mixture, quantiles []float64) *Summarizer {
 // SetQuantiles replaces the levels that the Summarizer was made with.
 func (s *Summarizer) SetQuantiles(quantiles []float64) { s.levels = quantiles }
 
-// Summarize is SummarizeExposed for a model without an exposure.
-func (s *Summarizer) Summarize(heads []float32, y float64, out *Summary) {
-	s.SummarizeExposed(heads, 0, y, out)
-}
-
-// SummarizeExposed fills out, reusing its slices. y is the observed target in its own units, the index of
-// the observed class, or NaN. A y outside the domain of a transform counts as not observed.
-func (s *Summarizer) SummarizeExposed(heads []float32, exposure, y float64, out *Summary) {
+// Summarize fills out, reusing its slices. A target outside the domain of a transform counts as not observed.
+func (s *Summarizer) Summarize(heads []float32, o outcome.Outcome, out *Summary) {
+	y := o.Y
 	out.LogDensity, out.Below, out.AtMost, out.PIT = math.NaN(), math.NaN(), math.NaN(), math.NaN()
 	if s.mixture.Classes > 0 {
 		s.classify(heads, y, out)
 		return
 	}
-	s.Load(heads, exposure)
+	s.Load(heads, o.Conditions)
 	out.Mean, out.SDAleatoric, out.SDEpistemic = s.row.Moments()
 	if out.SD = out.Mean; !math.IsNaN(out.Mean) {
 		out.SD = saturate(math.Hypot(out.SDAleatoric, out.SDEpistemic))
@@ -131,7 +127,7 @@ func (s *Summarizer) orderQuantiles(q []float64) {
 }
 
 // Load starts a regression's row without summarising it. The methods below ask about the last row that was loaded or summarised.
-func (s *Summarizer) Load(heads []float32, exposure float64) { s.row.Load(heads, exposure) }
+func (s *Summarizer) Load(heads []float32, given outcome.Conditions) { s.row.Load(heads, given) }
 
 // Above is P(y > value), noise included.
 func (s *Summarizer) Above(value float64) float64 {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -34,7 +35,7 @@ func grade(y float64, classes int) float64 {
 // Configure returns the settings with which a likelihood is timed. A classifier has three classes.
 func Configure(name likelihood.Name) (likelihood.Settings, error) {
 	y := slices.Repeat(grades, 200) // a mixture gets its components by the number of rows
-	targets := likelihood.Targets{Y: y, Training: len(y)}
+	targets := likelihood.Targets{Outcomes: outcome.Outcomes{Y: y}, Training: len(y)}
 	if !slices.Contains(likelihood.Names(), string(name)) {
 		settings := likelihood.Settings{Classes: 3}
 		return settings, likelihood.Validate(name, settings)
@@ -47,7 +48,7 @@ func Configure(name likelihood.Name) (likelihood.Settings, error) {
 // For a likelihood from Configure, the target is cut into grades or classes.
 func Generate(spec mlp.Spec, rows int) Problem {
 	stream := random.New(0, "speed")
-	table, targets := mlp.Rows{X: make([]float32, rows*spec.Inputs)}, make([]float64, rows)
+	table, targets := mlp.Table{X: make([]float32, rows*spec.Inputs)}, make([]float64, rows)
 	for row := range rows {
 		var y float64
 		inputs, numbers := table.X[row*spec.Inputs:], spec.Inputs-len(spec.Curves)
@@ -67,7 +68,7 @@ func Generate(spec mlp.Spec, rows int) Problem {
 		}
 	}
 	spec.Settings = spec.OrTarget(predictive.Target{Scale: 1, SD: 1})
-	table.Y = spec.Family().Observe(targets, nil)
+	table.Y = spec.Family().Observe(outcome.Outcomes{Y: targets})
 	return Problem{spec, mlp.NewData(spec.Inputs, table), spec.InitWeights(stream)}
 }
 

@@ -1,11 +1,13 @@
-package record
+package problem
 
 import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/envelope"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -21,7 +23,7 @@ type Baseline struct {
 	LinearLPPD   []float32 `json:"-"`
 	ConstantLPPD []float32 `json:"-"`
 
-	// The forecasts are of the rows of Rows.Holdout, in its order, and are scored on Cells. Version 1 has none of them.
+	// The forecasts are of the rows of Split.Holdout, in its order, and are scored on Cells. Version 1 has none of them.
 	LinearHoldout   Forecasts        `json:"-"`
 	ConstantHoldout Forecasts        `json:"-"`
 	Cells           likelihood.Cells `json:"cells,omitzero"`
@@ -32,7 +34,8 @@ type Baseline struct {
 // Forecasts hold, for each row, a mean in the target's units, and the log probability of its class or cell.
 type Forecasts struct{ Mean, Score []float64 }
 
-func (b *Baseline) arrays() envelope.Arrays {
+// Arrays lists what is stored outside the JSON.
+func (b *Baseline) Arrays() envelope.Arrays {
 	return envelope.Arrays{
 		"linear_lppd": &b.LinearLPPD, "linear_mean": &b.LinearHoldout.Mean, "linear_score": &b.LinearHoldout.Score,
 		"constant_lppd": &b.ConstantLPPD, "constant_mean": &b.ConstantHoldout.Mean, "constant_score": &b.ConstantHoldout.Score,
@@ -53,7 +56,7 @@ func (b Baseline) shifted(by float64) Baseline {
 
 // Holdout returns the rows on which the verdict judges predictions. They shape a report, and never a draw.
 // check has validation rows or, if the run holds out nothing, training rows. Either part may be empty.
-func (r *Rows) Holdout() (test, check Part) {
+func (r *Split) Holdout() (test, check mlp.Rows) {
 	if r.Counts.Test == 0 || r.Counts.Test < enoughTestRows && r.Counts.Validation > 0 {
 		check = r.Check()
 	}
@@ -61,22 +64,21 @@ func (r *Rows) Holdout() (test, check Part) {
 }
 
 // HoldoutGroups numbers the group of each row of Holdout, given the split that the rows were made of.
-func (r *Rows) HoldoutGroups(data *dataset.Dataset) (groups []int32) {
+func (r *Split) HoldoutGroups(data *dataset.Dataset) (groups []int32) {
 	if data.Train.Group(0) == 0 {
 		return nil
 	}
 	test, check := r.Holdout()
-	for _, row := range Spread(r.Counts.Test, test.Len()) {
+	for _, row := range pick.Spread(r.Counts.Test, test.Len()) {
 		groups = append(groups, int32(data.Test.Group(row)))
 	}
-	for _, row := range Spread(r.Counts.Validation, check.Len()) {
+	for _, row := range pick.Spread(r.Counts.Validation, check.Len()) {
 		groups = append(groups, int32(data.Validation.Group(row)))
 	}
 	return groups
 }
 
 // Cells are the intervals on which the verdict scores a regression.
-func (r *Rows) Cells() likelihood.Cells {
-	rows := r.Sampled(true)
-	return likelihood.NewCells(likelihood.Targets{Y: rows.Y, Weight: rows.Weight})
+func (r *Split) Cells() likelihood.Cells {
+	return likelihood.NewCells(r.Sampled(true).Outcomes)
 }

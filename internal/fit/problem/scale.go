@@ -1,43 +1,44 @@
-package record
+package problem
 
 import (
 	"context"
 	"runtime/debug"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model"
-	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
-// NewRows scales the rows of a split.
-func NewRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int) *Rows {
-	return scaleRows(data, inputs, target, threads, func(int) {})
+// NewSplit scales the rows of a split.
+func NewSplit(data *dataset.Dataset, inputs scaling.Inputs, threads int) *Split {
+	return scaleRows(data, inputs, threads, func(int) {})
 }
 
-// ConsumeRows is NewRows for the last reader of a table. It frees a long table's features as it goes, so that
+// ConsumeSplit is NewSplit for the last reader of a table. It frees a long table's features as it goes, so that
 // they and the network's inputs are never both in memory. The pages of the inputs cost nothing until they are written.
-func ConsumeRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int) *Rows {
+func ConsumeSplit(data *dataset.Dataset, inputs scaling.Inputs, threads int) *Split {
 	if data.Train.Len() <= ManyRows {
-		return NewRows(data, inputs, target, threads)
+		return NewSplit(data, inputs, threads)
 	}
 	debug.FreeOSMemory() // or the runtime may write zeros to all those pages at once
-	return scaleRows(data, inputs, target, threads, func(row int) {
+	return scaleRows(data, inputs, threads, func(row int) {
 		data.Train.ReleaseBefore(row)
 		debug.FreeOSMemory()
 	})
 }
 
 // scaleRows does the training rows last, and now and then tells passed how many of them are done.
-func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.Target, threads int, passed func(row int)) *Rows {
+func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, threads int, passed func(row int)) *Split {
 	train, validation, test := data.Train, data.Validation, data.Test
-	rows, width := &Rows{Counts: plan.CountRows(data), TestLines: data.Test.Lines}, inputs.Width()
+	rows, width := &Split{Counts: plan.CountRows(data), TestLines: data.Test.Lines}, inputs.Width()
 	all := &rows.all
 	all.X = make([]float32, (train.Len()+validation.Len()+test.Len())*width)
 	features := make([]float64, len(data.Schema.Features()))
-	for _, row := range Spread(train.Len(), exampleRows) {
+	for _, row := range pick.Spread(train.Len(), exampleRows) {
 		train.Features(row, features)
 		rows.Examples = append(rows.Examples, features...)
 	}
@@ -60,17 +61,6 @@ func scaleRows(data *dataset.Dataset, inputs scaling.Inputs, target predictive.T
 		passed(to - 1)
 	}
 
-	all.Y = slices.Concat(train.Y, validation.Y, test.Y)
-	all.Exposure = slices.Concat(train.Exposure, validation.Exposure, test.Exposure)
-	if all.Weight = slices.Concat(train.Weight, validation.Weight, test.Weight); train.Weight != nil && test.Weight == nil {
-		all.Weight = append(all.Weight, slices.Repeat([]float64{1}, test.Len())...)
-	}
-	all.Scaled = make([]float32, all.Len())
-	for row, y := range all.Y {
-		if data.Schema.Task == dataset.Regression {
-			y = target.Standardize(y)
-		}
-		all.Scaled[row] = float32(y)
-	}
+	all.Outcomes = outcome.Concat(train.Outcomes, validation.Outcomes, test.Outcomes)
 	return rows
 }

@@ -1,19 +1,20 @@
-package run
+package problem
 
 import (
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/base/pick"
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/linear"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
-// newBaseline fits the baselines to the rows that the posterior will see and, for the validation
+// NewBaseline fits the baselines to the rows that the posterior will see and, for the validation
 // rows of the holdout, to the training rows alone, as the draws that predict those are.
-func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, target predictive.Target) (record.Baseline, error) {
-	var baseline record.Baseline
+func NewBaseline(rows *Split, withValidation bool, network mlp.Spec, target predictive.Target) (Baseline, error) {
+	var baseline Baseline
 	fitted, constant, err := fitSimpleModels(rows.Sampled(withValidation), network, target)
 	if err != nil {
 		return baseline, err
@@ -32,18 +33,18 @@ func newBaseline(rows *record.Rows, withValidation bool, network mlp.Spec, targe
 	if network.Classes == 0 {
 		baseline.Cells = rows.Cells()
 	}
-	sit := func(part record.Part) {
+	forecast := func(part mlp.Rows) {
 		fitted.forecast(part, baseline.Cells, &baseline.LinearHoldout)
 		constant.forecast(part, baseline.Cells, &baseline.ConstantHoldout)
 	}
 	test, check := rows.Holdout()
-	sit(test)
+	forecast(test)
 	if check.Len() > 0 && withValidation && rows.Counts.Validation > 0 {
 		if fitted, constant, err = fitSimpleModels(rows.Training(), network, target); err != nil {
 			return baseline, err
 		}
 	}
-	sit(check)
+	forecast(check)
 	return baseline, nil
 }
 
@@ -57,20 +58,23 @@ type simpleModel struct {
 	mean *float64
 }
 
-func fitSimpleModels(rows record.Part, network mlp.Spec, target predictive.Target) (fitted, constant simpleModel, err error) {
-	weight := record.Convert[float32](rows.Weight)
+func fitSimpleModels(rows mlp.Rows, network mlp.Spec, target predictive.Target) (fitted, constant simpleModel, err error) {
+	weight, scaled := pick.Convert[float32](rows.Weight), make([]float32, rows.Len())
+	for row, y := range rows.Y {
+		scaled[row] = float32(target.Standardize(y))
+	}
 	fitted.mixture = predictive.Mixture{Classes: network.Classes, Target: target, Weights: []float64{1}}
 	fitted.noise = float32(network.Noise)
 	constant = fitted
 	constant.mean = new(stat.Mean(rows.Y, rows.Weight))
-	if fitted.model, err = linear.Fit(rows.X, rows.Width(), rows.Scaled, weight, network.Classes); err == nil {
-		constant.model, err = linear.Fit(nil, 0, rows.Scaled, weight, network.Classes)
+	if fitted.model, err = linear.Fit(rows.X, rows.Width(), scaled, weight, network.Classes); err == nil {
+		constant.model, err = linear.Fit(nil, 0, scaled, weight, network.Classes)
 	}
 	return fitted, constant, err
 }
 
 // each visits the heads of each row. A noise above 0 replaces the model's own.
-func (m simpleModel) each(rows record.Part, noise float32, visit func(row int, heads []float32)) {
+func (m simpleModel) each(rows mlp.Rows, noise float32, visit func(row int, heads []float32)) {
 	heads := make([]float32, max(m.mixture.Classes, 2))
 	for row := range rows.Len() {
 		if m.model.Heads(rows.Row(row), heads); noise > 0 {
@@ -81,30 +85,30 @@ func (m simpleModel) each(rows record.Part, noise float32, visit func(row int, h
 }
 
 // logDensities are on the network's scale, and have its fixed noise: a chain is not to blame for the noise that it was given.
-func (m simpleModel) logDensities(rows record.Part) (logs []float32) {
+func (m simpleModel) logDensities(rows mlp.Rows) (logs []float32) {
 	standard := m.mixture
 	standard.Target = predictive.Target{Scale: 1, SD: 1}
 	summarizer := predictive.NewSummarizer(standard, nil)
 	var summary predictive.Summary
 	m.each(rows, m.noise, func(row int, heads []float32) {
-		summarizer.Summarize(heads, float64(rows.Scaled[row]), &summary)
+		summarizer.Summarize(heads, outcome.Of(float64(float32(m.mixture.Target.Standardize(rows.Y[row])))), &summary)
 		logs = append(logs, float32(summary.LogDensity))
 	})
 	return logs
 }
 
-func (m simpleModel) scores(rows record.Part) *predictive.Scores {
+func (m simpleModel) scores(rows mlp.Rows) *predictive.Scores {
 	scorer := predictive.NewScorer(m.mixture)
-	m.each(rows, 0, func(row int, heads []float32) { scorer.Add(heads, rows.Y[row], rows.WeightOf(row)) })
+	m.each(rows, 0, func(row int, heads []float32) { scorer.Add(heads, rows.At(row)) })
 	return new(scorer.Scores())
 }
 
 // forecast appends the rows' forecasts. They too have the fixed noise, which the calibration judges.
-func (m simpleModel) forecast(rows record.Part, cells likelihood.Cells, to *record.Forecasts) {
+func (m simpleModel) forecast(rows mlp.Rows, cells likelihood.Cells, to *Forecasts) {
 	summarizer := predictive.NewSummarizer(m.mixture, nil)
 	var summary predictive.Summary
 	m.each(rows, m.noise, func(row int, heads []float32) {
-		summarizer.Summarize(heads, rows.Y[row], &summary)
+		summarizer.Summarize(heads, rows.At(row), &summary)
 		mean, score := summary.Mean, summary.LogDensity
 		if m.mean != nil {
 			mean = *m.mean
