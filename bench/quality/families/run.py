@@ -1,6 +1,6 @@
 """Measure the likelihoods and the speed of predict through the command itself, and print Markdown tables.
 
-docs/likelihoods.md and docs/predictions.md have the commands. Flags after `--` go to every fit.
+docs/benchmarks has the commands. Flags after `--` go to every fit.
 """
 
 import argparse
@@ -19,7 +19,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-LEVELS = [round(0.05 + 0.1 * i, 2) for i in range(10)]
 Columns = dict[str, list[float]]
 
 
@@ -72,12 +71,6 @@ def heading(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
-def pinball_crps(got: Columns, target: str) -> float:
-    """Return twice the mean pinball loss at LEVELS, which is how the peer is scored."""
-    gaps = [(a, y - q) for a in LEVELS for y, q in zip(got[target], got[f"q{round(100 * a)}"], strict=True)]
-    return 2 * fmean(max(a * gap, (a - 1) * gap) for a, gap in gaps)
-
-
 def regressions(args: argparse.Namespace) -> dict[str, Any]:
     listed = json.loads((args.data / "tables.json").read_text())
     names = args.only.split(",") if args.only else [name for name in listed if listed[name]["task"] == "regression"]
@@ -85,21 +78,17 @@ def regressions(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def tables(program: Program, args: argparse.Namespace) -> None:
-    """Score real tables. The total and the zeros are those of the training rows."""
-    scores = ["LPPD", "CRPS / CatBoost's", "RMSE / CatBoost's", "q5 below 0"]
-    heading("Table", "Likelihood", *scores, "Predicted / real total", "Chance of 0", "Share of 0")
+    """Check what the families promise, on real tables. The total and the zeros are those of the training rows."""
+    heading("Table", "Likelihood", "q5 below 0", "Predicted / real total", "Chance of 0", "Share of 0")
     for name, table in regressions(args).items():
-        target, peer = table["target"], table["catboost"]
+        target = table["target"]
         train, test = args.data / f"{name}-train.csv", args.data / f"{name}-test.csv"
         family = program.fit(train, target, "--test-size", 0)["likelihood"]
-        new = program.predict(test, target, "--quantiles", ",".join(map(str, LEVELS)))
+        new = program.predict(test, target)
         seen = program.predict(train, target, "--quantiles", "none", "--above=-0.01,0")
         show(
             name,
             family,
-            fmean(new["log_density"]),
-            pinball_crps(new, target) / peer["crps"],
-            math.dist(new["mean"], new[target]) / math.sqrt(len(new[target])) / peer["rmse"],
             sum(q < 0 for q in new["q5"]),
             sum(seen["mean"]) / sum(seen[target]),
             fmean(seen["p_above_-0.01"]) - fmean(seen["p_above_0"]),
@@ -197,23 +186,16 @@ def without_target(table: Path, target: str, rows: int, path: Path) -> Path:
 
 
 def predict(program: Program, args: argparse.Namespace) -> None:
-    """Time each build on its own default model, and find what choosing the draws costs."""
-    release = Program(args.release, args.release_flags.split(), program.work)
-    heading(
-        "Table", "Likelihood", "Draws", "Rows/s", "Release's draws", "Its rows/s", "Ratio", "LPPD lost to all draws"
-    )
+    """Time the default model, and find what choosing the draws costs."""
+    heading("Table", "Likelihood", "Draws", "Rows a second", "LPPD lost to all draws")
     for name, table in regressions(args).items():
         target, train, test = table["target"], args.data / f"{name}-train.csv", args.data / f"{name}-test.csv"
         rows = 10 * args.rows
         blind = without_target(test, target, rows, program.work / "blind.csv")
-        old_draws = release.fit(train, target, "--test-size", 0)["model_draws"]
-        old_rate = release.rows_per_second(blind, rows)
         new = program.fit(train, target, "--test-size", 0)
         rate, lppd = program.rows_per_second(blind, rows), program.lppd(test)
         program.fit(train, target, "--test-size", 0, "--keep-draws", "all")
-        lost = program.lppd(test) - lppd
-        rates = round(rate), old_draws, round(old_rate), rate / old_rate
-        show(name, new.get("likelihood"), new["model_draws"], *rates, lost)
+        show(name, new.get("likelihood"), new["model_draws"], round(rate), program.lppd(test) - lppd)
 
 
 def main() -> None:
@@ -227,8 +209,6 @@ def main() -> None:
     parser.add_argument("--only", help="tables or families, with commas")
     parser.add_argument("--rows", type=int, default=2000, help="generated; ten times as many are predicted")
     parser.add_argument("--budget", default="120s")
-    parser.add_argument("--release", type=Path, help="the build to compare predict with")
-    parser.add_argument("--release-flags", default="", help="for its fits")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:split])
     with tempfile.TemporaryDirectory() as work:

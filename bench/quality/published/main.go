@@ -1,6 +1,6 @@
-// Command accuracy reruns the tables of docs/benchmarks/accuracy.md.
+// Command published reruns the published benchmarks of docs/benchmarks/accuracy.md.
 //
-//	go run ./bench/quality/published -data FOLDER scores|ensembles|selection|starts
+//	go run ./bench/quality/published -data FOLDER scores|ensembles|starts
 //
 // The folder holds the data sets that the page lists.
 package main
@@ -39,8 +39,6 @@ func run(ctx context.Context, table string) error {
 	case "scores":
 		_, err := printScores(ctx)
 		return err
-	case "selection":
-		return withTuningRows(ctx, printSelection)
 	case "starts":
 		return printStarts(ctx)
 	case "ensembles":
@@ -50,7 +48,7 @@ func run(ctx context.Context, table string) error {
 		}
 		return printEnsembles(ctx, firstRuns)
 	}
-	return errors.New("choose a table: scores, ensembles, selection or starts")
+	return errors.New("choose a table: scores, ensembles or starts")
 }
 
 func listed(list, name string) bool {
@@ -61,14 +59,6 @@ func chosenTasks() []task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !listed(*only, t.name) })
 }
 
-func tuningTasks() (chosen []task, names []string) {
-	chosen = slices.DeleteFunc(chosenTasks(), func(t task) bool { return t.tuningEffort == 0 })
-	for _, t := range chosen {
-		names = append(names, t.name)
-	}
-	return chosen, names
-}
-
 func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Result, err error) {
 	err = suite.InScratch(func(folder string) error {
 		options.Out = folder
@@ -76,13 +66,4 @@ func fit(ctx context.Context, options warmchain.Options) (result *warmchain.Resu
 		return err
 	})
 	return result, err
-}
-
-func withTuningRows(ctx context.Context, table func(ctx context.Context, folder string) error) error {
-	return suite.InScratch(func(folder string) error {
-		if err := writeTuningRows(ctx, *data, folder); err != nil {
-			return err
-		}
-		return table(ctx, folder)
-	})
 }

@@ -1,4 +1,4 @@
-// Command questions reruns the figures of docs/explain.md and docs/suggest.md.
+// Command questions reruns the figures of explain and suggest in docs/benchmarks.
 //
 //	go run ./bench/quality/questions -train FILE -test FILE -target COL explain
 //	go run ./bench/quality/questions max|learn TABLE...

@@ -49,7 +49,7 @@ func printAblations(ctx context.Context, tables []suite.Table) error {
 		means := make([]float64, len(tables))
 		for fold := range *folds {
 			one, err := journal.Losses(ctx, tables, func(suite.Table) (options plan.Options) {
-				options.Effort, options.Seed = parse(*efforts), *seed+fold
+				options.Effort, options.Seed = *effort, *seed+fold
 				change(&options)
 				return options
 			})

@@ -19,12 +19,6 @@ import (
 // levels are where CatBoost gives quantiles, so both sides' CRPS is twice the mean pinball loss at these.
 const levels = "0.05,0.15,0.25,0.35,0.45,0.55,0.65,0.75,0.85,0.95"
 
-// A command is a binary of this or an earlier release.
-type command struct {
-	path   string
-	effort float64
-}
-
 // scores are on a test file. A classifier has only a loss, which is the log loss, and a regression's is the CRPS.
 type scores struct {
 	loss, rmse, coverage float64
@@ -33,8 +27,8 @@ type scores struct {
 	Likelihood, Verdict string
 }
 
-func (c command) run(ctx context.Context, args ...string) (output []byte, seconds float64, err error) {
-	process := exec.CommandContext(ctx, c.path, append(args, "--quiet")...)
+func call(ctx context.Context, args ...string) (output []byte, seconds float64, err error) {
+	process := exec.CommandContext(ctx, *binary, append(args, "--quiet")...)
 	if output, err = process.Output(); err != nil {
 		if exit, ended := errors.AsType[*exec.ExitError](err); ended {
 			err = errors.New(string(exit.Stderr))
@@ -45,15 +39,15 @@ func (c command) run(ctx context.Context, args ...string) (output []byte, second
 }
 
 // score fits all the training rows with no option but the benchmark's own, and predicts test rows that have no target.
-func (c command) score(ctx context.Context, t suite.Table, train, test records) (s scores, err error) {
+func score(ctx context.Context, t suite.Table, train, test records) (s scores, err error) {
 	blind, truth := test.without(t.Target)
 	err = suite.InScratch(func(folder string) error {
 		trainPath, testPath, run := filepath.Join(folder, "train.csv"), filepath.Join(folder, "test.csv"), filepath.Join(folder, "run")
 		if err := errors.Join(train.write(trainPath), blind.write(testPath)); err != nil {
 			return err
 		}
-		result, seconds, err := c.run(ctx, "fit", trainPath, "--target", t.Target, "--test-size", "0", "--out", run, "--json",
-			"--effort", fmt.Sprint(c.effort), "--seed", fmt.Sprint(*seed), "--threads", fmt.Sprint(*threads))
+		result, seconds, err := call(ctx, "fit", trainPath, "--target", t.Target, "--test-size", "0", "--out", run, "--json",
+			"--effort", fmt.Sprint(*effort), "--seed", fmt.Sprint(*seed), "--threads", fmt.Sprint(*threads))
 		if err != nil {
 			return err
 		}
@@ -64,7 +58,7 @@ func (c command) score(ctx context.Context, t suite.Table, train, test records) 
 		if t.Task == "classification" {
 			predict, add = predict[:3], s.addClass
 		}
-		output, _, err := c.run(ctx, predict...)
+		output, _, err := call(ctx, predict...)
 		if err != nil {
 			return err
 		}

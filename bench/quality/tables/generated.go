@@ -14,8 +14,6 @@ import (
 
 const idleColumns = 50
 
-func onlyCommand() command { return command{*binaries, parse(*efforts)} }
-
 // printIdle fits each table as it is, and with columns of noise.
 func printIdle(ctx context.Context, tables []suite.Table) error {
 	suite.PrintHeader("Table", "CRPS or log loss", fmt.Sprintf("With %d columns of noise", idleColumns), "Change")
@@ -24,12 +22,12 @@ func printIdle(ctx context.Context, tables []suite.Table) error {
 		if err != nil {
 			return err
 		}
-		plain, err := onlyCommand().score(ctx, t, train, test)
+		plain, err := score(ctx, t, train, test)
 		if err != nil {
 			return err
 		}
 		rng := random.New(*seed, "idle columns")
-		noisy, err := onlyCommand().score(ctx, t, train.withNoise(rng), test.withNoise(rng))
+		noisy, err := score(ctx, t, train.withNoise(rng), test.withNoise(rng))
 		if err != nil {
 			return err
 		}
@@ -74,7 +72,7 @@ func printLevels(ctx context.Context) error {
 			test, squares = append(test, record), squares+miss*miss
 		}
 	}
-	got, err := onlyCommand().score(ctx, suite.Table{Target: "y"}, train, test)
+	got, err := score(ctx, suite.Table{Target: "y"}, train, test)
 	if err != nil {
 		return err
 	}

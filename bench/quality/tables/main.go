@@ -18,8 +18,8 @@ import (
 var (
 	folder      = flag.String("folder", "", "the folder of tables")
 	only        = flag.String("only", "", "use only these tables, separated by commas")
-	binaries    = flag.String("binary", "warmchain", "the command to score; for scores, several separated by commas")
-	efforts     = flag.String("effort", "1", "the effort of each fit; for scores, several separated by commas")
+	binary      = flag.String("binary", "warmchain", "the command to score")
+	effort      = flag.Float64("effort", 1, "of each fit")
 	threads     = flag.Int("threads", runtime.GOMAXPROCS(0), "of each fit by the command")
 	seed        = flag.Uint64("seed", 0, "decides the fits, and the first fold of an ablation")
 	folds       = flag.Uint64("folds", 3, "of each table, for an ablation")

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -12,24 +10,8 @@ import (
 	"github.com/warmchain/warmchain/bench/suite"
 )
 
-// printScores gives each table's scores as ratios to CatBoost's, for each binary and each effort.
+// printScores gives each table's scores as ratios to CatBoost's.
 func printScores(ctx context.Context, tables []suite.Table) error {
-	for binary := range strings.SplitSeq(*binaries, ",") {
-		for text := range strings.SplitSeq(*efforts, ",") {
-			effort, err := strconv.ParseFloat(text, 64)
-			if err != nil {
-				return fmt.Errorf("-effort: %w", err)
-			}
-			fmt.Printf("\n### %s, effort %g\n\n", binary, effort)
-			if err := printTable(ctx, command{binary, effort}, tables); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func printTable(ctx context.Context, warmchain command, tables []suite.Table) error {
 	suite.PrintHeader("Table", "Likelihood", "CRPS or log loss", "RMSE", "90% coverage", "Verdict", "Core-seconds", "CatBoost's")
 	var losses, errors, seconds, peerSeconds []float64
 	for _, t := range tables {
@@ -37,7 +19,7 @@ func printTable(ctx context.Context, warmchain command, tables []suite.Table) er
 		if err != nil {
 			return err
 		}
-		s, err := warmchain.score(ctx, t, train, test)
+		s, err := score(ctx, t, train, test)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}

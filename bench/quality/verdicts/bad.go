@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 	"github.com/warmchain/warmchain/internal/base/random"
 )
 
@@ -32,12 +33,16 @@ var gaussian = []string{"--likelihood", "gaussian"}
 
 // printBadFits sets each verdict beside the faults that a test file shows, which the verdict never sees.
 func printBadFits(p *program) error {
-	byName, err := realTables()
+	listed, err := suite.Read(*tables, "")
 	if err != nil {
 		return err
 	}
-	generated, rng := table{"y", p.path("hours-train.csv"), p.path("hours-test.csv")}, random.New(*seed, "hours")
-	if err := errors.Join(generate(generated.train, hoursRows, hours, rng), generate(generated.test, hoursRows, hours, rng)); err != nil {
+	byName := map[string]suite.Table{}
+	for _, t := range listed {
+		byName[t.Name] = t
+	}
+	generated, rng := suite.Table{Target: "y", Train: p.path("hours-train.csv"), Test: p.path("hours-test.csv")}, random.New(*seed, "hours")
+	if err := errors.Join(generate(generated.Train, hoursRows, hours, rng), generate(generated.Test, hoursRows, hours, rng)); err != nil {
 		return err
 	}
 	byName["hours"] = generated
@@ -72,7 +77,7 @@ func (l *ledger) add(name string, faults []string, result warmchain.Result) {
 	}
 }
 
-func (p *program) judge(results *ledger, name string, t table, flags []string) error {
+func (p *program) judge(results *ledger, name string, t suite.Table, flags []string) error {
 	truth, err := p.readTruth(t)
 	if err != nil {
 		return err
@@ -100,7 +105,7 @@ func (p *program) judge(results *ledger, name string, t table, flags []string) e
 	return err
 }
 
-func (p *program) judgeFolds(results *ledger, t table) error {
+func (p *program) judgeFolds(results *ledger, t suite.Table) error {
 	var cv warmchain.CrossValidation
 	if err := p.decode(&cv, p.arguments("cv", t, slices.Concat(gaussian, []string{"--folds", "3", "--budget", "3s"}))...); err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // A fit is good if its predictions of a test file keep within these.
@@ -29,14 +31,14 @@ type truth struct {
 	linearRMSE, linearLPPD float64
 }
 
-func (p *program) readTruth(t table) (truth, error) {
-	y, err := targets(t.test, t.Target)
+func (p *program) readTruth(t suite.Table) (truth, error) {
+	y, err := targets(t.Test, t.Target)
 	if err != nil {
 		return truth{}, err
 	}
 	// Any fit scores the linear baseline, so this is the shortest that ends well.
 	const brief = "--likelihood gaussian --hidden none --trials 0 --candidates 1 --chains 1 --epochs 30 --warmup 60 --draws 10 --thin 1"
-	result, err := p.fit(t, append(strings.Fields(brief), "--test", t.test)...)
+	result, err := p.fit(t, append(strings.Fields(brief), "--test", t.Test)...)
 	if err != nil {
 		return truth{}, err
 	}
@@ -44,8 +46,8 @@ func (p *program) readTruth(t table) (truth, error) {
 }
 
 // faults says what is wrong with the last fit's predictions of the test file. The targets are never negative.
-func (p *program) faults(t table, truth truth) (faults []string, err error) {
-	text, err := p.output("predict", p.path("fit"), t.test, "--quantiles", "0.05")
+func (p *program) faults(t suite.Table, truth truth) (faults []string, err error) {
+	text, err := p.output("predict", p.path("fit"), t.Test, "--quantiles", "0.05")
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +78,8 @@ func (p *program) faults(t table, truth truth) (faults []string, err error) {
 }
 
 // shareOfTotal is the last fit's predicted total of the training file, over the real one.
-func (p *program) shareOfTotal(t table) (float64, error) {
-	predictions, err := p.output("predict", p.path("fit"), t.train, "--quantiles", "none")
+func (p *program) shareOfTotal(t suite.Table) (float64, error) {
+	predictions, err := p.output("predict", p.path("fit"), t.Train, "--quantiles", "none")
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +87,7 @@ func (p *program) shareOfTotal(t table) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	y, err := targets(t.train, t.Target)
+	y, err := targets(t.Train, t.Target)
 	return floats.Sum(means[0]) / floats.Sum(y), err
 }
 

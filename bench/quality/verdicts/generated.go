@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/warmchain/warmchain/bench/suite"
 	"github.com/warmchain/warmchain/internal/base/random"
 )
 
@@ -95,13 +96,13 @@ func generate(path string, rows int, outcome func([]float64, *rand.Rand) float64
 func printGenerated(p *program) error {
 	fmt.Println("| Fit | Kind | Rows | Flags | Likelihood | Verdict | First finding |\n|---|---|---|---|---|---|---|")
 	var warned, all int
-	t := table{Target: "y", train: p.path("generated.csv")}
+	t := suite.Table{Target: "y", Train: p.path("generated.csv")}
 	for i := range *fits {
 		k, rows := kinds[i%len(kinds)], sizes[i%len(sizes)]
 		if !wanted(k.name) {
 			continue
 		}
-		if err := generate(t.train, rows, k.outcome, random.New(*seed, "generated", i)); err != nil {
+		if err := generate(t.Train, rows, k.outcome, random.New(*seed, "generated", i)); err != nil {
 			return err
 		}
 		flags := strings.Fields(k.flags + " " + splits[i%len(splits)])

@@ -1,8 +1,8 @@
-// Command verdicts reruns the tables of docs/diagnostics.md: whether bad fits are caught, and sound ones let through.
+// Command verdicts reruns the tables of docs/benchmarks/components.md: whether bad fits are caught, and sound ones let through.
 //
 //	go run ./bench/quality/verdicts [-program PATH] [-tables FOLDER] bad|generated|real [more flags of fit]
 //
-// The folder holds NAME-train.csv and NAME-test.csv for each table, and tables.json, which gives each NAME a "target".
+// Package suite describes the folder.
 // The status is 1 if a bad fit is called ok, or too many sound ones are not.
 package main
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // program runs the command as a user would, in a scratch folder, and adds up its processor time.
@@ -43,15 +44,15 @@ func (p *program) decode(into any, args ...string) error {
 }
 
 // arguments are those of a fit or a cv, which replaces the last one. A budget stands in for an effort.
-func (p *program) arguments(command string, t table, flags []string) []string {
+func (p *program) arguments(command string, t suite.Table, flags []string) []string {
 	common := p.flags
 	if slices.Contains(flags, "--budget") {
 		common = without(common, "--effort")
 	}
-	return slices.Concat([]string{command, t.train, "--target", t.Target, "--out", p.path(command), "--force", "--quiet"}, common, flags)
+	return slices.Concat([]string{command, t.Train, "--target", t.Target, "--out", p.path(command), "--force", "--quiet"}, common, flags)
 }
 
-func (p *program) fit(t table, flags ...string) (result warmchain.Result, err error) {
+func (p *program) fit(t suite.Table, flags ...string) (result warmchain.Result, err error) {
 	err = p.decode(&result, p.arguments("fit", t, flags)...)
 	return result, err
 }

@@ -1,51 +1,28 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
+
+	"github.com/warmchain/warmchain/bench/suite"
 )
 
 // leastShareOK is 13 tables of 15.
 const leastShareOK = 0.86
 
-type table struct {
-	Target      string `json:"target"`
-	train, test string
-}
-
-func realTables() (byName map[string]table, err error) {
-	text, err := os.ReadFile(filepath.Join(*tables, "tables.json"))
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(text, &byName)
-	for name, t := range byName {
-		byName[name] = table{t.Target, filepath.Join(*tables, name+"-train.csv"), filepath.Join(*tables, name+"-test.csv")}
-	}
-	return byName, err
-}
-
 // printRealTables fits each training file, whose own split gives the verdict its rows.
 func printRealTables(p *program) error {
-	byName, err := realTables()
+	listed, err := suite.Read(*tables, *only)
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Table | Likelihood | Verdict | First finding |\n|---|---|---|---|")
+	suite.PrintHeader("Table", "Likelihood", "Verdict", "First finding")
 	var passed, all int
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		if !wanted(name) {
-			continue
-		}
-		result, err := p.fit(byName[name])
+	for _, t := range listed {
+		result, err := p.fit(t)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %s | %s | %s |\n", name, result.Likelihood, result.Verdict, firstFinding(result))
+		fmt.Printf("| %s | %s | %s | %s |\n", t.Name, result.Likelihood, result.Verdict, firstFinding(result))
 		if all++; result.Verdict == "ok" {
 			passed++
 		}

@@ -1,26 +1,78 @@
-"""Measure the minibatch sampler, and whole fits of long tables, through the warmchain command."""
+"""Time the warmchain command itself: predict, the minibatch sampler, and whole fits of long tables."""
 
 import argparse
 import csv
 import io
 import json
+import os
+import subprocess
 import sys
+import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from common import heading, row
-from whole_job import Outcome, warmchain, write_table
+from common import BIKE_FEATURES, BIKE_ROWS, generate, heading, row
 
+# A child's peak memory starts at its parent's, so tables are written a piece at a time.
+PIECE_ROWS = 10_000
 COLUMNS = 20
 TEST_ROWS = 50_000
 SCORE_NAMES = ("Seconds", "Peak memory, MB", "Standardised test LPPD", "CRPS", "90% coverage", "Verdict")
 
 
-def fit(table: Path, work: Path, *flags: object, program: str = "warmchain") -> tuple[Outcome, dict[str, Any]]:
+@dataclass(frozen=True)
+class Outcome:
+    """What one command printed and cost."""
+
+    output: str
+    seconds: float
+    megabytes: float
+
+
+def write_table(path: Path, rows: int, features: int, *, target: bool = True, first_seed: int = 0) -> Path:
+    """Write columns x1, x2 and so on, then y."""
+    names = [f"x{j + 1}" for j in range(features)] + ["y"] * target
+    with path.open("w") as file:
+        print(*names, sep=",", file=file)
+        for first in range(0, rows, PIECE_ROWS):
+            piece = np.column_stack(generate(min(PIECE_ROWS, rows - first), features, seed=first_seed + first))
+            np.savetxt(file, piece[:, : len(names)], fmt="%.5g", delimiter=",")
+    return path
+
+
+def warmchain(*args: object, one_core: bool = False) -> Outcome:
+    """Run the command, which bench/run.sh puts on PATH."""
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
+    began = time.perf_counter()
+    with subprocess.Popen([*pin, "warmchain", "--quiet", *map(str, args)], stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"warmchain {args[0]} failed")
+    return Outcome(output, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6)
+
+
+def predict(args: argparse.Namespace) -> bool:
+    """Time prediction from CSV to CSV."""
+    work, rows, draws = args.work, 100_000, 256
+    flags = "--target y --hidden 16,16 --activation relu --inputs standard --force --keep-draws all"
+    flags += f" --trials 0 --candidates 1 --chains 1 --epochs 200 --warmup 1000 --draws {draws} --thin 8"
+    warmchain("fit", write_table(work / "train.csv", BIKE_ROWS, BIKE_FEATURES), "--out", work / "run", *flags.split())
+    table = write_table(work / "new.csv", rows, BIKE_FEATURES, target=False)
+    done = warmchain("predict", work / "run", table, "--quantiles", "0.05,0.5,0.95", one_core=True)
+    if done.output.count("\n") != rows + 1:
+        sys.exit("predict did not answer every row")
+    heading("predict with three quantiles, hidden 16,16, one core", "Rows", "Draws", "Seconds", "Rows a second")
+    row(f"{rows:,}", draws, f"{done.seconds:.2f}", f"{rows / done.seconds:,.0f}")
+    return True
+
+
+def fit(table: Path, work: Path, *flags: object) -> tuple[Outcome, dict[str, Any]]:
     """Fit into work/run."""
-    done = warmchain("fit", table, "--out", work / "run", "--force", "--json", *flags, program=program)
+    done = warmchain("fit", table, "--out", work / "run", "--force", "--json", *flags)
     return done, json.loads(done.output)
 
 
@@ -86,19 +138,13 @@ def switch(args: argparse.Namespace) -> bool:
     return True
 
 
-def race(args: argparse.Namespace) -> bool:
-    """Give this build 60 s and a release 300 s, on the same million rows and the same test rows."""
-    if args.release is None:
-        sys.exit("race needs --release, the path of a release's binary")
+def million(args: argparse.Namespace) -> bool:
+    """Fit a million rows in a minute."""
     table = write_table(args.work / "table.csv", 1_000_000, COLUMNS)
     test = write_table(args.work / "test.csv", TEST_ROWS, COLUMNS, first_seed=1)
-    heading("1,000,000 x 20", "Program", "Budget", *SCORE_NAMES)
-    lppd = []
-    for name, program, budget in (("this build", "warmchain", "60s"), ("the release", args.release, "300s")):
-        done, result = fit(table, args.work, "--target", "y", "--test", test, "--budget", budget, program=program)
-        row(name, budget, *scores(done, result))
-        lppd.append(float(result["test"]["lppd"]))
-    return lppd[0] >= lppd[1]
+    heading("1,000,000 x 20 with --budget 60s", *SCORE_NAMES)
+    row(*scores(*fit(table, args.work, "--target", "y", "--test", test, "--budget", "60s")))
+    return True
 
 
 def ten_million(args: argparse.Namespace) -> bool:
@@ -111,12 +157,11 @@ def ten_million(args: argparse.Namespace) -> bool:
 
 def main() -> None:
     """Run one part. The status is 1 if it misses its target."""
-    parts = {part.__name__.replace("_", "-"): part for part in (linear, protein, switch, race, ten_million)}
+    parts = {part.__name__.replace("_", "-"): part for part in (predict, linear, protein, switch, million, ten_million)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("work", type=Path, help="a folder for the tables and runs")
     parser.add_argument("--data", type=Path)
-    parser.add_argument("--release")
     args = parser.parse_args()
     if not parts[args.part](args):
         sys.exit(f"{args.part} missed its target")
