@@ -43,7 +43,7 @@ const largestMean = 1e100
 // A likelihood's formulas run across draws, and are slow on a few. So several rows stand side by side, as the draws of one wide row.
 type Means struct {
 	runner     *Runner
-	mixture    predictive.Mixture
+	draws      int
 	summarizer *predictive.Summarizer // of the wide row
 	abreast    int
 	wide       []float32
@@ -58,7 +58,7 @@ func (m *Model) NewMeans() *Means {
 	}
 	abreast := max(width/draws, 1)
 	return &Means{
-		runner: m.NewRunner(), mixture: m.Mixture(), abreast: abreast,
+		runner: m.NewRunner(), draws: draws, abreast: abreast,
 		summarizer: predictive.NewSummarizer(m.Family().Predictive(predictive.EqualWeights(abreast*draws)), nil),
 		wide:       make([]float32, m.Spec.Heads()*abreast*draws), values: make([]float64, m.Outputs()*draws),
 	}
@@ -67,15 +67,8 @@ func (m *Model) NewMeans() *Means {
 // Each calls visit for each row in turn with values[output*draws+draw], which are valid only during the call.
 // A draw that has no mean gives its median.
 func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
-	draws, first, total := len(p.mixture.Weights), 0, rows.Len()
+	draws, first, total := p.draws, 0, rows.Len()
 	p.runner.Each(rows.X, func(row int, heads []float32) {
-		if p.mixture.Classes > 0 {
-			for i := range p.values {
-				p.values[i] = p.mixture.DrawProbability(heads, i%draws, i/draws)
-			}
-			visit(row, p.values)
-			return
-		}
 		for head := range len(heads) / draws {
 			copy(p.wide[(head*p.abreast+row-first)*draws:], heads[head*draws:][:draws])
 		}
@@ -85,8 +78,8 @@ func (p *Means) Each(rows Rows, visit func(row int, values []float64)) {
 		}
 		p.summarizer.Load(p.wide, given)
 		for place := range end - first {
-			for draw := range p.values {
-				p.values[draw] = min(max(p.summarizer.DrawMean(place*draws+draw), -largestMean), largestMean)
+			for i := range p.values {
+				p.values[i] = min(max(p.summarizer.DrawMean(place*draws+i%draws, i/draws), -largestMean), largestMean)
 			}
 			visit(first+place, p.values)
 		}

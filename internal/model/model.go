@@ -75,7 +75,7 @@ func (m *Model) validateHeader() error {
 	if curves, levels := m.Inputs.Lookups(); !slices.Equal(curves, m.Spec.Curves) || !slices.Equal(levels, m.Spec.Levels) {
 		return errors.New("the network's embeddings are not those of its inputs")
 	}
-	if classes := m.Mixture().Classes; classes != len(m.Schema.Classes) {
+	if classes := m.Mixture().Classes(); classes != len(m.Schema.Classes) {
 		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
 	}
 	if m.Schema.HasExposure() != (m.Spec.Exposure > 0) {

@@ -110,7 +110,7 @@ func (r Request) Explainer(ctx context.Context, rows model.Rows) (*Explainer, er
 	switch classes := m.Schema.Classes; {
 	case len(classes) == 2 && r.Class == "":
 		r.Note(fmt.Sprintf("the effects are on the probability of %s, the rarer class", cell.Quote(classes[options.Class])))
-	case len(classes) == 0 && !m.Mixture().HasMoments():
+	case !m.Mixture().HasMoments():
 		r.Note("this model has no mean, so the effects are on the average of its draws' medians")
 	}
 	return New(ctx, m, background, options)

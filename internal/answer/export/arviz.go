@@ -181,12 +181,8 @@ func (t *tree) writePredictions(group string) {
 			for head := range ofRow {
 				ofRow[head] = heads[head*n+row]
 			}
-			if mixture.Classes > 0 {
-				to = append(to, mixture.DrawProbability(ofRow, 0, int(y)))
-			} else {
-				summarizer.Load(ofRow, rows.At(row).Conditions)
-				to = append(to, summarizer.DrawMean(0))
-			}
+			summarizer.Load(ofRow, rows.At(row).Conditions)
+			to = append(to, summarizer.DrawMean(0, mixture.OutputOf(y)))
 		}
 		return to
 	})

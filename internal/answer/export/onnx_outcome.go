@@ -12,7 +12,7 @@ var onnxOps = map[kernel.Op]string{
 
 // outcome publishes the prediction, given the networks' outputs as [draws, rows, outputs] in float64.
 func (g *ensembleGraph) outcome(outputs string) {
-	if classes := g.model.Mixture().Classes; classes > 0 {
+	if classes := g.model.Mixture().Classes(); classes > 0 {
 		g.output("probabilities", g.average(g.opWith("Softmax", "axis", 2, outputs), 1, 1), classes)
 		return
 	}

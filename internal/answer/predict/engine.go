@@ -130,14 +130,11 @@ func (w *worker) run(layout *Layout, visit func(row int, result *Result)) {
 		}
 		result.Samples = result.Samples[:0]
 		for _, draw := range layout.draws {
-			if w.mixture.Classes == 0 {
-				result.Samples = append(result.Samples, summarizer.DrawMean(draw))
-			}
-			for class := range w.mixture.Classes {
-				result.Samples = append(result.Samples, w.mixture.DrawProbability(heads, draw, class))
+			for output := range w.mixture.Outputs() {
+				result.Samples = append(result.Samples, summarizer.DrawMean(draw, output))
 			}
 		}
-		w.answer(layout, summarizer, row, heads, &result)
+		w.answer(layout, summarizer, row, &result)
 		visit(row, &result)
 	})
 }

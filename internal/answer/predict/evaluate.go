@@ -71,7 +71,7 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, asked Breakdown, threads
 		return nil, nil, fault.Input("%s has no row to score: each needs a value of %s that the model can predict, and a weight above 0",
 			v.source, cell.Quote(e.model.Schema.Target))
 	}
-	if result.Constant = bestConstant(v.targets.Ranks(), result.Scores); v.mixture.Classes == 2 {
+	if result.Constant = bestConstant(v.targets.Ranks(), result.Scores); v.mixture.Classes() == 2 {
 		result.Class = e.model.Schema.Classes[v.mixture.Rarer()]
 	}
 	result.Worst, err = v.worst.describe(ctx, e.model, threads)
@@ -91,7 +91,7 @@ func (v *evaluation) start(t Table, asked Breakdown) (err error) {
 	if !v.encoder.HasTarget() {
 		return fault.Input("%s has no column %s, the target: scores need it; for rows without it, use predict", v.source, cell.Quote(v.model.Schema.Target))
 	}
-	v.mixture.FirstIsRarer = v.mixture.Classes == 2 && v.Rarer() == 0
+	v.mixture.FirstIsRarer = v.mixture.Classes() == 2 && v.Rarer() == 0
 	v.worst.most, v.groups.name = asked.Worst, asked.By
 	if v.worst.kept, v.worst.names, err = keptColumns(t.Reader, asked.Keep); err == nil && asked.By != "" {
 		v.groups.column, err = findColumn(t.Reader, asked.By, "to group by")
@@ -160,7 +160,7 @@ func (v *evaluation) addLabelled(record table.Record) error {
 	case !known:
 		v.unlabelled++
 		return nil
-	case v.mixture.Classes == 0 && v.mixture.Target.Check(y) != nil:
+	case v.mixture.Target.Check(y) != nil:
 		return fault.Input("%s, line %d, column %s: a model fitted with {transform} %s cannot produce %v: correct or remove the row",
 			v.source, record.Line, cell.Quote(target), v.mixture.Target.Transform, y)
 	}

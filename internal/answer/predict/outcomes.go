@@ -87,7 +87,7 @@ func (l *Layout) addOutcomes(m *model.Model, count int, seed uint64) error {
 }
 
 // answer adds to a row's summary whatever else was asked for. The summarizer holds the row.
-func (w *worker) answer(l *Layout, summarizer *predictive.Summarizer, row int, heads []float32, r *Result) {
+func (w *worker) answer(l *Layout, summarizer *predictive.Summarizer, row int, r *Result) {
 	r.Label = l.labeller.label(&r.Summary)
 	r.Above, r.Outcomes, r.OutcomeLabels = r.Above[:0], r.Outcomes[:0], r.OutcomeLabels[:0]
 	for _, value := range l.above {
@@ -98,10 +98,10 @@ func (w *worker) answer(l *Layout, summarizer *predictive.Summarizer, row int, h
 	}
 	rng := w.noise(l.seed, row)
 	for _, draw := range l.outcomeDraws {
-		if len(l.Classes) == 0 {
-			r.Outcomes = append(r.Outcomes, min(max(summarizer.Simulate(draw, rng), -math.MaxFloat64), math.MaxFloat64))
+		if y := summarizer.Simulate(draw, rng); len(l.Classes) == 0 {
+			r.Outcomes = append(r.Outcomes, min(max(y, -math.MaxFloat64), math.MaxFloat64))
 		} else {
-			r.OutcomeLabels = append(r.OutcomeLabels, l.Classes[w.mixture.SimulateClass(heads, draw, rng)])
+			r.OutcomeLabels = append(r.OutcomeLabels, l.Classes[int(y)])
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (s *subject) question() (err error) {
 
 func (s *subject) answerRows() error {
 	var levels []float64
-	if !s.classification() && !s.model.Mixture().HasMoments() {
+	if !s.model.Mixture().HasMoments() {
 		levels = []float64{0.5}
 	}
 	const together = 64 * model.BlockRows

@@ -18,7 +18,7 @@ func (t Target) spansOut(value float64) float64 {
 
 func (r *review) checkExplosions() {
 	target, actual := r.Target, slices.Concat(r.Holdout, r.Seen)
-	if len(actual) == 0 || len(target.Classes) > 0 {
+	if len(actual) == 0 {
 		return
 	}
 	remedy := r.saferModel()
@@ -72,7 +72,7 @@ func (r *review) checkDoubt(remedy Remedy) {
 
 func (r *review) checkImpossibleValues() {
 	target := r.Target
-	if len(r.Seen) == 0 || len(target.Classes) > 0 {
+	if len(r.Seen) == 0 {
 		return
 	}
 	r.checkLimit(func(row Row) float64 { return row.Under }, r.boundedDistribution(true), fmt.Sprintf("below %g", target.Floor), "5%")

@@ -18,12 +18,13 @@ func (b bias) gap() float64 { return b.predicted - b.observed }
 
 // checkBias also asks the rows that the chains saw: they are many, and a mean that misses even those is wrong.
 func (r *review) checkBias() {
-	if len(r.Target.Classes) == 0 {
-		if b, remedy := r.clearBias(r.biasOfMean, r.betterDistribution()); b.clear {
-			r.find(Warn, remedy, "The mean is biased: over %d rows the predictions average %s, and %s averages %s.",
-				b.rows, plain.Number(b.predicted), r.Target.Name, plain.Number(b.observed))
-		}
+	if b, remedy := r.clearBias(r.biasOfMean, r.betterDistribution()); b.clear {
+		r.find(Warn, remedy, "The mean is biased: over %d rows the predictions average %s, and %s averages %s.",
+			b.rows, plain.Number(b.predicted), r.Target.Name, plain.Number(b.observed))
 	}
+}
+
+func (r *review) checkClassBias() {
 	for class, name := range r.Target.Classes {
 		if b, remedy := r.clearBias(func(rows []Row, _ bool) bias { return biasOfClass(rows, class) }, r.saferModel()); b.clear {
 			r.find(Warn, remedy, "The probabilities are biased: over %d rows %q is given %.1f%%, and happens in %.1f%%.", b.rows, name, 100*b.predicted, 100*b.observed)

@@ -48,16 +48,21 @@ func Diagnose(in Input) Report {
 		r.checkAgreement()
 		r.checkSteps()
 		r.checkEnergy()
-		r.checkExplosions()
-		r.checkImpossibleValues()
-		r.checkBias()
-		r.checkBaselines()
-		r.checkIntervals()
-		r.checkConfidence()
+		for _, check := range r.predictionChecks() {
+			check()
+		}
 	}
 	r.weighSuspicions()
 	r.conclude()
 	return report
+}
+
+// predictionChecks are those of probabilities for classes, and of means and intervals for a number.
+func (r *review) predictionChecks() []func() {
+	if len(r.Target.Classes) > 0 {
+		return []func(){r.checkClassBias, r.checkBaselines, r.checkConfidence}
+	}
+	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkBaselines, r.checkIntervals}
 }
 
 func (r *review) pool() {

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain/internal/base/plain"
-	"github.com/warmchain/warmchain/internal/model/likelihood"
 )
 
 func weightsOf(rows []Row) weights { return collect(rows, func(r Row) float64 { return r.Weight }) }
@@ -112,8 +111,8 @@ func (r *review) losesOnFewRows() bool {
 		return false
 	}
 	remedy := r.betterDistribution()
-	if r.Setup.Chosen && r.Setup.Likelihood == likelihood.Gaussian {
-		remedy = useLikelihood(likelihood.StudentT, "its tails leave room for surprises")
+	if other := r.Setup.advice().HeavierTails; r.Setup.Chosen && other.Name != "" {
+		remedy = useLikelihood(other)
 	}
 	r.find(Warn, remedy, "The model gives almost no chance to what happened in %d of %d rows, which brings its log score to %s against a linear model's %s.",
 		lost, len(rows), plain.Number(own), plain.Number(other))
@@ -141,7 +140,7 @@ func (r *review) noiseOfSquares(baseline forecaster, rows []Row, trusted bool) f
 
 // afterLosing blames a distribution that was imposed, if only the means or only the log score fell short.
 func (r *review) afterLosing(onOneScore bool) Remedy {
-	if len(r.Target.Classes) == 0 && !r.Setup.Chosen && (onOneScore || r.Setup.Transformed) {
+	if !r.Setup.advice().Only && !r.Setup.Chosen && (onOneScore || r.Setup.Transformed) {
 		return freeDistribution
 	}
 	return r.unlessShifted(r.saferModel())

@@ -50,9 +50,11 @@ func refit(drop, add, why string) Remedy {
 	return remedy
 }
 
-func useLikelihood(name likelihood.Name, why string) Remedy {
-	return refit("", "--likelihood "+string(name), why)
+func useLikelihood(other likelihood.Alternative) Remedy {
+	return refit("", "--likelihood "+string(other.Name), other.Why)
 }
+
+func (s Setup) advice() likelihood.Advice { return likelihood.Advise(s.Likelihood, s.Exposed) }
 
 // repeats reports whether two remedies are the same, or set one flag.
 func (r Remedy) repeats(other Remedy) bool {
@@ -98,33 +100,25 @@ func (r *review) saferModel() Remedy {
 
 // betterDistribution is the next likelihood to try when the predicted distributions are wrong.
 func (r *review) betterDistribution() Remedy {
-	switch s := r.Setup; {
-	case s.Likelihood == likelihood.Mixture:
-		return r.longerWarmup()
-	case !s.Chosen:
+	switch advice := r.Setup.advice(); {
+	case !r.Setup.Chosen && !advice.AnyShape:
 		return freeDistribution
-	case s.Likelihood == likelihood.Poisson:
-		return useLikelihood(likelihood.NegativeBinomial, "it lets counts vary more")
-	case s.Exposed: // which a mixture cannot take
-		return r.longerWarmup()
+	case advice.Wider.Name != "":
+		return useLikelihood(advice.Wider)
 	}
-	return useLikelihood(likelihood.Mixture, "it can take a skewed or many-peaked shape")
+	return r.longerWarmup()
 }
 
 // boundedDistribution is a likelihood that keeps to the target's floor, or to its ceiling.
 func (r *review) boundedDistribution(floor bool) Remedy {
-	const why = "it never goes below zero"
-	switch t := r.Target; {
-	case !r.Setup.Chosen && r.Setup.Likelihood != likelihood.Mixture:
+	t := r.Target
+	switch graded := likelihood.OnGrades(r.Setup.Exposed); {
+	case !r.Setup.Chosen && !r.Setup.advice().AnyShape:
 		return freeDistribution
-	case t.Graded && !r.Setup.Exposed:
-		return useLikelihood(likelihood.Ordinal, "it keeps to the grades that occur")
+	case t.Graded && graded.Name != "":
+		return useLikelihood(graded)
 	case !floor:
 		return Remedy{Advice: fmt.Sprintf("No likelihood here has a ceiling: fit a column that holds %g − %s, which has a floor instead.", t.Ceiling, t.Name)}
-	case t.Counted:
-		return useLikelihood(likelihood.NegativeBinomial, why)
-	case t.Least == 0:
-		return useLikelihood(likelihood.Hurdle, why)
 	}
-	return useLikelihood(likelihood.Gamma, why)
+	return useLikelihood(likelihood.NeverNegative(t.Counted, t.Least == 0))
 }

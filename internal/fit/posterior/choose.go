@@ -119,12 +119,8 @@ func simulateProbes(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64
 			for head := range ofRow {
 				ofRow[head] = heads[head*each+i]
 			}
-			if mixture.Classes > 0 {
-				probes.Y[first+i] = float64(mixture.SimulateClass(ofRow, 0, rng))
-			} else {
-				summarizer.Load(ofRow, probes.At(first+i).Conditions)
-				probes.Y[first+i] = summarizer.Simulate(0, rng)
-			}
+			summarizer.Load(ofRow, probes.At(first+i).Conditions)
+			probes.Y[first+i] = summarizer.Simulate(0, rng)
 		}
 	}
 	return probes, sources

@@ -31,7 +31,7 @@ func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads i
 		LinearLPPD:   s.Baseline.LinearLPPD,
 		Weight:       check.Weight,
 	}
-	if s.Network.Family().Predictive(nil).Discrete || len(s.Network.Heaps) > 0 {
+	if s.Network.Family().HasAtoms() {
 		// The baselines' densities do not compare with probabilities. A network of zeros is a constant predictor that does.
 		constant := NewMeanDensity(s.Network, checkData)
 		constant.Add(make([]float32, s.Network.Dim()))

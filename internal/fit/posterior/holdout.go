@@ -29,8 +29,8 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 		}
 	}
 	cells := s.Baseline.Cells
-	if cells.Width == 0 && s.Network.Classes == 0 {
-		cells = s.Rows.Cells()
+	if cells.Width == 0 {
+		cells = s.Network.Cells(s.Rows.Sampled(true).Outcomes)
 	}
 	if rows := test.Len() + check.Len(); s.Network.Classes == 0 {
 		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
@@ -47,10 +47,9 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 			if at < len(s.Baseline.Groups) {
 				row.Group = int(s.Baseline.Groups[at])
 			}
-			if row.Model.Score = p.LogDensity; s.Network.Classes == 0 {
-				row.Model.Score = p.LogProbability(cells.Around(row.Y))
+			if row.Model.Score = cells.LogScore(p.Summarizer, row.Y); input.PIT != nil {
 				if row.Model.Score <= math.Log(predictive.LeastProbability) {
-					row.BelowFloor = max(row.Model.Score-p.LogDensity-math.Log(cells.Width), 0)
+					row.BelowFloor = max(row.Model.Score-p.Summary.LogDensity-math.Log(cells.Width), 0)
 				}
 				input.PIT[at], input.PITWidth[at] = p.Below, p.AtMost-p.Below
 			}

@@ -77,8 +77,3 @@ func (r *Split) HoldoutGroups(data *dataset.Dataset) (groups []int32) {
 	}
 	return groups
 }
-
-// Cells are the intervals on which the verdict scores a regression.
-func (r *Split) Cells() likelihood.Cells {
-	return likelihood.NewCells(r.Sampled(true).Outcomes)
-}

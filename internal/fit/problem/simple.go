@@ -30,9 +30,7 @@ func NewBaseline(rows *Split, withValidation bool, network mlp.Spec, target pred
 		baseline.Linear, baseline.Constant = fitted.scores(test), constant.scores(test)
 	}
 
-	if network.Classes == 0 {
-		baseline.Cells = rows.Cells()
-	}
+	baseline.Cells = network.Cells(rows.Sampled(true).Outcomes)
 	forecast := func(part mlp.Rows) {
 		fitted.forecast(part, baseline.Cells, &baseline.LinearHoldout)
 		constant.forecast(part, baseline.Cells, &baseline.ConstantHoldout)
@@ -63,7 +61,7 @@ func fitSimpleModels(rows mlp.Rows, network mlp.Spec, target predictive.Target) 
 	for row, y := range rows.Y {
 		scaled[row] = float32(target.Standardize(y))
 	}
-	fitted.mixture = predictive.Mixture{Classes: network.Classes, Target: target, Weights: []float64{1}}
+	fitted.mixture = network.Simplest(target)
 	fitted.noise = float32(network.Noise)
 	constant = fitted
 	constant.mean = new(stat.Mean(rows.Y, rows.Weight))
@@ -75,7 +73,7 @@ func fitSimpleModels(rows mlp.Rows, network mlp.Spec, target predictive.Target) 
 
 // each visits the heads of each row. A noise above 0 replaces the model's own.
 func (m simpleModel) each(rows mlp.Rows, noise float32, visit func(row int, heads []float32)) {
-	heads := make([]float32, max(m.mixture.Classes, 2))
+	heads := make([]float32, max(m.mixture.Outputs(), 2))
 	for row := range rows.Len() {
 		if m.model.Heads(rows.Row(row), heads); noise > 0 {
 			heads[1] = noise
@@ -109,12 +107,9 @@ func (m simpleModel) forecast(rows mlp.Rows, cells likelihood.Cells, to *Forecas
 	var summary predictive.Summary
 	m.each(rows, m.noise, func(row int, heads []float32) {
 		summarizer.Summarize(heads, rows.At(row), &summary)
-		mean, score := summary.Mean, summary.LogDensity
+		mean, score := summary.Mean, cells.LogScore(summarizer, rows.Y[row])
 		if m.mean != nil {
 			mean = *m.mean
-		}
-		if m.mixture.Classes == 0 {
-			score = summarizer.LogProbability(cells.Around(rows.Y[row]))
 		}
 		to.Mean, to.Score = append(to.Mean, mean), append(to.Score, score)
 	})

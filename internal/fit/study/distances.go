@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/model/mlp"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // Figure 2 compares six runs, with twice as many states from sampling as from warm-up.
@@ -37,7 +38,7 @@ func (s study) distances() (Distances, error) {
 	spec, rows := s.problem.Network, s.problem.Rows.Test().AtMost(mostCurveRows)
 	evaluator, data := mlp.NewEvaluator(spec), rows.Pack(spec)
 	metric := wasserstein{rows: rows.Len(), scoring: s.scoring(rows), classes: spec.Classes, unit: 1}
-	metric.noiseVariance = spec.Family().Predictive(nil).NoiseVariance()
+	metric.noiseVariance = predictive.Noise{DF: spec.DF}.Variance()
 	if target := s.problem.Target; target.Transform == "" {
 		metric.unit = target.Scale / target.SD
 	}

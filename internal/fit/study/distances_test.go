@@ -32,7 +32,7 @@ func TestWassersteinMatchesItsDefinition(t *testing.T) {
 			}
 			return distuv.StudentsT{Mu: float64(heads[row]), Sigma: float64(heads[2+row]), Nu: df}
 		}
-		metric := wasserstein{scoring: scoring{share: []float64{0.75, 0.25}}, rows: 2, unit: 3, noiseVariance: predictive.Mixture{DF: df}.NoiseVariance()}
+		metric := wasserstein{scoring: scoring{share: []float64{0.75, 0.25}}, rows: 2, unit: 3, noiseVariance: predictive.Noise{DF: df}.Variance()}
 		want := 3 * (0.75*math.Sqrt(squaredW2(noise(a, 0), noise(b, 0))) + 0.25*math.Sqrt(squaredW2(noise(a, 1), noise(b, 1))))
 		near(t, "W2", metric.between(metric.prepare(a), metric.prepare(b)), want, 1e-3)
 	}

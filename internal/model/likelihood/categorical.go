@@ -15,7 +15,8 @@ const Categorical Name = "categorical"
 const maxClasses = 1 << 12
 
 var categorical = definition{
-	name: Categorical,
+	name:   Categorical,
+	advice: Advice{Only: true},
 	check: func(s Settings) error {
 		switch {
 		case s.Classes < 2 || s.Classes > maxClasses:
@@ -36,6 +37,7 @@ func (c softmax) Heads() int                { return int(c) }
 func (softmax) Columns() int                { return 1 }
 func (softmax) Operations() int             { return 0 }
 func (c softmax) NewTile() Tile             { return softmaxTile(c) }
+func (softmax) HasAtoms() bool              { return false }
 func (softmax) Constant() float64           { return 0 }
 func (softmax) LogJacobian(float64) float64 { return 0 }
 
@@ -44,7 +46,7 @@ func (softmax) Moments([]formula.Expr, formula.Expr) Moments { return Moments{} 
 func (softmax) Observe(o outcome.Outcomes) []float32 { return pick.Convert[float32](o.Y) }
 
 func (c softmax) Predictive(weights []float64) predictive.Mixture {
-	return predictive.Mixture{Classes: int(c), Weights: weights}
+	return predictive.Mixture{Kind: predictive.Classes(c), Weights: weights}
 }
 
 type softmaxTile int

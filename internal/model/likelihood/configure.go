@@ -174,6 +174,22 @@ func NewCells(o outcome.Outcomes) Cells {
 	return Cells{-width / 2, width}
 }
 
+// Cells are those of NewCells for a number. Classes are their own cells, and get the zero value.
+func (s Settings) Cells(o outcome.Outcomes) Cells {
+	if s.Classes > 0 {
+		return Cells{}
+	}
+	return NewCells(o)
+}
+
+// LogScore is the log probability of y's cell or class, for the row that a Summarizer holds.
+func (c Cells) LogScore(s *predictive.Summarizer, y float64) float64 {
+	if c.Width == 0 {
+		return s.LogDensity(y)
+	}
+	return s.LogProbability(c.Around(y))
+}
+
 // Around returns the cell with low < y ≤ high.
 func (c Cells) Around(y float64) (low, high float64) {
 	cell := math.Ceil((y - c.Edge) / c.Width)

@@ -78,6 +78,7 @@ func derive(s Settings, f form) Family {
 
 func (d derived) Outputs() []Output { return d.outputs }
 func (d derived) Columns() int      { return ownColumns - 1 + d.columns }
+func (d derived) HasAtoms() bool    { return d.discrete || len(d.Heaps) > 0 }
 func (derived) Constant() float64   { return 0 }
 
 func (d derived) Heads() int { return 2 + len(d.carried(formula.Inputs(0, len(d.outputs)))) }

@@ -11,6 +11,7 @@ const Gaussian Name = "gaussian"
 
 var gaussian = definition{
 	name: Gaussian, locationScale: true,
+	advice: Advice{HeavierTails: Alternative{StudentT, "its tails leave room for surprises"}},
 	suits: func(s *survey) (int, string) {
 		if len(s.heaps) > 0 {
 			return 6, "the values are heaped at " + s.heaps.String() + ", and a bell curve may suit the rest"

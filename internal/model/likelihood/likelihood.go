@@ -27,6 +27,8 @@ type Family interface {
 	Constant() float64
 	// LogJacobian is what to add to that to get it in the target's units, or as a log probability.
 	LogJacobian(y float64) float64
+	// HasAtoms reports whether some values of a number have a probability in place of a density.
+	HasAtoms() bool
 	// Predictive says how to combine the heads of draws that have these weights.
 	Predictive(weights []float64) predictive.Mixture
 	// Moments are those of one network's prediction, for export. Classes have none.

@@ -22,6 +22,7 @@ type definition struct {
 	// possible, if it is set, holds for the targets that the family can be fitted to, which needs describes.
 	possible func(y float64) bool
 	needs    string
+	advice   Advice
 
 	// suits ranks the family as a candidate, lowest first, and says why it is one.
 	suits func(*survey) (rank int, why string)

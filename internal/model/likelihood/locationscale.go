@@ -87,7 +87,7 @@ func (b locationScale) logDensity(parameters, columns []expr) expr {
 }
 
 func (b locationScale) moments(parameters []expr) (mean, variance expr) {
-	return parameters[0], parameters[1].Square().Times(predictive.Mixture{DF: b.DF}.NoiseVariance())
+	return parameters[0], parameters[1].Square().Times(predictive.Noise{DF: b.DF}.Variance())
 }
 
 func (b locationScale) simulate(parameters []float64, rng *rand.Rand) float64 {

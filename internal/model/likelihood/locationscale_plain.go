@@ -19,6 +19,7 @@ type plainLocationScale struct {
 func (b plainLocationScale) Outputs() []Output             { return b.traits().outputs }
 func (plainLocationScale) Heads() int                      { return 2 }
 func (plainLocationScale) Operations() int                 { return 0 }
+func (plainLocationScale) HasAtoms() bool                  { return false }
 func (plainLocationScale) Columns() int                    { return 1 }
 func (b plainLocationScale) Constant() float64             { return b.logPeak }
 func (b plainLocationScale) LogJacobian(y float64) float64 { return b.Target.LogJacobian(y) }
@@ -32,7 +33,7 @@ func (b plainLocationScale) Observe(o outcome.Outcomes) []float32 {
 }
 
 func (b plainLocationScale) Predictive(weights []float64) predictive.Mixture {
-	return predictive.Mixture{DF: b.DF, Target: b.Target, Weights: weights, Grid: b.Grid}
+	return predictive.Mixture{Kind: predictive.Noise{DF: b.DF}, Target: b.Target, Weights: weights, Grid: b.Grid}
 }
 
 func (b plainLocationScale) Moments(outputs []expr, _ expr) Moments {

@@ -27,7 +27,8 @@ const (
 )
 
 var mixture = definition{
-	name: Mixture,
+	name:   Mixture,
+	advice: Advice{AnyShape: true},
 	configure: func(s *survey, settings *Settings) {
 		configureMixture(s, settings, s.amountLike(), s.least() == 0 && s.amountLike())
 	},

@@ -18,7 +18,8 @@ const mostCount = 1e12
 
 var poisson = definition{
 	name: Poisson, exposure: true,
-	needs: "whole numbers from 0 to 1e12", possible: isCount,
+	advice: Advice{Wider: Alternative{NegativeBinomial, "it lets counts vary more"}},
+	needs:  "whole numbers from 0 to 1e12", possible: isCount,
 	configure: configureCounts,
 	check:     Settings.checkLogLink,
 	build:     func(s Settings) Family { return derive(s, poissonForm{s}) },

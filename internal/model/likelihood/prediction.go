@@ -15,29 +15,41 @@ func (d derived) Predictive(weights []float64) predictive.Mixture {
 	n := len(d.outputs)
 	inputs := formula.Inputs(0, n+1)
 	description := d.description(inputs[:n], inputs[n])
-	describe, parameters := formula.Compile(n+1, description...), len(description)-2
-	density := compileDensity(d.form, parameters, func(logp, constant expr) expr { return logp.Add(constant) })
-	atZero := describe.Exact(1)
+	k := compiled{family: d, describe: formula.Compile(n+1, description...)}
+	k.density = compileDensity(d.form, len(description)-2, func(logp, constant expr) expr { return logp.Add(constant) })
+	atZero := k.describe.Exact(1)
 	atZero.Run(1)
-	return predictive.Mixture{
-		Target: d.Target, Weights: weights, Grid: d.Grid, Discrete: d.discrete, Possible: d.form.possible,
-		NewDistribution: func() predictive.Distribution {
-			draws := len(weights)
-			p := &prediction{
-				family: d, weights: weights, curve: d.form.newCurve(draws), terms: make([]float64, draws),
-				density:    newDensities(d.form, density.Fast(draws), parameters),
-				farDensity: sync.OnceValue(func() densities[float64] { return newDensities(d.form, density.Exact(draws), parameters) }),
-			}
-			if d.Exposure > 0 {
-				p.describe = describe.Fast(draws)
-			}
-			for i := range description {
-				p.description, p.usual = append(p.description, make([]float32, draws)), append(p.usual, float32(atZero.Result(i)[0]))
-			}
-			p.means, p.variances, p.parameters = p.description[0], p.description[1], p.description[2:]
-			return p
-		},
+	for i := range description {
+		k.usual = append(k.usual, float32(atZero.Result(i)[0]))
 	}
+	return predictive.Mixture{Kind: k, Target: d.Target, Weights: weights, Grid: d.Grid}
+}
+
+// compiled is the predictive.Kind of a form.
+type compiled struct {
+	family            derived
+	describe, density *formula.Program
+	usual             []float32
+}
+
+func (k compiled) Possible(y float64) bool         { return k.family.form.possible(y) }
+func (compiled) HasMoments(predictive.Target) bool { return true }
+
+func (k compiled) NewDistribution(m predictive.Mixture) predictive.Distribution {
+	d, draws, parameters := k.family, len(m.Weights), len(k.usual)-2
+	p := &prediction{
+		family: d, weights: m.Weights, usual: k.usual, curve: d.form.newCurve(draws), terms: make([]float64, draws),
+		density:    newDensities(d.form, k.density.Fast(draws), parameters),
+		farDensity: sync.OnceValue(func() densities[float64] { return newDensities(d.form, k.density.Exact(draws), parameters) }),
+	}
+	if d.Exposure > 0 {
+		p.describe = k.describe.Fast(draws)
+	}
+	for range k.usual {
+		p.description = append(p.description, make([]float32, draws))
+	}
+	p.means, p.variances, p.parameters = p.description[0], p.description[1], p.description[2:]
+	return p
 }
 
 // prediction is the predictive.Distribution of a form. It runs the formulas with the draws as their rows.
@@ -102,7 +114,7 @@ func weightedSum(weights []float64, values []float32) (sum float64) {
 	return sum
 }
 
-func (p *prediction) DrawMean(draw int) float64 {
+func (p *prediction) DrawMean(draw, _ int) float64 {
 	return p.family.origin + p.family.Target.Scale*float64(p.means[draw])
 }
 

@@ -52,7 +52,7 @@ func (e example) quadrature(draws [][]float64, weights []float64, exposure float
 		for _, level := range e.Grades {
 			add(level.Value, 1)
 		}
-	case e.family().Predictive(nil).Discrete:
+	case e.discrete():
 		for y := max(math.Floor(t.Centre-40*t.SD), 0); y < t.Centre+40*t.SD+20; y++ {
 			add(y, 1)
 		}
@@ -146,7 +146,7 @@ func TestSummariesMatchQuadratureOfTheTwin(t *testing.T) {
 			means := make([]float64, len(draws))
 			for draw := range draws {
 				means[draw], _, _ = tally(e.quadrature(draws[draw:][:1], []float64{1}, exposure)).moments()
-				check("a draw's mean", summarizer.DrawMean(draw), means[draw], 1e-3*sd)
+				check("a draw's mean", summarizer.DrawMean(draw, 0), means[draw], 1e-3*sd)
 			}
 			check("the epistemic sd", s.SDEpistemic, stat.PopStdDev(means, weights), 1e-3*sd)
 			for i, level := range testLevels {
@@ -220,4 +220,9 @@ func BenchmarkTenQuantilesOf256Draws(b *testing.B) {
 			}
 		})
 	}
+}
+
+func (e example) discrete() bool {
+	d, _ := e.family().(derived)
+	return d.discrete
 }

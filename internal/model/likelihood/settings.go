@@ -53,6 +53,15 @@ func (s Settings) OrTarget(target predictive.Target) Settings {
 	return s
 }
 
+// Simplest is how a baseline predicts such a target: by one network, with Gaussian noise on a number.
+func (s Settings) Simplest(target predictive.Target) predictive.Mixture {
+	simplest := predictive.Mixture{Kind: predictive.Noise{}, Target: target, Weights: []float64{1}}
+	if s.Classes > 0 {
+		simplest.Kind = predictive.Classes(s.Classes)
+	}
+	return simplest
+}
+
 // ResistsOutliers reports whether a few wild targets leave the other rows' predictions as they are.
 func (s Settings) ResistsOutliers() bool { return s.DF > 0 || s.Components > 0 }
 

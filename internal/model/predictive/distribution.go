@@ -16,17 +16,17 @@ type Curve interface {
 	CRPS(y float64) float64
 }
 
-// Distribution is a regression's prediction for one row at a time, over all draws.
+// Distribution is the prediction for one row at a time, over all draws. A class counts as its index.
 type Distribution interface {
 	Curve
 	// Load starts a row, whose heads must stay as they are until the next.
 	Load(heads []float32, given outcome.Conditions)
-	// Moments returns the mean, the root of the draws' mean variance, and the sd of their means.
+	// Moments returns the mean, the root of the draws' mean variance, and the sd of their means. They may be NaN.
 	Moments() (mean, aleatoric, epistemic float64)
 	// LogDensity is a log probability where y has one.
 	LogDensity(y float64) float64
-	// DrawMean is one draw's mean, or its median if it has no mean.
-	DrawMean(draw int) float64
+	// DrawMean is one of Mixture.Outputs for one draw: a class's probability, the mean, or the median if there is no mean.
+	DrawMean(draw, output int) float64
 	// Simulate draws an outcome from one draw's distribution.
 	Simulate(draw int, rng *rand.Rand) float64
 }

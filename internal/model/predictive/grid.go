@@ -59,7 +59,7 @@ type rounded struct {
 }
 
 func (r rounded) atMost(steps float64) float64 {
-	if r.mixture.Possible != nil && r.mixture.Outside(r.mixture.Grid.at(steps)) {
+	if !r.mixture.Kind.Possible(r.mixture.Grid.at(steps)) {
 		return 0
 	}
 	_, p := r.exact.CDF(r.mixture.Grid.edge(steps))

@@ -6,33 +6,41 @@
 // A number that is undefined is NaN, and any other is finite.
 package predictive
 
-import (
-	"math"
-	"math/rand/v2"
-)
+// A Kind is a way in which heads describe an outcome: Classes, Noise, or a likelihood's own.
+type Kind interface {
+	// NewDistribution returns scratch space for one goroutine.
+	NewDistribution(m Mixture) Distribution
+	// Possible reports whether the distribution can produce y.
+	Possible(y float64) bool
+	// HasMoments is false if a mean or a variance in the target's units is infinite.
+	HasMoments(target Target) bool
+}
 
 // Mixture describes how the draws' heads make up a predictive distribution.
 type Mixture struct {
-	Classes int       // 0 for regression
-	DF      float64   // degrees of freedom of Student-t noise, above 2; 0 for Gaussian noise
-	Target  Target    // unused for classification
+	Kind    Kind
+	Target  Target
 	Weights []float64 // one for each draw, summing to 1
 	// FirstIsRarer says which of two classes is scored as the rare one.
 	FirstIsRarer bool
 	// Grid, if it has a step, holds the values that the target can take.
 	Grid Grid
-	// Discrete says that every value has a probability, and none a density.
-	Discrete bool
-	// NewDistribution, if it is set, takes the place of Gaussian or Student-t noise.
-	NewDistribution func() Distribution
-	// Possible, if it is set, reports whether the distribution can produce a value.
-	Possible func(y float64) bool
 }
 
-// Outside reports whether a regression cannot produce y.
-func (m Mixture) Outside(y float64) bool {
-	return m.Classes == 0 && (m.Target.Check(y) != nil || m.Possible != nil && !m.Possible(y))
+// Outside reports whether the model cannot produce y.
+func (m Mixture) Outside(y float64) bool { return m.Target.Check(y) != nil || !m.Kind.Possible(y) }
+
+// Classes counts them, and is 0 for a number.
+func (m Mixture) Classes() int {
+	classes, _ := m.Kind.(Classes)
+	return int(classes)
 }
+
+// Outputs counts what a draw expects of a row: one mean, or a probability for each class.
+func (m Mixture) Outputs() int { return max(m.Classes(), 1) }
+
+// OutputOf is the one of them that is about an observed target.
+func (m Mixture) OutputOf(y float64) int { return int(clamp(y, 0, float64(m.Outputs()-1))) }
 
 // EqualWeights returns the weights of n draws that count the same.
 func EqualWeights(n int) []float64 {
@@ -44,31 +52,7 @@ func EqualWeights(n int) []float64 {
 }
 
 // HasMoments is false for Student-t noise on a log scale, whose mean and variance are infinite.
-func (m Mixture) HasMoments() bool { return m.DF == 0 || m.Target.Transform == "" }
-
-// NoiseVariance is the variance of the noise at scale 1.
-func (m Mixture) NoiseVariance() float64 {
-	if m.DF == 0 {
-		return 1
-	}
-	return m.DF / (m.DF - 2)
-}
-
-// DrawProbability is the probability that one draw gives to a class.
-func (m Mixture) DrawProbability(heads []float32, draw, class int) float64 {
-	return math.Exp(logProbability(heads[class*len(m.Weights)+draw]))
-}
-
-// SimulateClass draws a class from one draw's probabilities.
-func (m Mixture) SimulateClass(heads []float32, draw int, rng *rand.Rand) int {
-	u := rng.Float64()
-	for class := range m.Classes - 1 {
-		if u -= m.DrawProbability(heads, draw, class); u < 0 {
-			return class
-		}
-	}
-	return m.Classes - 1
-}
+func (m Mixture) HasMoments() bool { return m.Kind.HasMoments(m.Target) }
 
 // Rarer is the index of the rarer of two classes.
 func (m Mixture) Rarer() int {

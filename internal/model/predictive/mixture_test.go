@@ -52,8 +52,8 @@ func reference(m Mixture, heads []float32, x float64) (cdf, density float64) {
 			CDF(float64) float64
 			Prob(float64) float64
 		} = distuv.Normal{Mu: mean, Sigma: scale}
-		if m.DF > 0 {
-			d = distuv.StudentsT{Mu: mean, Sigma: scale, Nu: m.DF}
+		if noise, _ := m.Kind.(Noise); noise.DF > 0 {
+			d = distuv.StudentsT{Mu: mean, Sigma: scale, Nu: noise.DF}
 		}
 		cdf += w * d.CDF(x)
 		density += w * d.Prob(x)
@@ -72,7 +72,7 @@ func TestQuantilesDensityAndPITMatchExactMixture(t *testing.T) {
 	levels := []float64{1e-9, 1e-4, 0.025, 0.05, 0.3, 0.5, 0.95, 0.999, 1 - 1e-6}
 	for trial := range 900 {
 		heads, weights := randomRow(r)
-		m := Mixture{DF: []float64{0, 4, 2.5}[trial%3], Target: identity, Weights: weights}
+		m := Mixture{Kind: Noise{DF: []float64{0, 4, 2.5}[trial%3]}, Target: identity, Weights: weights}
 		y := float64(heads[0]) + 2*r.NormFloat64()*float64(heads[len(weights)])
 		s := summarize(m, heads, y, levels...)
 		for i, p := range levels {
@@ -89,7 +89,7 @@ func TestQuantilesDensityAndPITMatchExactMixture(t *testing.T) {
 }
 
 func TestQuantilesKeepTheOrderAskedFor(t *testing.T) {
-	m := Mixture{Target: Target{Centre: 1e9, Scale: 2, SD: 2}, Weights: []float64{1}}
+	m := Mixture{Kind: Noise{}, Target: Target{Centre: 1e9, Scale: 2, SD: 2}, Weights: []float64{1}}
 	s := summarize(m, []float32{1, 0.5}, math.NaN(), 0.975, 0.025, 0.5)
 	for i, z := range []float64{1.959963985, -1.959963985, 0} {
 		near(t, "quantile", s.Quantiles[i], 1e9+2+z, 1e-6)
@@ -101,14 +101,14 @@ func TestQuantilesKeepTheOrderAskedFor(t *testing.T) {
 
 func TestMomentsSplitIntoNoiseAndDisagreement(t *testing.T) {
 	heads := []float32{0, 2, 1, 0.5}
-	m := Mixture{Target: Target{Centre: 10, Scale: 3, SD: 3}, Weights: []float64{0.25, 0.75}}
+	m := Mixture{Kind: Noise{}, Target: Target{Centre: 10, Scale: 3, SD: 3}, Weights: []float64{0.25, 0.75}}
 	s := summarize(m, heads, math.NaN())
 	near(t, "mean", s.Mean, 14.5, 1e-12)
 	near(t, "aleatoric", s.SDAleatoric, 3*math.Sqrt(0.4375), 1e-12)
 	near(t, "epistemic", s.SDEpistemic, 3*math.Sqrt(0.75), 1e-12)
 	near(t, "sd", s.SD, 3*math.Sqrt(1.1875), 1e-12)
 	near(t, "draw mean", drawMean(m, heads, 1), 16, 0)
-	m.DF = 4
+	m.Kind = Noise{4}
 	near(t, "Student-t aleatoric", summarize(m, heads, 0).SDAleatoric, 3*math.Sqrt(2*0.4375), 1e-12)
 }
 
@@ -116,7 +116,7 @@ func TestTransformsAnswerInTargetUnits(t *testing.T) {
 	heads := []float32{0, 1, 1, 0.5}
 	a, b := distuv.LogNormal{Mu: 2, Sigma: 0.5}, distuv.LogNormal{Mu: 2.5, Sigma: 0.25}
 	for transform, shift := range map[string]float64{Log: 0, Log1p: 1} {
-		m := Mixture{Target: Target{transform, 2, 0.5, 4}, Weights: EqualWeights(2)}
+		m := Mixture{Kind: Noise{}, Target: Target{transform, 2, 0.5, 4}, Weights: EqualWeights(2)}
 		s := summarize(m, heads, 9-shift, 0.1)
 		near(t, "mean", s.Mean+shift, (a.Mean()+b.Mean())/2, 1e-12)
 		near(t, "aleatoric", s.SDAleatoric, math.Sqrt((a.Variance()+b.Variance())/2), 1e-12)
@@ -128,7 +128,7 @@ func TestTransformsAnswerInTargetUnits(t *testing.T) {
 			t.Errorf("%s: log density at -1 is %v", transform, outside.LogDensity)
 		}
 
-		m.DF = 4
+		m.Kind = Noise{4}
 		s = summarize(m, heads, 9, 0.5)
 		if !math.IsNaN(s.Mean) || !math.IsNaN(s.SD) || !finite(s.Quantiles[0]) || !finite(s.LogDensity) {
 			t.Errorf("%s with Student-t noise has quantiles and a density but no moments: %+v", transform, s)
@@ -141,7 +141,7 @@ func TestClassProbabilities(t *testing.T) {
 	for _, p := range []float64{0.1, 0.9, 0.9, 0.1} {
 		heads = append(heads, float32(math.Log(p)))
 	}
-	m := Mixture{Classes: 2, Weights: []float64{0.75, 0.25}}
+	m := Mixture{Kind: Classes(2), Weights: []float64{0.75, 0.25}}
 	s := summarize(m, heads, 0)
 	entropy := func(p float64) float64 { return distuv.Bernoulli{P: p}.Entropy() }
 	near(t, "label", float64(s.Label), 1, 0)
@@ -149,7 +149,14 @@ func TestClassProbabilities(t *testing.T) {
 	near(t, "entropy", s.Entropy, entropy(0.7), 1e-7)
 	near(t, "mutual information", s.MutualInformation, entropy(0.7)-entropy(0.9), 1e-7)
 	near(t, "log density", s.LogDensity, math.Log(0.3), 1e-7)
-	near(t, "draw probability", m.DrawProbability(heads, 1, 0), 0.9, 1e-7)
+	d := m.Kind.NewDistribution(m)
+	d.Load(heads, outcome.Conditions{})
+	below, atMost := d.CDF(1)
+	near(t, "draw probability", d.DrawMean(1, 0), 0.9, 1e-7)
+	near(t, "P(class < 1)", below, 0.3, 1e-7)
+	near(t, "P(class ≤ 1)", atMost, 1, 1e-7)
+	near(t, "the quantile at 0.29", d.Quantile(0.29), 0, 0)
+	near(t, "the quantile at 0.31", d.Quantile(0.31), 1, 0)
 	near(t, "log density past underflow", summarize(m, []float32{-2000, -3000, 0, 0}, 0).LogDensity, -2000+math.Log(0.75), 1e-9)
 }
 
@@ -159,12 +166,12 @@ func TestExtremeHeadsGiveFiniteSummaries(t *testing.T) {
 	values := []float32{0, 1, -1, 1e-40, 1e-8, 1e8, 3e38, -3e38, inf, -inf, float32(math.NaN())}
 	targets := []Target{identity, {"", 1e300, 1e300, 1e300}, {"", 0, 1e-300, 1e-300}, {Log, 0, 1, 1}, {Log1p, 5, 1e200, 1}}
 	for trial := range 1500 {
-		m := Mixture{Target: targets[trial%5], Weights: EqualWeights(3)}
+		m := Mixture{Kind: Noise{}, Target: targets[trial%5], Weights: EqualWeights(3)}
 		y := []float64{1, 1e-300, 1e308}[r.IntN(3)]
 		if trial%7 == 0 {
-			m.Classes, y = 2, 1
+			m.Kind, y = Classes(2), 1
 		} else if trial%7 == 1 && m.Target.Transform == "" {
-			m.DF = 3
+			m.Kind = Noise{3}
 		}
 		heads := make([]float32, 6)
 		for i := range heads {
@@ -178,7 +185,7 @@ func TestExtremeHeadsGiveFiniteSummaries(t *testing.T) {
 		}
 		scorer := NewScorer(m)
 		scorer.Add(heads, outcome.Of(y))
-		if crps := scorer.Scores().CRPS; m.Classes == 0 && !(crps >= 0) {
+		if crps := scorer.Scores().CRPS; m.Classes() == 0 && !(crps >= 0) {
 			t.Fatalf("%+v, heads %v, y %v: CRPS %v", m, heads, y, crps)
 		}
 	}
@@ -198,7 +205,7 @@ func posteriorRow(draws int) []float32 {
 func BenchmarkThreeQuantiles(b *testing.B) {
 	for name, df := range map[string]float64{"gaussian": 0, "student-t": 4} {
 		b.Run(name, func(b *testing.B) {
-			s := NewSummarizer(Mixture{DF: df, Target: identity, Weights: EqualWeights(256)}, []float64{0.05, 0.5, 0.95})
+			s := NewSummarizer(Mixture{Kind: Noise{DF: df}, Target: identity, Weights: EqualWeights(256)}, []float64{0.05, 0.5, 0.95})
 			heads := posteriorRow(256)
 			var out Summary
 			for b.Loop() {
@@ -211,11 +218,11 @@ func BenchmarkThreeQuantiles(b *testing.B) {
 func drawMean(m Mixture, heads []float32, draw int) float64 {
 	s := NewSummarizer(m, nil)
 	s.Load(heads, outcome.Conditions{})
-	return s.DrawMean(draw)
+	return s.DrawMean(draw, 0)
 }
 
 func TestAMeanThatATransformMakesAbsurdIsFlagged(t *testing.T) {
-	m := Mixture{Target: Target{Transform: Log1p, Centre: 3, Scale: 2, SD: 500}, Weights: EqualWeights(2)}
+	m := Mixture{Kind: Noise{}, Target: Target{Transform: Log1p, Centre: 3, Scale: 2, SD: 500}, Weights: EqualWeights(2)}
 	for _, c := range []struct {
 		heads []float32
 		wild  bool

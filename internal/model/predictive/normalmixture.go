@@ -70,16 +70,35 @@ func DrawNoise(df float64, rng *rand.Rand) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: df, Src: rng}.Rand()
 }
 
+// Noise is the Kind whose heads are a location and a scale. DF, if not 0, makes it Student-t and not Gaussian, and is above 2.
+type Noise struct{ DF float64 }
+
+// Possible implements Kind.
+func (Noise) Possible(float64) bool { return true }
+
+// HasMoments is false for Student-t noise on a log scale.
+func (n Noise) HasMoments(target Target) bool { return n.DF == 0 || target.Transform == "" }
+
+// Variance is that at scale 1.
+func (n Noise) Variance() float64 {
+	if n.DF == 0 {
+		return 1
+	}
+	return n.DF / (n.DF - 2)
+}
+
 // noisy is the Distribution in which each draw has one location and scale.
 type noisy struct {
 	*NormalMixture
+	noise   Noise
 	mixture Mixture
 	heads   []float32
 	scratch []float64
 }
 
-func newNoisy(m Mixture) *noisy {
-	return &noisy{NormalMixture: NewNormalMixture(m.DF, m.Target), mixture: m, scratch: make([]float64, len(m.Weights))}
+// NewDistribution implements Kind.
+func (n Noise) NewDistribution(m Mixture) Distribution {
+	return &noisy{NormalMixture: NewNormalMixture(n.DF, m.Target), noise: n, mixture: m, scratch: make([]float64, len(m.Weights))}
 }
 
 func (d *noisy) Load(heads []float32, _ outcome.Conditions) {
@@ -95,7 +114,7 @@ func (d *noisy) draw(draw int) (location, scale float64) {
 	return locationAndScale(d.heads[draw], d.heads[len(d.mixture.Weights)+draw])
 }
 
-func (d *noisy) DrawMean(draw int) float64 {
+func (d *noisy) DrawMean(draw, _ int) float64 {
 	mean, scale := d.draw(draw)
 	if d.target.Transform != "" && d.mixture.HasMoments() {
 		mean += d.target.Scale * scale * scale / 2
@@ -105,7 +124,7 @@ func (d *noisy) DrawMean(draw int) float64 {
 
 func (d *noisy) Simulate(draw int, rng *rand.Rand) float64 {
 	location, scale := d.draw(draw)
-	return d.target.Restore(location + scale*DrawNoise(d.mixture.DF, rng))
+	return d.target.Restore(location + scale*DrawNoise(d.noise.DF, rng))
 }
 
 func (d *noisy) Moments() (mean, aleatoric, epistemic float64) {
@@ -113,7 +132,7 @@ func (d *noisy) Moments() (mean, aleatoric, epistemic float64) {
 	case !d.mixture.HasMoments():
 		return math.NaN(), math.NaN(), math.NaN()
 	case t.Transform == "":
-		return t.Restore(d.row.mean), saturate(t.Scale * math.Sqrt(d.row.meanSquareScale*d.mixture.NoiseVariance())),
+		return t.Restore(d.row.mean), saturate(t.Scale * math.Sqrt(d.row.meanSquareScale*d.noise.Variance())),
 			saturate(t.Scale * math.Sqrt(d.row.spread))
 	}
 	return d.logNormalMoments()

@@ -64,7 +64,6 @@ func (s *Scorer) Score(heads []float32, o outcome.Outcome, out *Scored) {
 	s.summarizer.Summarize(heads, o, &out.Summary)
 	out.Y, out.Point, out.CRPS = o.Y, out.Mean, math.NaN()
 	switch m := &s.summarizer.mixture; {
-	case m.Classes > 0:
 	case !m.HasMoments(): // the CRPS's integral diverges with the mean
 		out.Point = s.summarizer.curve.Quantile(0.5)
 	case !math.IsNaN(out.LogDensity):
@@ -74,7 +73,7 @@ func (s *Scorer) Score(heads []float32, o outcome.Outcome, out *Scored) {
 
 // Add takes one row that was scored under m. Its weight must be above 0.
 func (t *Tally) Add(m *Mixture, row *Scored, weight float64) {
-	if m.Classes > 0 {
+	if m.Classes() > 0 {
 		t.addClass(m, row, weight)
 	} else {
 		t.addValue(m, row, weight)
@@ -122,14 +121,14 @@ func (t *Tally) addClass(m *Mixture, row *Scored, weight float64) {
 		t.correct += weight
 	}
 	switch rarer := m.Rarer(); {
-	case m.Classes == 2:
+	case m.Classes() == 2:
 		t.ranking(0).Add(row.Probabilities[rarer], weight, y == rarer)
 		if row.Label == rarer {
 			if t.called += weight; y == rarer {
 				t.found += weight
 			}
 		}
-	case m.Classes <= mostRanked:
+	case m.Classes() <= mostRanked:
 		for class, p := range row.Probabilities {
 			t.ranking(class).Add(p, weight, y == class)
 		}
@@ -188,7 +187,7 @@ func defined(v float64) float64 {
 // Scores turns the sums of rows scored under m into means.
 func (t *Tally) Scores(m Mixture) Scores {
 	mean := func(sum float64) float64 { return defined(sum / t.weight) }
-	s := NoScores(m.Classes > 0)
+	s := NoScores(m.Classes() > 0)
 	s.Rows, s.LPPD = t.rows, mean(t.logDensity)
 	if s.Classification {
 		var gaps float64

@@ -33,14 +33,14 @@ func pairwiseCRPS(heads []float32, weights []float64, y float64) (crps float64) 
 }
 
 func TestCRPSMatchesGaussianClosedForm(t *testing.T) {
-	m := Mixture{Target: identity, Weights: EqualWeights(2)}
+	m := Mixture{Kind: Noise{}, Target: identity, Weights: EqualWeights(2)}
 	near(t, "two components", scoreOne(m, []float32{0, 2, 1, 0.5}, 0.5).CRPS, 0.478210, 1e-6)
 	r := random.New(4, "crps")
 	for range 1000 {
 		heads, weights := randomRow(r)
 		y := float64(heads[0]) + math.Pow(10, -3+4*r.Float64())*r.NormFloat64()
 		want := 3 * pairwiseCRPS(heads, weights, y)
-		got := scoreOne(Mixture{Target: Target{"", 7, 3, 3}, Weights: weights}, heads, 7+3*y).CRPS
+		got := scoreOne(Mixture{Kind: Noise{}, Target: Target{"", 7, 3, 3}, Weights: weights}, heads, 7+3*y).CRPS
 		near(t, "CRPS", got, want, 2e-4*want)
 	}
 }
@@ -53,20 +53,20 @@ func TestCRPSMatchesStudentAndLogNormalClosedForms(t *testing.T) {
 			d := distuv.StudentsT{Sigma: 1, Nu: df}
 			want := y*(2*d.CDF(y)-1) + 2*d.Prob(y)*(df+y*y)/(df-1) -
 				2*math.Sqrt(df)*beta(0.5, df-0.5)/((df-1)*math.Pow(beta(0.5, df/2), 2))
-			got := scoreOne(Mixture{DF: df, Target: identity, Weights: []float64{1}}, []float32{0, 1}, y).CRPS
+			got := scoreOne(Mixture{Kind: Noise{DF: df}, Target: identity, Weights: []float64{1}}, []float32{0, 1}, y).CRPS
 			near(t, "Student-t CRPS", got, want, 3e-5*want)
 		}
 		for _, sd := range []float64{0.01, 0.5, 2, 4} {
 			cdf, z := distuv.UnitNormal.CDF, (math.Log(y)-1)/sd
 			want := y*(2*cdf(z)-1) - 2*math.Exp(1+sd*sd/2)*(cdf(z-sd)+cdf(sd/math.Sqrt2)-1)
-			got := scoreOne(Mixture{Target: Target{Log1p, 1, sd, 1}, Weights: []float64{1}}, []float32{0, 1}, y-1).CRPS
+			got := scoreOne(Mixture{Kind: Noise{}, Target: Target{Log1p, 1, sd, 1}, Weights: []float64{1}}, []float32{0, 1}, y-1).CRPS
 			near(t, "log-normal CRPS", got, want, 3e-5*want)
 		}
 	}
 }
 
 func TestRegressionScoresAreWeightedMeans(t *testing.T) {
-	m := Mixture{Target: Target{"", 10, 2, 4}, Weights: []float64{1}}
+	m := Mixture{Kind: Noise{}, Target: Target{"", 10, 2, 4}, Weights: []float64{1}}
 	s := NewScorer(m)
 	s.Add([]float32{0, 1}, outcome.Outcome{Y: 12, Weight: 3})
 	s.Add([]float32{0, 1}, outcome.Outcome{Y: 1000, Weight: 0})
@@ -86,7 +86,7 @@ func TestRegressionScoresAreWeightedMeans(t *testing.T) {
 }
 
 func TestClassificationScores(t *testing.T) {
-	s := NewScorer(Mixture{Classes: 2, Weights: []float64{1}})
+	s := NewScorer(Mixture{Kind: Classes(2), Weights: []float64{1}})
 	for _, row := range []struct{ p, y float64 }{{0.85, 1}, {0.85, 0}, {0.35, 0}} {
 		s.Add([]float32{float32(math.Log(1 - row.p)), float32(math.Log(row.p))}, outcome.Of(row.y))
 	}
@@ -100,7 +100,7 @@ func TestClassificationScores(t *testing.T) {
 func TestScoresJSON(t *testing.T) {
 	classes := NoScores(true)
 	classes.Rows, classes.Accuracy = 3, 0.5
-	logStudent := scoreOne(Mixture{DF: 4, Target: Target{Log, 0, 1, 1}, Weights: []float64{1}}, []float32{0, 1}, 1)
+	logStudent := scoreOne(Mixture{Kind: Noise{DF: 4}, Target: Target{Log, 0, 1, 1}, Weights: []float64{1}}, []float32{0, 1}, 1)
 	logStudent.LPPD, logStudent.LPPDStandardized = -1, -2e-30
 	for want, scores := range map[string]Scores{
 		`{"lppd":null,"accuracy":0.5,"brier":null,"ece":null,"auc":null,"average_precision":null,"base_rate":null,"precision":null,"recall":null,"rows":3}`: classes,
@@ -121,7 +121,7 @@ func TestScoresJSON(t *testing.T) {
 }
 
 func BenchmarkScorer(b *testing.B) {
-	s := NewScorer(Mixture{Target: identity, Weights: EqualWeights(256)})
+	s := NewScorer(Mixture{Kind: Noise{}, Target: identity, Weights: EqualWeights(256)})
 	heads := posteriorRow(256)
 	for b.Loop() {
 		s.Add(heads, outcome.Of(0.1))

@@ -64,13 +64,7 @@ type Summarizer struct {
 
 // NewSummarizer returns a Summarizer that finds the given quantiles, each strictly between 0 and 1.
 func NewSummarizer(m Mixture, quantiles []float64) *Summarizer {
-	s := &Summarizer{mixture: m, levels: quantiles}
-	switch {
-	case m.NewDistribution != nil:
-		s.row = m.NewDistribution()
-	case m.Classes == 0:
-		s.row = newNoisy(m)
-	}
+	s := &Summarizer{mixture: m, levels: quantiles, row: m.Kind.NewDistribution(m)}
 	if s.curve = s.row; m.Grid.Step > 0 {
 		s.curve = rounded{s.row, m}
 	}
@@ -84,11 +78,13 @@ func (s *Summarizer) SetQuantiles(quantiles []float64) { s.levels = quantiles }
 func (s *Summarizer) Summarize(heads []float32, o outcome.Outcome, out *Summary) {
 	y := o.Y
 	out.LogDensity, out.Below, out.AtMost, out.PIT = math.NaN(), math.NaN(), math.NaN(), math.NaN()
-	if s.mixture.Classes > 0 {
-		s.classify(heads, y, out)
+	s.Load(heads, o.Conditions)
+	if classes, ok := s.row.(*categorical); ok {
+		if classes.describe(out); !s.mixture.Outside(y) {
+			out.LogDensity = classes.LogDensity(y)
+		}
 		return
 	}
-	s.Load(heads, o.Conditions)
 	out.Mean, out.SDAleatoric, out.SDEpistemic = s.row.Moments()
 	if out.SD = out.Mean; !math.IsNaN(out.Mean) {
 		out.SD = saturate(math.Hypot(out.SDAleatoric, out.SDEpistemic))
@@ -126,7 +122,7 @@ func (s *Summarizer) orderQuantiles(q []float64) {
 	}
 }
 
-// Load starts a regression's row without summarising it. The methods below ask about the last row that was loaded or summarised.
+// Load starts a row without summarising it. The methods below ask about the last row that was loaded or summarised.
 func (s *Summarizer) Load(heads []float32, given outcome.Conditions) { s.row.Load(heads, given) }
 
 // Above is P(y > value), noise included.
@@ -140,8 +136,11 @@ func (s *Summarizer) LogProbability(low, high float64) float64 {
 	return math.Log(clamp(s.Above(low)-s.Above(high), LeastProbability, 1))
 }
 
-// DrawMean is one draw's mean, or its median if it has no mean.
-func (s *Summarizer) DrawMean(draw int) float64 { return s.row.DrawMean(draw) }
+// DrawMean is as for a Distribution.
+func (s *Summarizer) DrawMean(draw, output int) float64 { return s.row.DrawMean(draw, output) }
+
+// LogDensity is as for a Distribution.
+func (s *Summarizer) LogDensity(y float64) float64 { return s.row.LogDensity(y) }
 
 // Simulate draws an outcome, noise included, from one draw's distribution.
 func (s *Summarizer) Simulate(draw int, rng *rand.Rand) float64 {
