@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/outcome"
@@ -190,7 +192,7 @@ func (s finishedStudy) mendsAFigure(t *testing.T) {
 }
 
 func (s finishedStudy) countsAFailedChain(t *testing.T) {
-	if err := s.run.Dir.Save("chain-002", &record.Chain{Index: 2, Failure: "no finite density"}); err != nil {
+	if err := s.run.Dir.Save("chain-002", &chainlog.Chain{Index: 2, Failure: "no finite density"}); err != nil {
 		t.Fatal(err)
 	}
 	s.run.Dir.Discard("trace-002")

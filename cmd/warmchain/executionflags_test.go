@@ -8,6 +8,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	runs "github.com/warmchain/warmchain/internal/fit/run"
 )
 
 func TestAnExecutorThatCannotWorkIsRefusedBeforeAnythingIsWritten(t *testing.T) {
@@ -30,9 +31,9 @@ func TestARunFromAClusterGoesOnWhereThereIsNone(t *testing.T) {
 	job := newSmallJob(t)
 	unbroken := job.fit(t)
 	folder := unstarted(t, unbroken)
-	run, err := record.Open(folder)
+	saved, err := record.Open(folder)
 	check(t, err)
-	check(t, run.SetSlurmRequest(&executor.Request{Partition: "short", Threads: 1}))
+	check(t, runs.SaveSlurmRequest(saved, &executor.Request{Partition: "short", Threads: 1}))
 	refuse(t, []string{"resume", folder, "--executor", "slurm"}, "needs sbatch")
 	wantPhrases(t, succeed(t, "resume", folder).stderr, "goes on locally")
 	job.wantSamePredictions(t, folder, unbroken)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"path"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
@@ -80,7 +82,7 @@ func (t *tree) drawGroup(name string, attributes object) {
 }
 
 // perDraw writes an array with one chunk for each chain. add appends the values of one draw.
-func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, draws *record.Draws, draw int) []T) {
+func perDraw[T element](t *tree, name string, inner []axis, add func(to []T, draws *chainlog.Draws, draw int) []T) {
 	axes := append([]axis{{"chain", len(t.chains)}, {"draw", t.draws}}, inner...)
 	var chunk []T
 	writeArray(t.zarrStore, name, axes, len(t.chains), func(chain int) []T {
@@ -138,7 +140,7 @@ func (t *tree) writeEmbeddings(group string, units axis) {
 }
 
 func (t *tree) writeWeights(name string, first, end int, axes ...axis) {
-	perDraw(t, name, axes, func(to []float32, draws *record.Draws, draw int) []float32 {
+	perDraw(t, name, axes, func(to []float32, draws *chainlog.Draws, draw int) []float32 {
 		return append(to, draws.At(draw)[first:end]...)
 	})
 }
@@ -175,7 +177,7 @@ func (t *tree) writePredictions(group string) {
 	mixture := t.family.Predictive([]float64{1})
 	summarizer, heads, ofRow := predictive.NewSummarizer(mixture, nil), make([]float32, t.spec.Heads()*n), make([]float32, t.spec.Heads())
 	writeVector(t.zarrStore, group, "probe_row", "probe_row", spreadIndices(t.rows.Len(), n))
-	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *record.Draws, draw int) []float64 {
+	perDraw(t, path.Join(group, "prediction"), []axis{{"probe_row", n}}, func(to []float64, draws *chainlog.Draws, draw int) []float64 {
 		evaluator.Heads(draws.At(draw), data, heads)
 		for row, y := range rows.Y {
 			for head := range ofRow {
@@ -191,21 +193,21 @@ func (t *tree) writePredictions(group string) {
 func (t *tree) writeStatistics() {
 	sampler := t.manifest.Settings.Sampling.Sampler
 	t.drawGroup("sample_stats", object{"sampler": sampler})
-	statistic(t, "lp", func(d *record.Draws, i int) float64 { return d.LogDensity[i] })
-	statistic(t, "acceptance_rate", func(d *record.Draws, i int) float64 { return d.Accept[i] })
-	statistic(t, "step_size", func(d *record.Draws, i int) float64 { return d.StepSize[i] })
-	statistic(t, "n_steps", func(d *record.Draws, i int) int32 { return d.Evaluations[i] })
-	statistic(t, "diverging", func(d *record.Draws, i int) bool { return d.Divergent[i] != 0 })
+	statistic(t, "lp", func(d *chainlog.Draws, i int) float64 { return d.LogDensity[i] })
+	statistic(t, "acceptance_rate", func(d *chainlog.Draws, i int) float64 { return d.Accept[i] })
+	statistic(t, "step_size", func(d *chainlog.Draws, i int) float64 { return d.StepSize[i] })
+	statistic(t, "n_steps", func(d *chainlog.Draws, i int) int32 { return d.Evaluations[i] })
+	statistic(t, "diverging", func(d *chainlog.Draws, i int) bool { return d.Divergent[i] != 0 })
 	if traits := sampler.Traits(); traits.Gradient && traits.Adjusted { // any other has no energy but its density
-		statistic(t, "energy", func(d *record.Draws, i int) float64 { return d.Energy[i] })
+		statistic(t, "energy", func(d *chainlog.Draws, i int) float64 { return d.Energy[i] })
 	}
 	if sampler.Traits().Tree {
-		statistic(t, "tree_depth", func(d *record.Draws, i int) int32 { return d.TreeDepth[i] })
+		statistic(t, "tree_depth", func(d *chainlog.Draws, i int) int32 { return d.TreeDepth[i] })
 	}
 }
 
-func statistic[T element](t *tree, name string, value func(draws *record.Draws, draw int) T) {
-	perDraw(t, path.Join("sample_stats", name), nil, func(to []T, draws *record.Draws, draw int) []T {
+func statistic[T element](t *tree, name string, value func(draws *chainlog.Draws, draw int) T) {
+	perDraw(t, path.Join("sample_stats", name), nil, func(to []T, draws *chainlog.Draws, draw int) []T {
 		return append(to, value(draws, draw))
 	})
 }
@@ -220,7 +222,7 @@ func (t *tree) writeLikelihood(n int) {
 	data, evaluator, densities := rows.Pack(t.spec), mlp.NewEvaluator(t.spec), make([]float32, n)
 	t.drawGroup("log_likelihood", object{"rows_in_posterior": t.rows.Len()})
 	writeVector(t.zarrStore, "log_likelihood", "row", "row", indices)
-	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *record.Draws, draw int) []float32 {
+	perDraw(t, "log_likelihood/y", []axis{{"row", n}}, func(to []float32, draws *chainlog.Draws, draw int) []float32 {
 		evaluator.LogDensities(draws.At(draw), data, densities)
 		for row := range densities {
 			densities[row] = (densities[row] + jacobian[row]) * float32(rows.At(row).Weight)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
@@ -135,14 +137,14 @@ func TestExportedWeightsGiveTheExportedLikelihood(t *testing.T) {
 
 func TestUnequalAndUnhealthyChains(t *testing.T) {
 	run := weightedRun(t)
-	change := func(index int, apply func(*record.Chain)) {
+	change := func(index int, apply func(*chainlog.Chain)) {
 		chain, err := run.Chain(index)
 		noError(t, err)
 		apply(chain)
 		noError(t, run.Dir.Save(record.TaskName("chain", index), chain))
 	}
-	change(0, func(c *record.Chain) { c.Moves = 0 })
-	change(2, func(c *record.Chain) {
+	change(0, func(c *chainlog.Chain) { c.Moves = 0 })
+	change(2, func(c *chainlog.Chain) {
 		d := &c.Draws
 		c.Ended, d.Weights = true, d.Weights[:8*len(d.At(0))]
 		d.LogDensity, d.Energy, d.Accept, d.StepSize, d.CPUSeconds = d.LogDensity[:8], d.Energy[:8], d.Accept[:8], d.StepSize[:8], d.CPUSeconds[:8]
@@ -163,9 +165,9 @@ func TestLargestRectangle(t *testing.T) {
 		lengths       []int
 		chains, draws int
 	}{{[]int{5}, 1, 5}, {[]int{100, 90, 95}, 3, 90}, {[]int{100, 2, 100}, 2, 100}, {[]int{100, 50}, 2, 50}} {
-		var chains []*record.Chain
+		var chains []*chainlog.Chain
 		for _, n := range c.lengths {
-			chains = append(chains, &record.Chain{Draws: record.Draws{LogDensity: make([]float64, n)}})
+			chains = append(chains, &chainlog.Chain{Draws: chainlog.Draws{LogDensity: make([]float64, n)}})
 		}
 		if got := largestRectangle(chains); len(got.chains) != c.chains || got.draws != c.draws {
 			t.Errorf("%v gives %d chains of %d draws", c.lengths, len(got.chains), got.draws)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
 	"github.com/warmchain/warmchain/internal/fit/record"
@@ -14,7 +16,7 @@ import (
 
 // rectangle is the same number of draws from each of some chains, which is all that ArviZ can hold.
 type rectangle struct {
-	chains []*record.Chain
+	chains []*chainlog.Chain
 	draws  int
 }
 
@@ -24,7 +26,7 @@ func usableDraws(ctx context.Context, run *record.Run, threads int, note func(st
 	if err != nil {
 		return rectangle{}, err
 	}
-	var healthy []*record.Chain
+	var healthy []*chainlog.Chain
 	var others []string
 	for i, chain := range pooled.Chains {
 		if status := pooled.Diagnosis.Chains[i].Status; status == diag.Healthy && chain.Draws.Len() > 0 {
@@ -52,7 +54,7 @@ func usableDraws(ctx context.Context, run *record.Run, threads int, note func(st
 	return kept, nil
 }
 
-func countDraws(chains []*record.Chain) int {
+func countDraws(chains []*chainlog.Chain) int {
 	total := 0
 	for _, chain := range chains {
 		total += chain.Draws.Len()
@@ -62,11 +64,11 @@ func countDraws(chains []*record.Chain) int {
 
 // largestRectangle keeps the most draws, so one very short chain is dropped and does not cut all the others.
 // Between equals it takes the one with more chains.
-func largestRectangle(chains []*record.Chain) rectangle {
+func largestRectangle(chains []*chainlog.Chain) rectangle {
 	var best rectangle
 	for _, shortest := range chains {
 		r := rectangle{draws: shortest.Draws.Len()}
-		r.chains = slices.DeleteFunc(slices.Clone(chains), func(c *record.Chain) bool { return c.Draws.Len() < r.draws })
+		r.chains = slices.DeleteFunc(slices.Clone(chains), func(c *chainlog.Chain) bool { return c.Draws.Len() < r.draws })
 		if r.size() > best.size() || r.size() == best.size() && len(r.chains) > len(best.chains) {
 			best = r
 		}

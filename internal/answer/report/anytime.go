@@ -5,13 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
@@ -108,9 +110,9 @@ func (s *subject) linearLPPD() float64 {
 }
 
 // history follows a chain from its network's training, which is stretched to end at the given time.
-func (s *subject) history(chain *record.Chain, rows mlp.Rows, trained float64, draws int) (*history, error) {
+func (s *subject) history(chain *chainlog.Chain, rows mlp.Rows, trained float64, draws int) (*history, error) {
 	h, data := new(history), rows.Pack(s.spec)
-	follow := func(trail record.Trail, offset, stretch float64) {
+	follow := func(trail timing.Trail, offset, stretch float64) {
 		for i, seconds := range trail.CPUSeconds {
 			snapshot := posterior.NewMeanDensity(s.spec, data)
 			snapshot.Add(trail.At(i))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -11,7 +13,6 @@ import (
 	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 const (
@@ -35,7 +36,7 @@ func (s *subject) traces() (section, error) {
 		Lead: fmt.Sprintf("Healthy %s chains: %s of %s. Chains are judged by their predictions, since different weights can give the same function.",
 			s.manifest.Settings.Sampling.Sampler, whole(len(s.healthy())), whole(len(s.chains))),
 	}
-	drawn := slices.DeleteFunc(slices.Clone(s.chains), func(chain *record.Chain) bool { return chain.Draws.Len() == 0 })
+	drawn := slices.DeleteFunc(slices.Clone(s.chains), func(chain *chainlog.Chain) bool { return chain.Draws.Len() == 0 })
 	if len(drawn) == 0 {
 		return built, nil
 	}

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/answer/browsertest"
 	"github.com/warmchain/warmchain/internal/base/random"
 	tables "github.com/warmchain/warmchain/internal/data/table"
@@ -268,7 +270,7 @@ func TestARunWithNoHealthyChainShowsItsChains(t *testing.T) {
 	for _, chain := range must(run.Chains()) {
 		chain.Moves = 0
 		if chain.Index == 0 {
-			chain.Failure, chain.Draws = "its start is not finite", record.Draws{}
+			chain.Failure, chain.Draws = "its start is not finite", chainlog.Draws{}
 		}
 		if err := run.Dir.Save(record.TaskName("chain", chain.Index), chain); err != nil {
 			t.Fatal(err)

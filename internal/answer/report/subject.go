@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/answer/explain"
@@ -36,12 +39,12 @@ type subject struct {
 	spec     mlp.Spec
 
 	// Each of these is nil until the run has come that far. A run with no healthy chain has no model.
-	selection *record.Selection
+	selection *ensemble.Selection
 	model     *model.Model
 	summary   *record.Summary
 
 	// chains matches diagnosis.Chains.
-	chains    []*record.Chain
+	chains    []*chainlog.Chain
 	diagnosis diag.Report
 	warnings  []string
 
@@ -121,8 +124,8 @@ func (s *subject) describeRows(n int) string {
 }
 
 // healthy lists the chains that the model pools.
-func (s *subject) healthy() []*record.Chain {
-	var chains []*record.Chain
+func (s *subject) healthy() []*chainlog.Chain {
+	var chains []*chainlog.Chain
 	for i, chain := range s.chains {
 		if s.diagnosis.Chains[i].Status == diag.Healthy && chain.Draws.Len() > 0 {
 			chains = append(chains, chain)

@@ -1,6 +1,9 @@
 package report
 
-import "github.com/warmchain/warmchain/internal/fit/record"
+import (
+	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/train"
+)
 
 // spending is processor seconds, over all the work that is saved.
 type spending struct{ search, candidates, selection, warmup, sampling float64 }
@@ -30,9 +33,9 @@ func (s *subject) spending() (spent spending, err error) {
 
 func (s *subject) trainingSeconds(kind string, tasks int) (seconds float64, err error) {
 	for task := range tasks {
-		network, err := record.Find[record.Network](s.run, record.TaskName(kind, task))
+		network, err := record.Find[train.Network](s.run, record.TaskName(kind, task))
 		if network == nil && err == nil {
-			network, err = record.Find[record.Network](s.run, record.CheckpointName(record.TaskName(kind, task)))
+			network, err = record.Find[train.Network](s.run, record.CheckpointName(record.TaskName(kind, task)))
 		}
 		if err != nil {
 			return 0, err

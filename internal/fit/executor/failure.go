@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
 // failure explains a stage that gets nowhere, in the words of one of its tasks.
@@ -13,19 +15,14 @@ func (s *Slurm) failure(stage string, broken []Job) error {
 	if len(broken) == 0 {
 		text := fmt.Sprintf("the Slurm jobs of the %s stage ended twice and saved nothing", stage)
 		if path := s.newestLog(stage); path != "" {
-			return quoteLog(text+", and Slurm no longer says why", path)
+			return quoteLog(text, ", and Slurm no longer says why", path)
 		}
 		return fmt.Errorf("%s: check that every node sees %s", text, s.Folder)
 	}
 	job := broken[0]
 	text := fmt.Sprintf("job %s, of the %s stage, ended as %s, and a second try saved no more", job.ID, job.Stage, job.State)
-	switch job.State {
-	case "TIMEOUT":
-		text += ": raise --time-limit"
-	case "OUT_OF_MEMORY":
-		text += ": raise --memory"
-	}
-	return quoteLog(text, s.logPrefix(job.Stage)+job.ID+".log")
+	advice := map[string]fault.Phrase{"TIMEOUT": ": raise {time-limit}", "OUT_OF_MEMORY": ": raise {memory}"}[job.State]
+	return quoteLog(text, advice, s.logPrefix(job.Stage)+job.ID+".log")
 }
 
 func (s *Slurm) newestLog(stage string) (path string) {
@@ -40,11 +37,11 @@ func (s *Slurm) newestLog(stage string) (path string) {
 	return path
 }
 
-func quoteLog(text, path string) error {
+func quoteLog(text string, advice fault.Phrase, path string) error {
 	log, err := os.ReadFile(path)
 	if err != nil {
-		return fmt.Errorf("%s. It left no log, so check that every node sees the run folder: %w", text, err)
+		return fault.Errorf("%s%s. It left no log, so check that every node sees the run folder: %w", text, advice, err)
 	}
 	const mostQuoted = 1500
-	return fmt.Errorf("%s. The log %s ends:\n%s", text, path, strings.TrimSpace(string(log[max(len(log)-mostQuoted, 0):])))
+	return fault.Errorf("%s%s. The log %s ends:\n%s", text, advice, path, strings.TrimSpace(string(log[max(len(log)-mostQuoted, 0):])))
 }

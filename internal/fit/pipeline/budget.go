@@ -1,7 +1,13 @@
 package pipeline
 
 import (
+	"sync"
 	"time"
+
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/problem"
@@ -37,9 +43,35 @@ func (b *Budget) Resources(settings plan.Settings, problem *problem.Problem) pla
 	const mostTimedRows = 50_000
 	sampled := problem.Sampled()
 	timed := sampled.AtMost(mostTimedRows)
-	costs := plan.MeasureCosts(problem.Network, settings.Sampling.Sampler, timed.Pack(problem.Network), sampled.Len(), b.Threads, time.Duration(timingShare*float64(b.Total)))
+	gradient := timeGradient(problem.Network, timed.Pack(problem.Network), b.Threads, time.Duration(timingShare*float64(b.Total)))
+	costs := plan.CostsOf(problem.Network, settings.Sampling.Sampler, sampled.Len(), gradient*float64(sampled.Len())/float64(timed.Len()))
 	b.closing = closingTime(settings, problem, costs.Gradient/float64(sampled.Len()), b.Threads)
 	return plan.Resources{Seconds: max(time.Until(b.at(aimAt)).Seconds(), 0) * float64(b.Threads), Threads: b.Threads, Costs: costs}
+}
+
+// timeGradient gives the seconds of a gradient while all the threads compute one, from about the given time of that.
+func timeGradient(spec mlp.Spec, data *mlp.Data, threads int, spend time.Duration) float64 {
+	rates := make([]float64, threads)
+	var group sync.WaitGroup
+	for thread := range threads {
+		group.Go(func() {
+			posterior := mlp.NewPosterior(spec, data, 1)
+			defer posterior.Close()
+			position, gradient := spec.InitWeights(random.New(0, "timing")), make([]float64, spec.Dim())
+			rate := func(spend time.Duration) float64 {
+				start, calls := time.Now(), 0.0
+				for calls == 0 || time.Since(start) < spend {
+					posterior.LogDensity(position, gradient)
+					calls++
+				}
+				return calls / time.Since(start).Seconds()
+			}
+			rate(spend / 3) // until the threads have settled on their cores
+			rates[thread] = rate(spend * 2 / 3)
+		})
+	}
+	group.Wait()
+	return float64(threads) / floats.Sum(rates)
 }
 
 // closingTime estimates the model stage from the seconds that a gradient takes for each row.

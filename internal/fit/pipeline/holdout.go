@@ -8,7 +8,7 @@ import (
 // About holdoutDraws positions are kept over all the chains, and at least fewestHoldoutDraws of each.
 const holdoutDraws, fewestHoldoutDraws = 96, 4
 
-// A holdout phase is the first part of a warm-up, in which the chain sees only the training rows.
+// A holdoutPhase is the first part of a warm-up, in which the chain sees only the training rows.
 // Positions from its second half are a posterior that the validation rows can judge.
 type holdoutPhase struct {
 	steps, draws int
@@ -30,9 +30,9 @@ func blocksOfBoth(first, second sharedTarget) func() (own, all int) {
 }
 
 // keeps reports whether the position after so many steps is kept. The last one is kept when the holdout phase ends.
-func (r *holdoutPhase) keeps(step int) bool {
-	left, gap := r.steps-step, max(r.steps/2/r.draws, 1)
-	return left > 0 && left <= r.steps/2 && left%gap == 0 && left/gap < r.draws
+func (h *holdoutPhase) keeps(step int) bool {
+	left, gap := h.steps-step, max(h.steps/2/h.draws, 1)
+	return left > 0 && left <= h.steps/2 && left%gap == 0 && left/gap < h.draws
 }
 
 func (t *samplingTask) keepHoldoutDraw() {

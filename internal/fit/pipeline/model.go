@@ -6,6 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/posterior"
@@ -42,7 +45,7 @@ func (p *Pipeline) runModel(ctx context.Context, _ int, threads executor.Threads
 	if summary.ModelChecksum, err = p.ModelChecksum(); err != nil {
 		return err
 	}
-	if summary.Cost, err = p.cost(pooled.Chains, record.SpanSince(started)); err != nil {
+	if summary.Cost, err = p.cost(pooled.Chains, timing.SpanSince(started)); err != nil {
 		return err
 	}
 	if err := p.Dir.Save(record.SummaryName, summary); err != nil {
@@ -53,7 +56,7 @@ func (p *Pipeline) runModel(ctx context.Context, _ int, threads executor.Threads
 }
 
 func (p *Pipeline) summarize(ctx context.Context, pooled *posterior.Posterior, threads int) (*record.Summary, error) {
-	var selection record.Selection
+	var selection ensemble.Selection
 	err := p.Need(record.SelectionName, &selection)
 	if err != nil {
 		return nil, err

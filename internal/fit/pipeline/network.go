@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"math"
 
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/fit/executor"
@@ -14,7 +13,7 @@ import (
 )
 
 func (p *Pipeline) trialDone(trial int) (bool, error) {
-	network, err := record.Find[record.Network](p.Run, record.TaskName(record.TrialKind, trial))
+	network, err := record.Find[train.Network](p.Run, record.TaskName(record.TrialKind, trial))
 	return network != nil, err
 }
 
@@ -22,7 +21,7 @@ func (p *Pipeline) candidateDone(candidate int) (bool, error) {
 	if candidate < p.Manifest.Settings.Recycled() {
 		return true, nil
 	}
-	network, err := record.Find[record.Network](p.Run, p.CandidateName(candidate))
+	network, err := record.Find[train.Network](p.Run, p.CandidateName(candidate))
 	return network != nil, err
 }
 
@@ -45,47 +44,25 @@ func (p *Pipeline) runCandidate(ctx context.Context, candidate int, _ executor.T
 		defer p.OnAdvance(Advance{Stage: StageCandidates, Task: candidate, Fraction: 1})
 		return p.Dir.Save(p.CandidateName(candidate), p.Manifest.Inherited(candidate))
 	}
-	winner, err := p.Winner()
-	if err != nil {
-		return err
-	}
-	hyper, err := p.bestHyper(winner)
-	if err != nil {
+	var winner train.Winner
+	if err := p.Need(record.WinnerName, &winner); err != nil {
 		return err
 	}
 	problem, err := p.Problem()
 	if err != nil {
 		return err
 	}
-	return p.train(ctx, record.CandidateKind, &trainingTask{stage: StageCandidates, task: candidate, problem: problem}, winner, hyper)
-}
-
-// bestHyper is the outcome of the search among one variant's trials: line 1 of Algorithms 1 and 2.
-func (p *Pipeline) bestHyper(variant int) (train.Hyper, error) {
-	settings := p.Manifest.Settings
-	space := settings.Variant(variant).Search
-	hyper, best := space.Middle(), math.Inf(-1)
-	for trial := range settings.Counts.Trials {
-		network, err := p.Trial(trial)
-		if err != nil {
-			return hyper, err
-		}
-		if network.Variant == variant && network.Score() > best {
-			hyper, best = network.Hyper, network.Score()
-		}
-	}
-	hyper.KeepLast = space.KeepLast
-	return hyper, nil
+	return p.train(ctx, record.CandidateKind, &trainingTask{stage: StageCandidates, task: candidate, problem: problem}, winner.Variant, winner.Hyper)
 }
 
 func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, variant int, hyper train.Hyper) (err error) {
 	settings, name := p.Manifest.Settings, record.TaskName(kind, t.task)
-	if t.network, err = record.Find[record.Network](p.Run, record.CheckpointName(name)); err != nil {
+	if t.network, err = record.Find[train.Network](p.Run, record.CheckpointName(name)); err != nil {
 		return err
 	}
 	if t.network == nil {
 		seed := random.Key(settings.Seed, kind, t.task)
-		t.network = &record.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
+		t.network = &train.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()
@@ -102,7 +79,7 @@ type trainingTask struct {
 	sample     int // of the training rows, or 0 for all
 	scoresRows bool
 	cells      likelihood.Cells
-	network    *record.Network
+	network    *train.Network
 	session    *train.Session
 	watch      *stopwatch
 }

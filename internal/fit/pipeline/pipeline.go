@@ -1,4 +1,4 @@
-// Package pipeline defines the tasks of a run: search, candidates, selection, chains and model.
+// Package pipeline defines the tasks of a run: search, its winner, candidates, selection, chains and model.
 // Each task reads earlier results from the run folder and saves its own, so any executor can run it.
 package pipeline
 
@@ -13,6 +13,7 @@ import (
 // The stages, in order.
 const (
 	StageSearch     = "search"
+	StageWinner     = "winner"
 	StageCandidates = "candidates"
 	StageSelection  = "selection"
 	StageSampling   = "sampling"
@@ -54,9 +55,14 @@ func (p *Pipeline) Stages() []executor.Stage {
 // StagesToChains lists the work up to the end of sampling, with the given rule for the chains' starts.
 func (p *Pipeline) StagesToChains(choose Rule) []executor.Stage {
 	counts := p.Manifest.Settings.Counts
+	winners := 0
+	if settings := p.Manifest.Settings; settings.From == "" && counts.Candidates > settings.Recycled() { // some candidate is still to be trained
+		winners = 1
+	}
 	runSelection := func(_ context.Context, _ int, threads executor.Threads) error { return p.runSelection(choose, threads) }
 	return []executor.Stage{
 		{Name: StageSearch, Tasks: counts.Trials, Done: p.trialDone, Run: p.runTrial},
+		{Name: StageWinner, Tasks: winners, Done: p.winnerDone, Run: p.runWinner},
 		{Name: StageCandidates, Tasks: counts.Candidates, Done: p.candidateDone, Run: p.runCandidate},
 		{Name: StageSelection, Tasks: 1, Done: p.selectionDone, Run: runSelection},
 		{Name: StageSampling, Tasks: counts.Chains, Done: p.chainDone, Run: p.runChain},

@@ -1,9 +1,9 @@
 package pipeline
 
 import (
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/problem"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
@@ -22,7 +22,7 @@ type plateau struct {
 }
 
 // reached is asked after each draw.
-func (p plateau) reached(draws *record.Draws, planned int) bool {
+func (p plateau) reached(draws *chainlog.Draws, planned int) bool {
 	part := planned / plateauChecks
 	if p.tolerance == 0 || part < fewestPlateauDraws || draws.Len()%part != 0 || draws.Len() == part || draws.Len()+part > planned {
 		return false

@@ -4,6 +4,8 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/timing"
+	"github.com/warmchain/warmchain/internal/fit/train"
 )
 
 // Fractions says, from the folder, how far each task of a stage has come.
@@ -34,7 +36,7 @@ func (p *Pipeline) checkpointFraction(stage string, task int) (float64, error) {
 		if stage == StageCandidates {
 			name = p.CandidateName(task)
 		}
-		network, err := record.Find[record.Network](p.Run, record.CheckpointName(name))
+		network, err := record.Find[train.Network](p.Run, record.CheckpointName(name))
 		if network == nil {
 			return 0, err
 		}
@@ -76,9 +78,9 @@ func (p *Pipeline) SecondsLeft(fractions map[string][]float64) (*float64, error)
 	if err != nil || done == 0 {
 		return nil, err
 	}
-	var spent []record.Span
-	for _, timing := range timings {
-		spent = append(spent, timing.Spans...)
+	var spent []timing.Span
+	for _, saved := range timings {
+		spent = append(spent, saved.Spans...)
 	}
-	return new(record.Covered(spent) * left / done), nil
+	return new(timing.Covered(spent) * left / done), nil
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/fit/executor"
@@ -26,7 +29,7 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 		return err
 	}
 	if chain == nil {
-		chain = &record.Chain{Index: index}
+		chain = &chainlog.Chain{Index: index}
 	}
 	problem, err := p.Problem()
 	if err != nil {
@@ -104,7 +107,7 @@ func (p *Pipeline) startOf(chain int, spec mlp.Spec) ([]float64, error) {
 	if settings.ColdStart {
 		return spec.PriorDraw(random.New(settings.Seed, "cold start", chain)), nil
 	}
-	var selection record.Selection
+	var selection ensemble.Selection
 	if err := p.Need(record.SelectionName, &selection); err != nil {
 		return nil, err
 	}
@@ -138,14 +141,14 @@ func (a *abortable) SelectBatch(seed uint64, batch int) {
 func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Until(deadline) <= 0 }
 
 type samplingTask struct {
-	chain    *record.Chain
+	chain    *chainlog.Chain
 	length   plan.Length
 	extended bool
 	sampling plan.Sampling
 	target   *abortable
 	sampler  *mcmc.Chain
 	watch    *stopwatch
-	// holdout phase is nil once the chain sees all its rows.
+	// holdoutPhase is nil once the chain sees all its rows.
 	holdoutPhase *holdoutPhase
 	plateau      plateau
 
@@ -257,11 +260,11 @@ func (p *Pipeline) chainDone(index int) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	chain, err := record.Find[record.Chain](p.Run, record.TaskName(record.ChainKind, index))
+	chain, err := record.Find[chainlog.Chain](p.Run, record.TaskName(record.ChainKind, index))
 	return chain != nil && chain.Reached(length, extended), err
 }
 
-func addDraw(d *record.Draws, position []float64, stats mcmc.Stats, cpuSeconds float64) {
+func addDraw(d *chainlog.Draws, position []float64, stats mcmc.Stats, cpuSeconds float64) {
 	d.Weights = append(d.Weights, pick.Convert[float32](position)...)
 	d.LogDensity = append(d.LogDensity, stats.LogDensity)
 	d.Energy = append(d.Energy, stats.Energy)

@@ -1,15 +1,16 @@
 package pipeline
 
 import (
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 // Rule fills in the candidate that each chain starts from.
-type Rule func(*record.Selection) error
+type Rule func(*ensemble.Selection) error
 
 // greedily is the selection of Algorithm 2. A cold start has no candidate to choose.
-func (p *Pipeline) greedily(selection *record.Selection) error {
+func (p *Pipeline) greedily(selection *ensemble.Selection) error {
 	if p.Manifest.Settings.ColdStart {
 		return nil
 	}
@@ -34,7 +35,7 @@ func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
 	if err != nil {
 		return err
 	}
-	selection := &record.Selection{Variant: winner, Candidates: []int{}, Length: p.Manifest.Settings.Variant(winner).Length}
+	selection := &ensemble.Selection{Variant: winner, Candidates: []int{}, Length: p.Manifest.Settings.Variant(winner).Length}
 	watch := p.startStopwatch(&selection.Timing)
 	defer watch.stop()
 	if err := choose(selection); err != nil {

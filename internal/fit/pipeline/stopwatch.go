@@ -4,13 +4,14 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
 // stopwatch adds the present process's time to a Timing.
 type stopwatch struct {
-	timing  *record.Timing
+	timing  *timing.Timing
 	started time.Time
 	thread  float64 // its clock at the last lap
 	// blocks, if set, counts the work that this thread has done, and all that it has shared out.
@@ -19,19 +20,19 @@ type stopwatch struct {
 }
 
 // startStopwatch pins the goroutine to its thread until stop.
-func (p *Pipeline) startStopwatch(timing *record.Timing) *stopwatch {
+func (p *Pipeline) startStopwatch(spent *timing.Timing) *stopwatch {
 	p.WarnIfOtherKernel(kernel.Name())
 	runtime.LockOSThread()
-	timing.Kernel = kernel.Name()
-	timing.Spans = append(timing.Spans, record.Span{})
-	return &stopwatch{timing: timing, started: time.Now(), thread: threadSeconds()}
+	spent.Kernel = kernel.Name()
+	spent.Spans = append(spent.Spans, timing.Span{})
+	return &stopwatch{timing: spent, started: time.Now(), thread: threadSeconds()}
 }
 
 // lap brings the Timing up to date, and returns its CPUSeconds.
 func (w *stopwatch) lap() float64 {
 	now := threadSeconds()
 	w.timing.CPUSeconds, w.thread = w.timing.CPUSeconds+(now-w.thread)*w.teamFactor(), now
-	w.timing.Spans[len(w.timing.Spans)-1] = record.SpanSince(w.started)
+	w.timing.Spans[len(w.timing.Spans)-1] = timing.SpanSince(w.started)
 	return w.timing.CPUSeconds
 }
 

@@ -4,13 +4,15 @@ import (
 	"math"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 )
 
 func TestAStopwatchCountsTheWorkOfHelpers(t *testing.T) {
 	run := record.InMemory(new(record.Manifest), new(problem.Split))
-	timing := record.Timing{CPUSeconds: 100}
+	timing := timing.Timing{CPUSeconds: 100}
 	watch := New(run).startStopwatch(&timing)
 	defer watch.stop()
 	// Four threads shared 8 blocks while this one spent 10 s, and then it spent 10 s alone.

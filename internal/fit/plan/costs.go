@@ -2,10 +2,7 @@ package plan
 
 import (
 	"math"
-	"sync"
-	"time"
 
-	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/mcmc"
 )
@@ -42,40 +39,11 @@ func Allowance(rows int) float64 {
 // NominalCosts are the costs on the nominal machine.
 func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
 	network := (spec.FLOPs(rows) + nominalLookupExcess*spec.LookupFLOPs(rows)) / nominalFLOPS
-	return costsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
+	return CostsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
 }
 
-// MeasureCosts times the gradient on all threads at once, for about the given time, and scales
-// what it finds on data to the given number of rows.
-func MeasureCosts(spec mlp.Spec, sampler mcmc.Sampler, data *mlp.Data, rows, threads int, spend time.Duration) Costs {
-	rates := make([]float64, threads)
-	var group sync.WaitGroup
-	for thread := range threads {
-		group.Go(func() {
-			posterior := mlp.NewPosterior(spec, data, 1)
-			defer posterior.Close()
-			position, gradient := spec.InitWeights(random.New(0, "timing")), make([]float64, spec.Dim())
-			rate := func(spend time.Duration) float64 {
-				start, calls := time.Now(), 0.0
-				for calls == 0 || time.Since(start) < spend {
-					posterior.LogDensity(position, gradient)
-					calls++
-				}
-				return calls / time.Since(start).Seconds()
-			}
-			rate(spend / 3) // until the threads have settled on their cores
-			rates[thread] = rate(spend * 2 / 3)
-		})
-	}
-	group.Wait()
-	total := 0.0
-	for _, rate := range rates {
-		total += rate
-	}
-	return costsOf(spec, sampler, rows, float64(threads)/total*float64(rows)/float64(data.Len()))
-}
-
-func costsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Costs {
+// CostsOf derives the costs from the seconds of one gradient on all the rows.
+func CostsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Costs {
 	gradientsPerStep := sampler.Traits().HardCost
 	if len(spec.Hidden) == 0 {
 		gradientsPerStep = sampler.Traits().Cost

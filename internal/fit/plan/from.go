@@ -69,18 +69,18 @@ func (o Options) CheckAgainst(origin *Origin) error {
 		prior = priorLearned
 	}
 	noise := network.Noise * origin.Target.Scale
-	agrees := func(same bool, flag string, had any) error {
-		return fault.Unless(same, "the run of {from} has %s %v, and its model is kept: drop %[1]s, or drop {from}", flag, had)
+	agrees := func(same bool, option fault.Option, had any) error {
+		return fault.Unless(same, "the run of {from} has %s %v, and its model is kept: drop %[1]s, or drop {from}", option, had)
 	}
 	return errors.Join(
-		agrees(o.Hidden == nil || slices.Equal(o.Hidden, network.Hidden), "--hidden", network.Hidden),
-		agrees(o.Activation == "" || o.Activation == string(network.Activation), "--activation", network.Activation),
-		agrees(o.auto() || o.Likelihood == string(network.Likelihood), "--likelihood", network.Likelihood),
-		agrees(cmp.Or(o.Prior, prior) == prior, "--prior", prior),
-		agrees(cmp.Or(o.PriorSD, network.PriorSD) == network.PriorSD, "--prior-sd", network.PriorSD),
-		agrees(o.Noise == 0 || math.Abs(noise/o.Noise-1) < 1e-9, "--noise", noise),
-		agrees(o.Transform == "" || o.Transform == origin.Target.Transform, "--transform", cmp.Or(origin.Target.Transform, "none")),
-		agrees(o.SampleOn != onTrain || !origin.Settings.SampleOnValidation, "--sample-on", onTrainAndValidation),
+		agrees(o.Hidden == nil || slices.Equal(o.Hidden, network.Hidden), "hidden", network.Hidden),
+		agrees(o.Activation == "" || o.Activation == string(network.Activation), "activation", network.Activation),
+		agrees(o.auto() || o.Likelihood == string(network.Likelihood), "likelihood", network.Likelihood),
+		agrees(cmp.Or(o.Prior, prior) == prior, "prior", prior),
+		agrees(cmp.Or(o.PriorSD, network.PriorSD) == network.PriorSD, "prior-sd", network.PriorSD),
+		agrees(o.Noise == 0 || math.Abs(noise/o.Noise-1) < 1e-9, "noise", noise),
+		agrees(o.Transform == "" || o.Transform == origin.Target.Transform, "transform", cmp.Or(origin.Target.Transform, "none")),
+		agrees(o.SampleOn != onTrain || !origin.Settings.SampleOnValidation, "sample-on", onTrainAndValidation),
 	)
 }
 

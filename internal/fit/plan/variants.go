@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/train"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -26,8 +25,6 @@ const (
 	trialsPerVariant = 2
 	// mostTrialRows tell variants apart. On a longer table even one epoch of each would take the chains' time.
 	mostTrialRows = 250_000
-	// clearLead is the number of standard errors by which a variant must beat one that is preferred.
-	clearLead = 1
 )
 
 // setVariants leaves the search to choose among the families and the configurations. It needs trials to tell them apart,
@@ -90,26 +87,4 @@ func (s Settings) tried() []int {
 func (s Settings) VariantOf(trial int) int {
 	tried := s.tried()
 	return tried[trial%len(tried)]
-}
-
-// Winner takes the best likelihood and the best configuration, given each trial's score of the same rows.
-func (s Settings) Winner(trials ensemble.Densities) int {
-	members := map[int][]int{}
-	for trial := range trials.Log {
-		members[s.VariantOf(trial)] = append(members[s.VariantOf(trial)], trial)
-	}
-	best := func(runs func(Variant) bool) Variant {
-		leader := 0
-		for _, i := range s.tried()[1:] {
-			// An ensemble gains by its size alone, so both sides get the same.
-			size := min(len(members[i]), len(members[leader]))
-			if runs(s.Variant(i)) && size > 0 && trials.Leads(members[i][:size], members[leader][:size], clearLead) {
-				leader = i
-			}
-		}
-		return s.Variant(leader)
-	}
-	family := best(func(r Variant) bool { return r.Configuration == 0 }).Likelihood
-	configuration := best(func(r Variant) bool { return r.Likelihood == 0 }).Configuration
-	return max(slices.IndexFunc(s.Variants, func(r Variant) bool { return r.Likelihood == family && r.Configuration == configuration }), 0)
 }

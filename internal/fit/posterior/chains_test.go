@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/posterior"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/run/runtest"
 )
 
 // judgeAfter changes the saved draws of some chains of a finished run, and judges the run again.
-func judgeAfter(t *testing.T, change func(*record.Draws), chains ...int) *posterior.Posterior {
+func judgeAfter(t *testing.T, change func(*chainlog.Draws), chains ...int) *posterior.Posterior {
 	t.Helper()
 	finished := runtest.Finished(t, runtest.Job(t, 200))
 	problem, err := finished.Problem()
@@ -39,7 +41,7 @@ func judgeAfter(t *testing.T, change func(*record.Draws), chains ...int) *poster
 	return judged
 }
 
-func freeze(d *record.Draws) { d.Weights = slices.Repeat(d.At(0), d.Len()) }
+func freeze(d *chainlog.Draws) { d.Weights = slices.Repeat(d.At(0), d.Len()) }
 
 func TestHealthyChainsAreAllInTheModel(t *testing.T) {
 	judged := judgeAfter(t, nil)
@@ -62,7 +64,7 @@ func TestWithoutAHealthyChainThereIsNoModel(t *testing.T) {
 }
 
 func TestAnUnfinishedChainMakesTheModelPartial(t *testing.T) {
-	halve := func(d *record.Draws) {
+	halve := func(d *chainlog.Draws) {
 		d.Weights, d.LogDensity = d.Weights[:len(d.Weights)/2], d.LogDensity[:d.Len()/2]
 	}
 	if judged := judgeAfter(t, halve, 0); judged.Model == nil || !judged.Model.Info.Partial || !judged.Diagnosis.Partial {

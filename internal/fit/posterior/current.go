@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/warmchain/warmchain/internal/fit/train"
+
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/base/pick"
@@ -82,7 +84,7 @@ func trialModel(r *record.Run) (*model.Model, error) {
 	var draws [][]float32
 	var problem *problem.Problem
 	for trial := range r.Manifest.Settings.Counts.Trials {
-		network, err := record.Find[record.Network](r, record.TaskName(record.TrialKind, trial))
+		network, err := record.Find[train.Network](r, record.TaskName(record.TrialKind, trial))
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +111,7 @@ func trainedCandidates(r *record.Run) ([]int, error) {
 		return selection.Candidates, nil
 	}
 	for candidate := range r.Manifest.Settings.Counts.Candidates {
-		network, err := record.Find[record.Network](r, r.CandidateName(candidate))
+		network, err := record.Find[train.Network](r, r.CandidateName(candidate))
 		if err != nil {
 			return nil, err
 		}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
@@ -22,7 +23,7 @@ const (
 
 // evidence turns chains into what the diagnostics read. It leaves the holdout to the caller,
 // since that needs the model, and the model needs to know which chains are healthy.
-func (s subject) evidence(ctx context.Context, chains []*record.Chain, threads int) (diag.Input, error) {
+func (s subject) evidence(ctx context.Context, chains []*chainlog.Chain, threads int) (diag.Input, error) {
 	check := s.Rows.Check()
 	checkData, probes := check.Pack(s.Network), check.Typical(probeRows).Pack(s.Network)
 	input := diag.Input{

@@ -5,16 +5,17 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/problem"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // examine adds to input how the pooled model's predictions compare with what happened, and with the baselines'.
-func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*record.Chain, input *diag.Input, threads int) error {
+func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*chainlog.Chain, input *diag.Input, threads int) error {
 	test, check := s.Rows.Holdout()
 	input.HeldOut = test.Len() > 0 || s.Rows.Counts.Validation > 0
 	checked := pooled
@@ -72,7 +73,7 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*re
 }
 
 // holdoutPhase is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
-func (s subject) holdoutPhase(chains []*record.Chain) *model.Model {
+func (s subject) holdoutPhase(chains []*chainlog.Chain) *model.Model {
 	var draws [][]float32
 	for _, chain := range chains {
 		draws = slices.AppendSeq(draws, slices.Chunk(chain.HoldoutDraws, s.Network.Dim()))

@@ -3,6 +3,8 @@ package posterior
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/record"
@@ -19,7 +21,7 @@ const (
 )
 
 // pool makes a model of the chains' draws, chosen or thinned evenly.
-func (s subject) pool(chains []*record.Chain) *model.Model {
+func (s subject) pool(chains []*chainlog.Chain) *model.Model {
 	var draws [][]float32
 	var owners []int
 	for _, chain := range chains {

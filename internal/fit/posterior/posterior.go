@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
@@ -19,7 +21,7 @@ var ErrNoHealthyChain = errors.New("no chain is fit to use, so there is no model
 
 // Posterior is what the chains add up to.
 type Posterior struct {
-	Chains []*record.Chain
+	Chains []*chainlog.Chain
 	// Model pools the healthy chains. It is nil if there is none.
 	Model     *model.Model
 	Diagnosis diag.Report
@@ -45,14 +47,14 @@ type subject struct {
 	*problem.Problem
 }
 
-func (s subject) judge(ctx context.Context, chains []*record.Chain, partial bool, threads int) (*Posterior, error) {
+func (s subject) judge(ctx context.Context, chains []*chainlog.Chain, partial bool, threads int) (*Posterior, error) {
 	input, err := s.evidence(ctx, chains, threads)
 	if err != nil {
 		return nil, err
 	}
 	input.Partial, input.Setup = partial, s.describeSetup(chains)
 	posterior := &Posterior{Chains: chains}
-	var healthy []*record.Chain
+	var healthy []*chainlog.Chain
 	for i, health := range diag.Screen(input) {
 		switch chain := chains[i]; {
 		case chain.Failure != "":
@@ -84,7 +86,7 @@ func (p *Posterior) WhyNoModel() error {
 }
 
 // chainsWithDraws leaves out the chains that have yet to make a draw, and reports whether any chain is unfinished.
-func chainsWithDraws(r *record.Run) (chains []*record.Chain, partial bool, err error) {
+func chainsWithDraws(r *record.Run) (chains []*chainlog.Chain, partial bool, err error) {
 	length, extended, err := r.Length()
 	if err != nil {
 		return nil, false, err

@@ -3,15 +3,16 @@ package posterior
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // Whole numbers are grades if they span at most gradedSpan, and counts if they reach at most largestCount.
 const gradedSpan, largestCount = 10, 1000
 
-func (s subject) describeSetup(chains []*record.Chain) diag.Setup {
+func (s subject) describeSetup(chains []*chainlog.Chain) diag.Setup {
 	setup := diag.Setup{
 		Likelihood: s.Network.Likelihood, Chosen: s.manifest.Settings.Reasons != nil,
 		Transformed: s.Target.Transform != "", Exposed: s.Network.Exposure > 0,

@@ -2,8 +2,9 @@ package record
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
+
+	"github.com/warmchain/warmchain/internal/base/fault"
 
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/fit/plan"
@@ -32,7 +33,7 @@ func (r *Run) Length() (length plan.Length, extended bool, err error) {
 	switch err := r.Dir.Load(extensionName, &longer); {
 	case errors.Is(err, envelope.ErrDamaged):
 		// Only the user knows what it said, so it cannot be computed again.
-		return length, false, fmt.Errorf("%w; it held the number of draws, so give resume --draws again", err)
+		return length, false, fault.Input("%w; it held the number of draws, so give resume {draws} again", err)
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return length, false, err

@@ -6,6 +6,7 @@ import (
 	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/fit/problem"
+	"github.com/warmchain/warmchain/internal/fit/timing"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -28,7 +29,7 @@ type Manifest struct {
 	// Starts holds the weights of each candidate in turn, if Settings.From is set.
 	Starts []float32 `json:"-"`
 	// Prepared is the time spent on reading and planning.
-	Prepared Span `json:"prepared"`
+	Prepared timing.Span `json:"prepared"`
 }
 
 // Arrays implements rundir.Record.

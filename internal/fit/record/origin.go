@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
 	"github.com/warmchain/warmchain/internal/fit/train"
 )
 
@@ -22,11 +24,11 @@ func (r *Run) Spent(chains []int) (share float64, err error) {
 		return 0, err
 	}
 	for _, index := range chains {
-		var chain Chain
+		var chain chainlog.Chain
 		if err := r.Need(TaskName(ChainKind, index), &chain); err != nil {
 			return 0, err
 		}
-		share += chain.spent(length) / float64(len(chains))
+		share += chain.Spent(length) / float64(len(chains))
 	}
 	return share, nil
 }
@@ -35,7 +37,7 @@ func (r *Run) Spent(chains []int) (share float64, err error) {
 func (r *Run) LastDraws(chains []int, n int) ([][]float32, error) {
 	draws, each := make([][]float32, n), (n+len(chains)-1)/len(chains)
 	for i, index := range chains[:min(n, len(chains))] {
-		var chain Chain
+		var chain chainlog.Chain
 		if err := r.Need(TaskName(ChainKind, index), &chain); err != nil {
 			return nil, err
 		}
@@ -49,7 +51,7 @@ func (r *Run) LastDraws(chains []int, n int) ([][]float32, error) {
 }
 
 // Inherited is a candidate of a run that continues another: a draw of that run, with no training.
-func (m *Manifest) Inherited(candidate int) *Network {
+func (m *Manifest) Inherited(candidate int) *train.Network {
 	dim := len(m.Starts) / m.Settings.Counts.Candidates
-	return &Network{State: train.State{Best: m.Starts[candidate*dim:][:dim]}}
+	return &train.Network{State: train.State{Best: m.Starts[candidate*dim:][:dim]}}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/plan"
@@ -31,7 +33,7 @@ type Summary struct {
 	Ensemble  *predictive.Scores `json:"ensemble"`
 	Diagnosis diag.Report        `json:"diagnosis"`
 	Warnings  []string           `json:"warnings"`
-	Cost      Cost               `json:"cost"`
+	Cost      timing.Cost        `json:"cost"`
 }
 
 // Arrays implements rundir.Record.
@@ -83,19 +85,4 @@ func (r *Run) Model() (*model.Model, error) {
 func (r *Run) ModelChecksum() (string, error) {
 	contents, err := r.Dir.ReadFile(r.Dir.Path(rundir.ModelName))
 	return fmt.Sprintf("%x", sha256.Sum256(contents)), err
-}
-
-// Seconds is a time for each stage. Total also has reading and selection in it.
-type Seconds struct {
-	Search     float64 `json:"search"`
-	Candidates float64 `json:"candidates"`
-	Sampling   float64 `json:"sampling"`
-	Model      float64 `json:"model"`
-	Total      float64 `json:"total"`
-}
-
-// Cost is what a run has spent, discarded candidates included.
-type Cost struct {
-	Wall      Seconds `json:"seconds"`
-	Gradients int     `json:"gradients"`
 }

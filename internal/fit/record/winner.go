@@ -1,8 +1,11 @@
 package record
 
 import (
-	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/train"
 )
+
+// WinnerName is the name of the record of the search's outcome.
+const WinnerName = "winner"
 
 // Winner is the index of the variant that the search chose. Until the search is over it is 0.
 func (r *Run) Winner() (int, error) {
@@ -20,28 +23,24 @@ func (r *Run) Winner() (int, error) {
 	return *winner, nil
 }
 
-// findWinner asks the later results first, so that a damaged trial cannot pair them with another network.
+// findWinner falls back on the later results, which are all that an older folder has.
 func (r *Run) findWinner() (*int, error) {
-	settings := r.Manifest.Settings
+	if winner, err := Find[train.Winner](r, WinnerName); winner != nil {
+		return &winner.Variant, nil
+	} else if err != nil {
+		return nil, err
+	}
 	if selection, err := r.Selection(); selection != nil {
 		return &selection.Variant, nil
 	} else if err != nil {
 		return nil, err
 	}
-	for candidate := range settings.Counts.Candidates {
-		if network, err := Find[Network](r, r.CandidateName(candidate)); network != nil {
+	for candidate := range r.Manifest.Settings.Counts.Candidates {
+		if network, err := Find[train.Network](r, r.CandidateName(candidate)); network != nil {
 			return &network.Variant, nil
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	var trials ensemble.Densities
-	for trial := range settings.Counts.Trials {
-		network, err := Find[Network](r, TaskName(TrialKind, trial))
-		if network == nil {
-			return nil, err
-		}
-		trials.Log, trials.Weight = append(trials.Log, network.RowScores), network.RowWeights
-	}
-	return new(settings.Winner(trials)), nil
+	return nil, nil
 }

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/warmchain/warmchain/internal/fit/timing"
+
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
@@ -146,7 +148,7 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 	ready.manifest = &record.Manifest{
 		Version: j.Version, Kernel: kernel.Name(), Source: j.Data, Schema: data.Schema,
 		Inputs: planned.Design.Inputs, Target: planned.Design.Target, Settings: planned.Settings,
-		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: record.SpanSince(started), Tables: j.Tables, Time: j.Columns.Time,
+		Warnings: planned.Warnings, Baseline: ready.problem.Baseline, Prepared: timing.SpanSince(started), Tables: j.Tables, Time: j.Columns.Time,
 	}
 	return ready, nil
 }

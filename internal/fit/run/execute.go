@@ -88,7 +88,7 @@ func (e Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages [
 		err := executor.Local(ctx, stages, e.threads())
 		return watcher.warnings, err
 	}
-	switch err = run.SetSlurmRequest(request); {
+	switch err = SaveSlurmRequest(run.Run, request); {
 	case err != nil:
 	case request != nil:
 		err = e.runOnSlurm(ctx, run, stages, *request, watcher)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/warmchain/warmchain/internal/base/envelope"
+
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/pipeline"
@@ -38,7 +40,7 @@ func (e Execution) checkLocal() error {
 
 // slurmRequest settles where a run's tasks go. It is nil if they stay here.
 func (e Execution) slurmRequest(run *record.Run) (*executor.Request, error) {
-	last, err := run.SlurmRequest()
+	last, err := lastRequest(run)
 	if err != nil {
 		return nil, err
 	}
@@ -97,4 +99,28 @@ func (e Execution) runOnSlurm(ctx context.Context, run *pipeline.Pipeline, stage
 	}
 	run.Dir.RemoveHalfWritten()
 	return run.WarnOfOtherKernels()
+}
+
+const requestName = "slurm"
+
+type savedRequest struct{ executor.Request }
+
+func (*savedRequest) Arrays() envelope.Arrays { return nil }
+
+// lastRequest is what the run's tasks last asked of Slurm, or nil if they last ran locally.
+func lastRequest(r *record.Run) (*executor.Request, error) {
+	saved, err := record.Find[savedRequest](r, requestName)
+	if saved == nil {
+		return nil, err
+	}
+	return &saved.Request, nil
+}
+
+// SaveSlurmRequest keeps what a run asks of Slurm, for the next resume. With nil, the run is a local one.
+func SaveSlurmRequest(r *record.Run, asked *executor.Request) error {
+	if asked == nil {
+		r.Dir.Discard(requestName)
+		return nil
+	}
+	return r.Dir.Save(requestName, &savedRequest{*asked})
 }

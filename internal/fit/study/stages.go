@@ -5,6 +5,8 @@ package study
 import (
 	"context"
 
+	"github.com/warmchain/warmchain/internal/fit/ensemble"
+
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/fit/executor"
@@ -56,7 +58,7 @@ type study struct {
 }
 
 // inOrder starts chain i from candidate i: the trials do the selecting, afterwards.
-func (s study) inOrder(selection *record.Selection) error {
+func (s study) inOrder(selection *ensemble.Selection) error {
 	for candidate := range s.runs() {
 		selection.Candidates = append(selection.Candidates, candidate)
 	}

@@ -6,6 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/fit/chainlog"
+
+	"github.com/warmchain/warmchain/internal/fit/timing"
+	"github.com/warmchain/warmchain/internal/fit/train"
+
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/executor"
@@ -81,8 +86,8 @@ func errUnreadable(what string, run int) error {
 
 // history is a run as the pipeline saved it.
 type history struct {
-	network *record.Network
-	chain   *record.Chain
+	network *train.Network
+	chain   *chainlog.Chain
 	draws   int
 }
 
@@ -159,7 +164,7 @@ func (t tracer) lppdOf(weights []float32) float64 {
 }
 
 // addTrail scores each state alone, as Section 3.1 does before sampling.
-func (t tracer) addTrail(phase Phase, trail *record.Trail, began float64) {
+func (t tracer) addTrail(phase Phase, trail *timing.Trail, began float64) {
 	for i, step := range trail.Steps {
 		t.Curve = append(t.Curve, Point{phase, step, began + trail.CPUSeconds[i], t.lppdOf(trail.At(i))})
 	}

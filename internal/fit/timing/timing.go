@@ -1,11 +1,10 @@
-package record
+// Package timing is what the tasks of a run have cost, and their weights along the way.
+package timing
 
 import (
 	"cmp"
 	"slices"
 	"time"
-
-	"github.com/warmchain/warmchain/internal/base/envelope"
 )
 
 // Span is an interval of wall time, in seconds since 1970.
@@ -65,29 +64,17 @@ func (t *Trail) Add(step int, cpuSeconds float64, weights []float32) {
 	t.Weights = append(t.Weights, weights...)
 }
 
-// SavedTimings are those of every trial, candidate and chain, finished or not.
-func (r *Run) SavedTimings() ([]Timing, error) {
-	var timings []Timing
-	counts := r.Manifest.Settings.Counts
-	for kind, tasks := range map[string]int{TrialKind: counts.Trials, CandidateKind: counts.Candidates, ChainKind: counts.Chains} {
-		for task := range tasks {
-			for _, name := range []string{TaskName(kind, task), CheckpointName(TaskName(kind, task))} {
-				record, err := Find[timed](r, name)
-				if err != nil {
-					return nil, err
-				}
-				if record != nil {
-					timings = append(timings, record.Timing)
-				}
-			}
-		}
-	}
-	return timings, nil
+// Seconds is a time for each stage. Total also has reading and selection in it.
+type Seconds struct {
+	Search     float64 `json:"search"`
+	Candidates float64 `json:"candidates"`
+	Sampling   float64 `json:"sampling"`
+	Model      float64 `json:"model"`
+	Total      float64 `json:"total"`
 }
 
-// timed reads the timing of any task's record.
-type timed struct {
-	Timing Timing `json:"timing"`
+// Cost is what a run has spent, discarded candidates included.
+type Cost struct {
+	Wall      Seconds `json:"seconds"`
+	Gradients int     `json:"gradients"`
 }
-
-func (*timed) Arrays() envelope.Arrays { return nil }

@@ -1,17 +1,19 @@
-package plan
+package pipeline
 
 import (
 	"testing"
+
+	"github.com/warmchain/warmchain/internal/fit/plan"
 
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 )
 
 func TestTheWinnerJoinsTheBestLikelihoodAndConfiguration(t *testing.T) {
-	var s Settings
+	var s plan.Settings
 	for configuration := range 3 {
 		for likelihood := range 2 {
-			s.Variants = append(s.Variants, Variant{Likelihood: likelihood, Configuration: configuration})
+			s.Variants = append(s.Variants, plan.Variant{Likelihood: likelihood, Configuration: configuration})
 		}
 	}
 	for name, c := range map[string]struct {
@@ -34,7 +36,7 @@ func TestTheWinnerJoinsTheBestLikelihoodAndConfiguration(t *testing.T) {
 			}
 			trials.Log = append(trials.Log, scores)
 		}
-		if got := s.Winner(trials); got != c.want {
+		if got := bestVariant(s, trials); got != c.want {
 			t.Errorf("%s: variant %d wins, want %d", name, got, c.want)
 		}
 	}
