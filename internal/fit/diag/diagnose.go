@@ -51,18 +51,20 @@ func Diagnose(in Input) Report {
 		for _, check := range r.predictionChecks() {
 			check()
 		}
+		r.checkIntervals()
+		r.checkConfidence()
 	}
 	r.weighSuspicions()
 	r.conclude()
 	return report
 }
 
-// predictionChecks are those of probabilities for classes, and of means and intervals for a number.
+// predictionChecks are those of probabilities for classes, and of means and limits for a number.
 func (r *review) predictionChecks() []func() {
 	if len(r.Target.Classes) > 0 {
-		return []func(){r.checkClassBias, r.checkBaselines, r.checkConfidence}
+		return []func(){r.checkClassBias, r.checkBaselines}
 	}
-	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkBaselines, r.checkIntervals}
+	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkBaselines}
 }
 
 func (r *review) pool() {
