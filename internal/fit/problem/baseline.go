@@ -19,6 +19,8 @@ type Baseline struct {
 	// Linear and Constant are those models' test scores, or nil with no test rows.
 	Linear   *predictive.Scores `json:"linear"`
 	Constant *predictive.Scores `json:"constant,omitempty"`
+	// Tested has them on the cells of each likelihood that the search tries. New puts its own in their place.
+	Tested map[likelihood.Name]Tested `json:"tested,omitempty"`
 	// Log densities of the check rows, on the network's scale.
 	LinearLPPD   []float32 `json:"-"`
 	ConstantLPPD []float32 `json:"-"`
@@ -29,6 +31,12 @@ type Baseline struct {
 	Cells           likelihood.Cells `json:"cells,omitzero"`
 	// Groups tells which of those rows were held out together. It is empty without groups.
 	Groups []int32 `json:"-"`
+}
+
+// Tested are the baselines' test scores.
+type Tested struct {
+	Linear   predictive.Scores `json:"linear"`
+	Constant predictive.Scores `json:"constant"`
 }
 
 // Forecasts hold, for each row, a mean in the target's units, and the log probability of its class or cell.

@@ -31,6 +31,9 @@ func New(design plan.Design, rows *Split, baseline Baseline, sampleOnValidation 
 	if own := design.Network.Target; own != design.Target {
 		baseline, design.Target = baseline.shifted(math.Log(own.Scale/design.Target.Scale)), own
 	}
+	if own, known := baseline.Tested[design.Network.Likelihood]; known {
+		baseline.Linear, baseline.Constant = &own.Linear, &own.Constant
+	}
 	packed := func(part func() mlp.Rows) func() *mlp.Data {
 		return sync.OnceValue(func() *mlp.Data { return part().Pack(design.Network) })
 	}

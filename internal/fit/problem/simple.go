@@ -1,10 +1,14 @@
 package problem
 
 import (
+	"maps"
+	"slices"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/outcome"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/linear"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -13,7 +17,8 @@ import (
 
 // NewBaseline fits the baselines to the rows that the posterior will see and, for the validation
 // rows of the holdout, to the training rows alone, as the draws that predict those are.
-func NewBaseline(rows *Split, withValidation bool, network mlp.Spec, target predictive.Target) (Baseline, error) {
+func NewBaseline(rows *Split, planned plan.Plan) (Baseline, error) {
+	network, target, withValidation := planned.Design.Network, planned.Design.Target, planned.Settings.SampleOnValidation
 	var baseline Baseline
 	fitted, constant, err := fitSimpleModels(rows.Sampled(withValidation), network, target)
 	if err != nil {
@@ -27,7 +32,12 @@ func NewBaseline(rows *Split, withValidation bool, network mlp.Spec, target pred
 		seen := rows.Sampled(true)
 		fitted.mixture.FirstIsRarer = network.Classes == 2 && stat.Mean(seen.Y, seen.Weight) > 0.5
 		constant.mixture = fitted.mixture
-		baseline.Linear, baseline.Constant = fitted.scores(test), constant.scores(test)
+		kinds := kindsOf(planned)
+		linears, constants := fitted.scores(test, kinds), constant.scores(test, kinds)
+		baseline.Tested = map[likelihood.Name]Tested{}
+		for name := range kinds {
+			baseline.Tested[name] = Tested{linears[name], constants[name]}
+		}
 	}
 
 	baseline.Cells = network.Cells(rows.Sampled(true).Outcomes)
@@ -44,6 +54,19 @@ func NewBaseline(rows *Split, withValidation bool, network mlp.Spec, target pred
 	}
 	forecast(check)
 	return baseline, nil
+}
+
+// kindsOf lists how each likelihood that may win the search predicts.
+func kindsOf(planned plan.Plan) map[likelihood.Name]predictive.Kind {
+	networks := []mlp.Spec{planned.Design.Network}
+	for _, variant := range planned.Settings.Variants {
+		networks = append(networks, variant.Network)
+	}
+	kinds := map[likelihood.Name]predictive.Kind{}
+	for _, network := range networks {
+		kinds[network.Likelihood] = likelihood.New(network.Likelihood, network.OrTarget(planned.Design.Target)).Predictive(nil).Kind
+	}
+	return kinds
 }
 
 // simpleModel is a linear model, or a constant one.
@@ -95,10 +118,23 @@ func (m simpleModel) logDensities(rows mlp.Rows) (logs []float32) {
 	return logs
 }
 
-func (m simpleModel) scores(rows mlp.Rows) *predictive.Scores {
-	scorer := predictive.NewScorer(m.mixture)
-	m.each(rows, 0, func(row int, heads []float32) { scorer.Add(heads, rows.At(row)) })
-	return new(scorer.Scores())
+// scores are on the cells of each of some likelihoods.
+func (m simpleModel) scores(rows mlp.Rows, kinds map[likelihood.Name]predictive.Kind) map[likelihood.Name]predictive.Scores {
+	scorer, scores := predictive.NewScorer(m.mixture), map[likelihood.Name]predictive.Scores{}
+	names, tallies := slices.Collect(maps.Keys(kinds)), make([]predictive.Tally, len(kinds))
+	var scored predictive.Scored
+	m.each(rows, 0, func(row int, heads []float32) {
+		if o := rows.At(row); o.Weight > 0 {
+			scorer.Score(heads, o, &scored)
+			for i, name := range names {
+				tallies[i].Add(&m.mixture, scorer.OnCellsOf(kinds[name], scored), o.Weight)
+			}
+		}
+	})
+	for i, name := range names {
+		scores[name] = tallies[i].Scores(m.mixture)
+	}
+	return scores
 }
 
 // forecast appends the rows' forecasts. They too have the fixed noise, which the calibration judges.

@@ -8,8 +8,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/warmchain/warmchain/internal/fit/timing"
-
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
@@ -19,6 +17,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/rundir"
+	"github.com/warmchain/warmchain/internal/fit/timing"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
@@ -161,7 +160,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*problem.Proble
 		sample.Train = data.Train.Pick(pick.Spread(data.Train.Len(), problem.ManyRows))
 	}
 	standard := problem.NewSplit(&sample, j.StandardInputs(&sample), j.threads())
-	baseline, err := problem.NewBaseline(standard, withValidation, design.Network, design.Target)
+	baseline, err := problem.NewBaseline(standard, planned)
 	if err != nil {
 		return nil, err
 	}

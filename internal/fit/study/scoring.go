@@ -1,11 +1,8 @@
 package study
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
@@ -23,9 +20,9 @@ func (s study) scoring(rows mlp.Rows) scoring {
 	if total := floats.Sum(rows.Weight); total > 0 {
 		result.share = floats.ScaleTo(make([]float64, rows.Len()), 1/total, rows.Weight)
 	}
-	if family := s.problem.Network.Family(); s.Manifest.Schema.Task == dataset.Regression {
-		result.offset = math.Log(s.problem.Target.SD) + result.mean(rows.Len(), func(row int) float64 { return family.LogJacobian(rows.Y[row]) })
-	}
+	family := s.problem.Network.Family()
+	mixture := family.Predictive(nil)
+	result.offset = result.mean(rows.Len(), func(row int) float64 { return family.LogJacobian(rows.Y[row]) + mixture.Standardizer(rows.Y[row]) })
 	return result
 }
 

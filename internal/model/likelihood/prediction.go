@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -34,6 +35,30 @@ type compiled struct {
 
 func (k compiled) Possible(y float64) bool         { return k.family.form.possible(y) }
 func (compiled) HasMoments(predictive.Target) bool { return true }
+
+// Cell gives the first and last values all that lies beyond them, so that a density loses nothing by being cut into cells.
+func (k compiled) Cell(y float64) (low, high float64, atom bool) {
+	d := k.family
+	low, high = math.Inf(-1), math.Inf(1)
+	if at, found := findLevel(d.Grades, y); found {
+		if at > 0 {
+			low = d.Grades[at-1].Value/2 + y/2
+		}
+		if at+1 < len(d.Grades) {
+			high = y/2 + d.Grades[at+1].Value/2
+		}
+		return low, high, true
+	}
+	at, heap := findLevel(d.Heaps, y)
+	half := cmp.Or(d.Grid.Step, d.Resolution, finestCell*d.Target.Scale) / 2
+	if least := heap && d.Floored && at == 0 || d.discrete && y == 0 && k.Possible(y); !least {
+		low = y - half
+	}
+	if most := heap && d.Capped && at == len(d.Heaps)-1; !most {
+		high = y + half
+	}
+	return low, high, heap || d.discrete
+}
 
 func (k compiled) NewDistribution(m predictive.Mixture) predictive.Distribution {
 	d, draws, parameters := k.family, len(m.Weights), len(k.usual)-2

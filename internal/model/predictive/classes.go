@@ -22,6 +22,9 @@ func (c Classes) NewDistribution(m Mixture) Distribution {
 // Possible implements Kind.
 func (c Classes) Possible(y float64) bool { return y >= 0 && y < float64(c) }
 
+// Cell implements Kind.
+func (Classes) Cell(y float64) (low, high float64, atom bool) { return y - 1, y, true }
+
 // HasMoments implements Kind.
 func (Classes) HasMoments(Target) bool { return true }
 

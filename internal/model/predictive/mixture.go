@@ -6,12 +6,16 @@
 // A number that is undefined is NaN, and any other is finite.
 package predictive
 
+import "math"
+
 // A Kind is a way in which heads describe an outcome: Classes, Noise, or a likelihood's own.
 type Kind interface {
 	// NewDistribution returns scratch space for one goroutine.
 	NewDistribution(m Mixture) Distribution
 	// Possible reports whether the distribution can produce y.
 	Possible(y float64) bool
+	// Cell reports whether y has a probability and not a density and, if so, the low < y ≤ high that it stands for.
+	Cell(y float64) (low, high float64, atom bool)
 	// HasMoments is false if a mean or a variance in the target's units is infinite.
 	HasMoments(target Target) bool
 }
@@ -29,6 +33,14 @@ type Mixture struct {
 
 // Outside reports whether the model cannot produce y.
 func (m Mixture) Outside(y float64) bool { return m.Target.Check(y) != nil || !m.Kind.Possible(y) }
+
+// Standardizer is what dividing the target by its sd adds to the log density of y. It changes no probability.
+func (m Mixture) Standardizer(y float64) float64 {
+	if _, _, atom := m.Kind.Cell(y); atom {
+		return 0
+	}
+	return math.Log(m.Target.SD)
+}
 
 // Classes counts them, and is 0 for a number.
 func (m Mixture) Classes() int {

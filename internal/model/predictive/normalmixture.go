@@ -76,6 +76,9 @@ type Noise struct{ DF float64 }
 // Possible implements Kind.
 func (Noise) Possible(float64) bool { return true }
 
+// Cell implements Kind.
+func (Noise) Cell(float64) (low, high float64, atom bool) { return 0, 0, false }
+
 // HasMoments is false for Student-t noise on a log scale.
 func (n Noise) HasMoments(target Target) bool { return n.DF == 0 || target.Transform == "" }
 

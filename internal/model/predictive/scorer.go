@@ -26,15 +26,17 @@ type Scorer struct {
 type Scored struct {
 	Summary
 	Y, CRPS float64
+	// Standardizer is the Mixture's, of Y.
+	Standardizer float64
 	// Point is the mean or, if there is none, the median.
 	Point float64
 }
 
 // Tally holds the weighted sums behind Scores. Its zero value has no rows.
 type Tally struct {
-	rows                    int
-	weight, logDensity      float64
-	crps, covered, gaussian float64
+	rows                             int
+	weight, logDensity, standardizer float64
+	crps, covered, gaussian          float64
 	// These are of standardised errors.
 	squares, sizes, excess float64
 	// centre is the mean of the standardised targets, and scatter their squares about it.
@@ -62,13 +64,23 @@ func (s *Scorer) Add(heads []float32, o outcome.Outcome) {
 // Score fills out, reusing its slices, and adds it to no Tally.
 func (s *Scorer) Score(heads []float32, o outcome.Outcome, out *Scored) {
 	s.summarizer.Summarize(heads, o, &out.Summary)
-	out.Y, out.Point, out.CRPS = o.Y, out.Mean, math.NaN()
+	out.Y, out.Point, out.CRPS, out.Standardizer = o.Y, out.Mean, math.NaN(), s.summarizer.mixture.Standardizer(o.Y)
 	switch m := &s.summarizer.mixture; {
 	case !m.HasMoments(): // the CRPS's integral diverges with the mean
 		out.Point = s.summarizer.curve.Quantile(0.5)
 	case !math.IsNaN(out.LogDensity):
 		out.CRPS = s.summarizer.curve.CRPS(o.Y)
 	}
+}
+
+// OnCellsOf restates the row that was just scored on another model's terms: where that gives the target a probability,
+// a density becomes the probability of the same cell. Otherwise the target's unit would decide between the two.
+func (s *Scorer) OnCellsOf(other Kind, row Scored) *Scored {
+	_, _, own := s.summarizer.mixture.Kind.Cell(row.Y)
+	if low, high, atom := other.Cell(row.Y); atom && !own {
+		row.LogDensity, row.Standardizer = s.summarizer.LogProbability(low, high), 0
+	}
+	return &row
 }
 
 // Add takes one row that was scored under m. Its weight must be above 0.
@@ -90,6 +102,7 @@ func (t *Tally) addValue(m *Mixture, row *Scored, weight float64) {
 	t.sizes += weight * math.Abs(row.Y-row.Point) / m.Target.SD
 	t.gaussian += weight * (math.Log(2*math.Pi)/2 + math.Log(sd) + (miss/sd)*(miss/sd)/2)
 	t.covered += weight * row.ChanceOfPIT(0.05, 0.95)
+	t.standardizer += weight * row.Standardizer
 	t.crps += weight * row.CRPS
 	t.recentre(row.Y/m.Target.SD, weight)
 }
@@ -159,6 +172,7 @@ func (t *Tally) Merge(other Tally) {
 	t.rows += other.rows
 	t.weight += other.weight
 	t.logDensity += other.logDensity
+	t.standardizer += other.standardizer
 	t.squares += other.squares
 	t.sizes += other.sizes
 	t.excess += other.excess
@@ -198,7 +212,7 @@ func (t *Tally) Scores(m Mixture) Scores {
 		t.rank(&s)
 		return s
 	}
-	s.LPPDStandardized = s.LPPD + math.Log(m.Target.SD)
+	s.LPPDStandardized = s.LPPD + mean(t.standardizer)
 	s.RMSEStandardized = math.Sqrt(mean(t.squares))
 	s.RMSE = min(s.RMSEStandardized*m.Target.SD, math.MaxFloat64)
 	s.MAE, s.Bias, s.R2 = defined(mean(t.sizes)*m.Target.SD), defined(mean(t.excess)*m.Target.SD), defined(1-t.squares/t.scatter)

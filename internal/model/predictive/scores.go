@@ -12,7 +12,7 @@ type Scores struct {
 	Rows           int
 	Classification bool
 
-	// LPPD is the mean log predictive density, in target units.
+	// LPPD is the mean log predictive density, in target units. A value that has a probability counts by that.
 	LPPD float64
 	// Standardised scores are those of the target divided by its training standard deviation.
 	LPPDStandardized float64
