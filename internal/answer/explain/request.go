@@ -87,7 +87,7 @@ func (r Request) background(rows model.Rows) (background model.Rows, source stri
 func TrainingRows(folder string, m *model.Model) (model.Rows, error) {
 	run, err := record.Open(folder)
 	if err != nil {
-		return model.Rows{}, fmt.Errorf("%w; or name a table to compare with as --background", err)
+		return model.Rows{}, fault.Input("%w; or name a table to compare with as {background}", err)
 	}
 	problem, err := run.Problem()
 	if err != nil {

@@ -51,7 +51,7 @@ type Request struct {
 
 // NewRequest checks what was asked for. Empty values take their defaults.
 func NewRequest(engine *predict.Engine, goal, class string, count int) (r *Request, err error) {
-	if err := cmp.Or(fault.OneOf("goal", goal, Learn, Max, Min), fault.InRange("--count", count, mostCount)); err != nil {
+	if err := cmp.Or(fault.OneOf("goal", goal, Learn, Max, Min), fault.InRange("count", count, mostCount)); err != nil {
 		return nil, err
 	}
 	r = &Request{model: engine.Model().Thinned(mostDraws), goal: cmp.Or(goal, Learn), outputs: []int{0}, count: cmp.Or(count, usualCount)}
