@@ -25,7 +25,7 @@ func printComparison(t task, bestEpoch string, posterior, ensemble *warmchain.Re
 	}
 	suite.PrintRow(t.name, bestEpoch, fmt.Sprint(ensemble.Candidates),
 		fmt.Sprintf("%.0f / %.0f", posterior.Seconds.Total, ensemble.Seconds.Search+ensemble.Seconds.Candidates),
-		pair("%.3f", func(s *warmchain.Scores) float64 { return s.LPPDStandardized }),
+		pair("%.3f", asPublished),
 		pair("%.4f", func(s *warmchain.Scores) float64 { return s.RMSEStandardized }),
 		pair("%.3f", func(s *warmchain.Scores) float64 { return s.GaussianNLLStandardized }),
 		pair("%.3f", func(s *warmchain.Scores) float64 { return s.Coverage90 }))

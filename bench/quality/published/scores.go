@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func printScores(ctx context.Context) (firstRuns []*warmchain.Result, err error)
 			collect(results, func(r *warmchain.Result) float64 { return r.Test.RMSEStandardized }).withError("%.4f"),
 			collect(results, func(r *warmchain.Result) float64 { return r.Test.GaussianNLLStandardized }).withError("%.3f"),
 			fmt.Sprintf("%.3f", collect(results, func(r *warmchain.Result) float64 { return r.Test.Coverage90 }).mean()),
-			fmt.Sprintf("%.3f", collect(results, func(r *warmchain.Result) float64 { return r.Ensemble.LPPDStandardized }).mean()),
+			fmt.Sprintf("%.3f", collect(results, func(r *warmchain.Result) float64 { return asPublished(r.Ensemble) }).mean()),
 			seconds(func(r *warmchain.Result) float64 { return r.Seconds.Search }),
 			seconds(func(r *warmchain.Result) float64 { return r.Seconds.Candidates }),
 			seconds(func(r *warmchain.Result) float64 { return r.Seconds.Sampling }),
@@ -67,4 +68,7 @@ func printScores(ctx context.Context) (firstRuns []*warmchain.Result, err error)
 	return firstRuns, nil
 }
 
-func lppd(r *warmchain.Result) float64 { return r.Test.LPPDStandardized }
+func lppd(r *warmchain.Result) float64 { return asPublished(r.Test) }
+
+// asPublished is the LPPD of a standardised target, with a count's probability read as a density over a cell of width 1.
+func asPublished(s *warmchain.Scores) float64 { return s.LPPD + math.Log(s.RMSE/s.RMSEStandardized) }

@@ -37,6 +37,14 @@ var ablations = []ablation{
 	{"no-preconditioner", func(o *plan.Options) { o.Preconditioner = "none" }},
 	{"training-rows-only", func(o *plan.Options) { o.SampleOn = "train" }},
 	{"gaussian", func(o *plan.Options) { o.Likelihood = "gaussian" }},
+	{"normal-prior-same-network", normalPriorInUsualNetwork},
+}
+
+// normalPriorInUsualNetwork holds what would otherwise change with the prior, for a table of up to 4,000 rows.
+// Categories still lose their codes, which only the learned prior has.
+func normalPriorInUsualNetwork(o *plan.Options) {
+	usual := plan.UsualNetwork(4000, 1)
+	o.Prior, o.Hidden, o.Activation, o.Inputs, o.BestEpoch = "normal", usual.Hidden, string(usual.Activation), "curved", "last"
 }
 
 // printAblations pairs each change with the default on folds of each training file, at equal planned work.
