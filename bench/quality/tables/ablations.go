@@ -17,22 +17,11 @@ type ablation struct {
 	change func(*plan.Options)
 }
 
-func inEachConfiguration(change func(*plan.Configuration)) func(*plan.Options) {
-	return func(o *plan.Options) {
-		o.Portfolio = plan.Portfolio()
-		for i := range o.Portfolio {
-			change(&o.Portfolio[i])
-		}
-	}
-}
-
 var ablations = []ablation{
 	{"normal-prior", func(o *plan.Options) { o.Prior = "normal" }},
-	{"no-curves", inEachConfiguration(func(c *plan.Configuration) { c.CurveRank = 0 })},
+	{"no-curves", func(o *plan.Options) { o.CurveRank = new(0) }},
 	{"no-curves-or-bounds", func(o *plan.Options) { o.Inputs = "shaped" }},
-	{"no-prior-in-training", inEachConfiguration(func(c *plan.Configuration) { c.PriorShare = 0 })},
 	{"best-epoch", func(o *plan.Options) { o.BestEpoch = "lppd" }},
-	{"first-configuration", func(o *plan.Options) { o.Portfolio = plan.Portfolio()[:1] }},
 	{"silu", func(o *plan.Options) { o.Activation = "silu" }},
 	{"no-preconditioner", func(o *plan.Options) { o.Preconditioner = "none" }},
 	{"training-rows-only", func(o *plan.Options) { o.SampleOn = "train" }},

@@ -21,8 +21,8 @@ type NetworkOptions struct {
 	Noise, PriorSD           float64
 	Standardize              *bool
 	Inputs, Transform, Prior string
-	// Portfolio stands in for the shipped one, for the benchmark that makes it.
-	Portfolio []Configuration
+	// CurveRank stands in for the usual one, for the benchmark that ablates it.
+	CurveRank *int
 }
 
 // Design is a network, with the scalings that lead from a table's features to its inputs and from its target to its own.
@@ -63,12 +63,6 @@ func (o *Options) defaultNetwork(rows RowCounts) {
 	if o.Hidden == nil && !o.learned() {
 		o.Hidden = normalPriorHidden(rows.Train)
 	}
-	if o.Portfolio == nil {
-		o.Portfolio = Portfolio()
-	}
-	if o.Runs != nil || !o.learned() {
-		o.Portfolio = o.Portfolio[:1]
-	}
 	o.Inputs = cmp.Or(o.Inputs, o.usualInputs())
 	if o.learned() {
 		o.Activation = cmp.Or(o.Activation, string(mlp.CubicSiLU))
@@ -89,12 +83,12 @@ func (o Options) learned() bool { return o.prior() == priorLearned }
 
 func (o Options) linear() bool { return o.Hidden != nil && len(o.Hidden) == 0 }
 
-// UsualNetwork is the first that a default run tries for a Gaussian target and some numbers, each of which has an effect.
+// UsualNetwork is that of a default run for a Gaussian target and some numbers, each of which has an effect.
 func UsualNetwork(rows, numbers int) mlp.Spec {
 	o, curves := Options{}.withDefaults(RowCounts{Train: rows}), min(numbers, scaling.MostCurves)
 	network := mlp.Spec{Inputs: numbers + curves, PriorSD: o.PriorSD, Activation: mlp.Activation(o.Activation), Likelihood: mlp.Gaussian}
 	network.Curves = slices.Repeat([]int{scaling.CurveSegments + 1}, curves)
-	return o.configured(network, o.Portfolio[0], RowCounts{Train: rows})
+	return o.completed(network, RowCounts{Train: rows})
 }
 
 // largeTable is the number of training rows from which a wider network pays.
@@ -115,6 +109,6 @@ func (o Options) design(data *dataset.Dataset, family likelihood.Choice) (Design
 		Likelihood: family.Name, Settings: family.Settings,
 	}
 	network.Curves, network.Levels = inputs.Lookups()
-	network = o.configured(network, o.Portfolio[0], CountRows(data))
+	network = o.completed(network, CountRows(data))
 	return Design{network, inputs, family.Target}, network.Validate()
 }

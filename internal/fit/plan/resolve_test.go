@@ -44,3 +44,13 @@ func TestTheBestEpochIsByLPPDUnlessAskedUnderEitherSchedule(t *testing.T) {
 		}
 	}
 }
+
+func TestTrialsAreCandidatesUnlessTheyCompareLikelihoods(t *testing.T) {
+	rows := RowCounts{Train: 1000}
+	for families, recycled := range map[int]bool{1: true, 2: false} {
+		s := Options{}.withDefaults(rows).settings(mlp.Spec{Inputs: 1}, make([]likelihood.Choice, families), rows)
+		if s.Recycle != recycled || (s.Variants == nil) != recycled {
+			t.Errorf("%d likelihoods give %d variants, and recycling is %v", families, len(s.Variants), s.Recycle)
+		}
+	}
+}

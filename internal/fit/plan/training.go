@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/fit/train"
 )
 
 // TrainingOptions say how the networks that start the chains are found.
@@ -54,7 +55,15 @@ func (o Options) setTraining(s *Settings, rows RowCounts) {
 	s.Counts.Trials, s.Counts.Epochs = valueOr(o.Trials, Open), cmp.Or(o.Epochs, Open)
 	s.Counts.Candidates, s.Counts.Chains = cmp.Or(o.Candidates, Open), cmp.Or(o.Chains, Open)
 	s.ColdStart = o.Init == initPrior
-	s.Search = o.space(o.Portfolio[0], rows)
+	switch {
+	case o.Schedule == scheduleConstant:
+		s.Search = train.PaperSpace()
+	case o.learned():
+		s.Search = train.BriefSpace(rows.Train)
+	default:
+		s.Search = train.AnnealedSpace(rows.Train)
+	}
+	s.Search.ByRMSE, s.Search.KeepLast = o.BestEpoch == byRMSE, cmp.Or(o.BestEpoch, o.usualBestEpoch()) == byLast
 }
 
 // usualBestEpoch lets a network with the learned prior train to its end: a chain sheds an overfit far sooner than it finds a fit.

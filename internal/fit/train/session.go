@@ -91,7 +91,6 @@ func (s *Session) Epoch() {
 		RateTo:      state.rateAt(state.Epoch + 1),
 		WeightDecay: state.Hyper.WeightDecay,
 		Beta2:       state.Hyper.Beta2,
-		PriorShare:  state.Hyper.PriorShare,
 		Dropout:     state.Hyper.Dropout,
 		Clip:        gradientClip,
 		Key:         random.Key(state.Seed, "epoch", state.Epoch),

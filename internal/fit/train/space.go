@@ -25,9 +25,8 @@ type Hyper struct {
 	// KeepLast keeps the last weights that score better than the untrained network, and not the best.
 	// A start that is overfitted beyond that can trap its chain.
 	KeepLast bool `json:"keep_last,omitempty"`
-	// These are as in mlp.Step.
-	Beta2      float64 `json:"beta2,omitempty"`
-	PriorShare float64 `json:"prior_share,omitempty"`
+	// Beta2 is as in mlp.Step.
+	Beta2 float64 `json:"beta2,omitempty"`
 }
 
 // Range is a closed interval.
@@ -51,10 +50,11 @@ type Space struct {
 	ByRMSE        bool    `json:"by_rmse,omitempty"`
 	KeepLast      bool    `json:"keep_last,omitempty"`
 	Beta2         float64 `json:"beta2,omitempty"`
-	PriorShare    float64 `json:"prior_share,omitempty"`
 	PatienceShare float64 `json:"patience_share,omitempty"`
 	// MostEpochs, if positive, is all that this way of training can use.
 	MostEpochs int `json:"most_epochs,omitempty"`
+	// PriorShare is in stored runs only. Training ignores it.
+	PriorShare float64 `json:"prior_share,omitempty"`
 }
 
 // PaperSpace completes Appendix A.3, which names the hyperparameters but not their ranges.
@@ -83,8 +83,8 @@ func AnnealedSpace(rows int) Space {
 
 // BriefSpace is for the learned prior. Adam's short memory (Holzmüller, Grinsztajn and Steinwart 2024)
 // settles a network in a few thousand updates, which leaves the time to the chains.
-func BriefSpace(rows int, rate float64) Space {
-	const spread, fewestUpdates, fewestEpochs, patienceShare = 1.25, 1200, 120, 0.3
+func BriefSpace(rows int) Space {
+	const rate, spread, fewestUpdates, fewestEpochs, patienceShare = 0.02, 1.25, 1200, 120, 0.3
 	space := AnnealedSpace(rows)
 	space.Rate, space.WeightDecay, space.Beta2 = Range{rate / spread, rate * spread}, Range{0.02, 0.02}, 0.95
 	space.PatienceShare = patienceShare
@@ -110,6 +110,5 @@ func (s Space) at(position func() float64) Hyper {
 		ByRMSE:        s.ByRMSE,
 		KeepLast:      s.KeepLast,
 		Beta2:         s.Beta2,
-		PriorShare:    s.PriorShare,
 	}
 }

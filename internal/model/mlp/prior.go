@@ -131,16 +131,6 @@ func (p prior) constant() (sum float64) {
 	return sum
 }
 
-// writePrecisions gives each parameter the λ of its group at these weights.
-func (p prior) writePrecisions(precisions, weights []float32) {
-	for _, g := range p {
-		_, precision := g.score(sumOfSquares(g, weights))
-		for i := g.first; i < g.end(); i += g.stride {
-			precisions[i] = float32(precision)
-		}
-	}
-}
-
 // PriorDraw returns a draw from the prior.
 func (s Spec) PriorDraw(rng *rand.Rand) []float64 {
 	weights := make([]float64, s.Dim())

@@ -1,7 +1,6 @@
 package mlp
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -24,23 +23,6 @@ func TestEveryParameterHasOnePrior(t *testing.T) {
 		if slices.Min(covered) != 1 || slices.Max(covered) != 1 {
 			t.Fatalf("%+v: the groups cover the parameters %v times", spec, covered)
 		}
-	}
-}
-
-func TestTrainingWithThePriorShrinksAnIdleInput(t *testing.T) {
-	spec := regression(2, SiLU, 8)
-	spec.Scales = &testScales
-	p := newProblem(spec, 300, random.New(1, "idle")) // whose target follows the first input alone
-	ratio := func(share float64) float64 {
-		trainer := NewTrainer(spec, p.data(), p.weights)
-		for epoch := range 150 {
-			trainer.Epoch(Step{Batch: 48, RateFrom: 0.005, RateTo: 0.005, Beta2: 0.95, PriorShare: share, Clip: 1, Key: uint64(epoch)})
-		}
-		groups := spec.prior()
-		return math.Sqrt(sumOfSquares(groups[1], trainer.Weights()) / sumOfSquares(groups[0], trainer.Weights()))
-	}
-	if with, without := ratio(1), ratio(0); with > without/3 {
-		t.Errorf("the idle input's weights are %.3f of the other's with the prior, and %.3f without", with, without)
 	}
 }
 

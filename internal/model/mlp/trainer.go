@@ -32,8 +32,6 @@ type Step struct {
 	WeightDecay float64
 	// Beta2 is the memory of Adam's second moment. With 0 it is the usual 0.999.
 	Beta2 float64
-	// PriorShare is the power of the prior in the loss. Its precisions are fixed at the start of the epoch.
-	PriorShare float64
 	// Dropout, below 1, is the probability that a hidden unit is dropped for a row.
 	Dropout float64
 	// Clip, if positive, limits the norm of the gradient.
@@ -47,7 +45,6 @@ type Trainer struct {
 	dim        int
 	constant   float64
 	meanWeight float64
-	prior      prior
 	pass       *pass
 	gatherer   gatherer
 	order      []int32
@@ -55,8 +52,8 @@ type Trainer struct {
 	update     kernel.AdamStep
 
 	// These vectors are padded with zeros for the kernel.
-	weights, mean, square, gradient, precisions []float32
-	steps                                       int64
+	weights, mean, square, gradient []float32
+	steps                           int64
 }
 
 // NewTrainer returns a Trainer that starts from a copy of start.
@@ -70,7 +67,6 @@ func NewTrainer(spec Spec, data *Data, start []float64) *Trainer {
 		order:   make([]int32, data.rows),
 		weights: kernel.Aligned(size), mean: kernel.Aligned(size),
 		square: kernel.Aligned(size), gradient: kernel.Aligned(size),
-		prior: spec.prior(), precisions: make([]float32, size),
 	}
 	for i, x := range start {
 		t.weights[i] = float32(x)
@@ -89,7 +85,6 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 	shuffle(t.order, &t.source)
 	t.pass.SetDropout(step.Dropout, &t.source)
 
-	t.prior.writePrecisions(t.precisions, t.weights)
 	rows := len(t.order)
 	batches := ceilDiv(rows, max(1, min(step.Batch, rows)))
 	var sum, weight float64
@@ -98,9 +93,6 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 		// The batch's expected weight, unlike its actual weight, keeps the gradient unbiased.
 		batchWeight := float64(len(batch)) * t.meanWeight
 		logLikelihood := t.batchGradient(batch)
-		if step.PriorShare > 0 {
-			t.addPrior(float32(step.PriorShare * float64(len(batch)) / float64(rows)))
-		}
 		norm := math.Sqrt(kernel.Dot(t.gradient, t.gradient)) / batchWeight
 		if !isFinite(logLikelihood) || !isFinite(norm) {
 			continue
@@ -128,14 +120,6 @@ func (t *Trainer) batchGradient(batch []int32) (sum float64) {
 	}
 	t.pass.TakeGradient(t.gradient)
 	return sum
-}
-
-// addPrior adds a share of the log prior's gradient to t.gradient.
-func (t *Trainer) addPrior(share float32) {
-	gradient, precisions := t.gradient[:len(t.weights)], t.precisions[:len(t.weights)]
-	for i, w := range t.weights {
-		gradient[i] -= share * precisions[i] * w
-	}
 }
 
 // descend makes one AdamW update, taking scale times t.gradient as the gradient of the loss.

@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warmchain/warmchain/internal/model/mlp"
+)
+
+// The network that goes with the learned prior.
+const (
+	usualWidth, usualDepth = 16, 3
+	curveRank, levelRank   = 2, 4
+	// Beyond usualRows a network widens with the fourth root of the rows, up to widestGrowth times.
+	usualRows    = 4000
+	widestGrowth = 4
+	widthStep    = 8
+)
+
+func learnedPriorHidden(rows int) []int {
+	growth := min(max(math.Pow(float64(rows)/usualRows, 0.25), 1), widestGrowth)
+	return slices.Repeat([]int{widthStep * int(math.Round(growth*usualWidth/widthStep))}, usualDepth)
+}
+
+// learnedScales leave an input free to be idle or to dominate, and hold a layer near the size that keeps its units' variance.
+func learnedScales() *mlp.Scales {
+	input, output := mlp.InverseGamma{A: 0.5, B: 0.05}, mlp.InverseGamma{A: 1, B: 0.2}
+	return &mlp.Scales{Input: input, Curve: input, Hidden: mlp.InverseGamma{A: 2, B: 2}, Location: output, Shape: output}
+}
+
+// completed gives a network the ranks of its embeddings, and the learned prior if the options have it.
+func (o Options) completed(network mlp.Spec, rows RowCounts) mlp.Spec {
+	network.CurveRank, network.LevelRank = min(len(network.Curves), 1)*valueOr(o.CurveRank, curveRank), min(len(network.Levels), 1)*levelRank
+	if !o.learned() {
+		return network
+	}
+	if network.Scales = learnedScales(); o.Hidden == nil {
+		network.Hidden = learnedPriorHidden(rows.Train)
+	}
+	return network
+}
