@@ -174,7 +174,7 @@ type SlurmOptions struct {
 
 // Progress says how far one stage has come.
 type Progress struct {
-	// Stage is "search", "candidates", "selection", "sampling" or "model". Later releases may add more.
+	// Stage is "search", "winner", "candidates", "selection", "sampling" or "model". Later releases may add more.
 	Stage string `json:"stage"`
 	Tasks int    `json:"tasks"`
 	// Done counts the finished tasks. Fraction, from 0 to 1, includes the unfinished ones too.
