@@ -12,15 +12,18 @@ if [[ ${1-} == --record ]]; then
   release=$(mktemp -d)
   trap 'rm -rf "$release"' EXIT
   git archive "${2:?name the release}" | tar -x -C "$release"
-  # A snapshot holds the paths of its sources, so they are gathered where no home folder shows.
-  cd "$release" && go mod vendor
+  cd "$release"
+  export GOFLAGS=-trimpath # a snapshot holds the paths of its sources
   for package in "${packages[@]}"; do apidiff -w "$api/${package#*:}.export" "${package%:*}"; done
   exit
 fi
 
+# No program can name an internal package, so a type that only moved from one to another breaks none.
+without_moves() { sed -E 's#github.com/warmchain/warmchain/internal/[a-z/]+\.#internal.#g; /: changed from (.*) to \1$/d'; }
+
 status=0
 for package in "${packages[@]}"; do
-  changes=$(apidiff -incompatible "$api/${package#*:}.export" "${package%:*}")
+  changes=$(apidiff -incompatible "$api/${package#*:}.export" "${package%:*}" | without_moves)
   if [[ -n $changes ]]; then
     printf 'Package %s is incompatible with the last release:\n%s\n' "${package#*:}" "$changes" >&2
     status=1
