@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // plainEnsemble spends the time of a finished run on its networks alone, all of which then predict together.

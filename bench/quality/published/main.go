@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 var (

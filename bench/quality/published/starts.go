@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // printStarts sets cold starts beside warm ones, on Bike with the paper's network and split sizes.

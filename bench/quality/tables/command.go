@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // levels are where CatBoost gives quantiles, so both sides' CRPS is twice the mean pinball loss at these.

@@ -12,7 +12,7 @@ import (
 	"log"
 	"runtime"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // records are a header and then rows.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // printScores gives each table's scores as ratios to CatBoost's.

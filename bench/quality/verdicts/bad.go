@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 	"github.com/warmchain/warmchain/internal/base/random"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 	"github.com/warmchain/warmchain/internal/base/random"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain"
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // program runs the command as a user would, in a scratch folder, and adds up its processor time.

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/warmchain/warmchain/bench/suite"
+	"github.com/warmchain/warmchain/bench/quality/suite"
 )
 
 // leastShareOK is 13 tables of 15.
