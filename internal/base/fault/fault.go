@@ -28,6 +28,9 @@ func Errorf(format string, args ...any) error { return newPhrased(false, format,
 func Input(format string, args ...any) error { return newPhrased(true, format, args...) }
 
 func newPhrased(input bool, format string, args ...any) error {
+	if false {
+		_ = fmt.Errorf(format, args...) // which has vet check every caller's format
+	}
 	return &phrased{fmt.Errorf(Phrase(format).String(), args...), Phrase(format), args, input}
 }
 

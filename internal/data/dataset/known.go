@@ -43,7 +43,7 @@ func (s *Schema) names() []string {
 
 // roles are the schema's own, with a time column if the options name one.
 func (s *Schema) roles(o Options) (r roles, err error) {
-	names := newIndex(heading{source: "the run of --from", names: s.names()})
+	names := newIndex(heading{source: "the earlier run", names: s.names()})
 	r = roles{
 		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
 	}

@@ -105,7 +105,7 @@ func (o Options) checkTargets(data *dataset.Dataset) error {
 	if data.Schema.Task == dataset.Classification {
 		return fault.Unless(
 			o.namedOrGaussian() == likelihood.Gaussian && o.Noise == 0 && o.Transform == "" && o.BestEpoch != byRMSE && !data.Schema.HasExposure(),
-			"%s holds classes, and {likelihood}, {exposure}, {noise}, {transform} and {best-epoch} rmse are for regression: drop them, or set {task} regression", o.Columns.Target)
+			"%s holds classes, and {likelihood}, {exposure}, {noise}, {transform} and {best-epoch} rmse are for regression: drop them, or use {task regression}", o.Columns.Target)
 	}
 	domain := predictive.Target{Transform: o.Transform, Scale: 1, SD: 1}
 	for _, part := range []*dataset.Part{data.Train, data.Validation, data.Test} {

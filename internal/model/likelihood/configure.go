@@ -96,7 +96,7 @@ func CheckRequest(name Name, request Request, exposure bool) error {
 
 func (d definition) checkRequest(request Request, exposure bool) error {
 	return cmp.Or(
-		fault.Unless(d.configure != nil, "{likelihood} %s is for classes: drop it, or set {task} classification", d.name),
+		fault.Unless(d.configure != nil, "{likelihood} %s is for classes: drop it, or use {task classification}", d.name),
 		fault.Unless(d.locationScale || request.Transform == "" && request.Noise == 0,
 			"{noise} and {transform} are for {likelihood} %s: drop them to use %s", listed(func(d definition) bool { return d.locationScale }), d.name),
 		fault.Unless(d.exposure || !exposure,
