@@ -72,10 +72,18 @@ func (t *ticket) holdBody(size int64, whole bool) error {
 	return t.body.grow(t.lane.bodies, max(size, leastCharge))
 }
 
-// holdAnswer makes room for an answer, which even a short request can make vast.
+// checkAnswer refuses an answer that is too large, as even a short request can make it.
+func (a *admission) checkAnswer(size int64) error {
+	if size > a.answerLimit {
+		return refuse(http.StatusRequestEntityTooLarge, "the answer would be over %d bytes: ask for fewer rows, quantiles or samples", a.answerLimit)
+	}
+	return nil
+}
+
+// holdAnswer makes room for an answer.
 func (t *ticket) holdAnswer(size int) error {
-	if int64(size) > t.answerLimit {
-		return refuse(http.StatusRequestEntityTooLarge, "the answer would be over %d bytes: ask for fewer rows, quantiles or samples", t.answerLimit)
+	if err := t.checkAnswer(int64(size)); err != nil {
+		return err
 	}
 	return t.answer.grow(t.answers, int64(size-freeAnswer))
 }

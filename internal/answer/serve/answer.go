@@ -8,11 +8,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/answer/predict"
-	"github.com/warmchain/warmchain/internal/data/table"
 )
-
-// numberBytes is the longest that a number in an answer can be, with its comma.
-const numberBytes = 26
 
 func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 	if err := r.decodeJSON(); err != nil {
@@ -23,15 +19,10 @@ func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 		return nil, err
 	}
 	var keys [][]byte
-	rowBytes, labelBytes := 0, 0
 	for _, name := range slices.Concat(layout.Names, layout.LabelNames) {
 		keys = append(keys, append(appendString(nil, name), ':'))
-		rowBytes += len(keys[len(keys)-1]) + numberBytes
 	}
-	for _, class := range layout.Classes {
-		labelBytes = max(labelBytes, len(class))
-	}
-	rowBytes += labelBytes * len(layout.LabelNames)
+	rowBytes := jsonRowBytes(layout)
 	if err := r.holdAnswer(rowBytes * len(r.Rows)); err != nil {
 		return nil, err
 	}
@@ -81,8 +72,7 @@ func (h *handler) answerCSV(ctx context.Context, r *request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.read.Format = "csv"
-	reader, err := table.NewReader("the body", bytes.NewReader(r.body), r.read)
+	reader, err := r.table()
 	if err != nil {
 		return nil, err
 	}

@@ -144,11 +144,11 @@ func (h *handler) explain(err error) refusal {
 
 func (h *handler) predict(header http.Header, r *http.Request, held *ticket) (contentType string, answer []byte, err error) {
 	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	answerer, contentType := h.answerJSON, jsonType
+	answerer, sizeOf, contentType := h.answerJSON, h.sizeOfJSON, jsonType
 	switch mediaType {
 	case jsonType, "", "application/x-www-form-urlencoded": // the last is what curl -d says of anything
 	case csvType:
-		answerer, contentType = h.answerCSV, csvType+"; charset=utf-8"
+		answerer, sizeOf, contentType = h.answerCSV, h.sizeOfCSV, csvType+"; charset=utf-8"
 	default:
 		return "", nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %q: send %s or %s", mediaType, jsonType, csvType)
 	}
@@ -158,6 +158,9 @@ func (h *handler) predict(header http.Header, r *http.Request, held *ticket) (co
 	}
 	request.read.Encoding, request.holdAnswer = parameters["charset"], held.holdAnswer
 	if request.body, err = readBody(r, held); err != nil {
+		return "", nil, err
+	}
+	if err := held.checkAnswer(sizeOf(request, held.answerLimit)); err != nil {
 		return "", nil, err
 	}
 

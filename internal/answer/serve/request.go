@@ -19,6 +19,8 @@ import (
 
 const jsonShape = `send {"rows": [{"column": value, …}, …]}`
 
+var byteOrderMark = []byte("\ufeff")
+
 // request is what one call of /v1/predict asks for. A JSON body fills the exported fields.
 type request struct {
 	Rows []map[string]any `json:"rows"`
@@ -117,7 +119,7 @@ func parameterOf(option fault.Option) string {
 }
 
 func (r *request) decodeJSON() error {
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(r.body, []byte("\ufeff"))))
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(r.body, byteOrderMark)))
 	decoder.UseNumber() // a long code keeps its digits
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(r)
