@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -102,4 +103,23 @@ func TestScoresOfTheRarerClassFollowTheThreshold(t *testing.T) {
 		"accuracy": {s.Accuracy, 1 - (called+buyers-2*found)/all}, "the constant's accuracy": {got.Constant.Accuracy, 1 - buyers/all},
 		"the worst row's probability": {got.Worst[0].Probability, least},
 	})
+}
+
+func TestByMatchesAColumnAndItsValuesAsAFitDoes(t *testing.T) {
+	m := openSaved(t, modeltest.Regression())
+	const text = "x,z,y,Site,ward,code,CODE\n1,1,1,HILL ,North,a,b\n1,1,1,Hill,north,a,b\n1,1,1,hill,South,a,c\n"
+	for by, want := range map[string]string{" site": "hill 3,", "WARD": "North 2,South 1,", "CODE ": "b 2,c 1,"} {
+		evaluation, err := m.Assess(t.Context(), textTable(text), warmchain.AssessOptions{By: by})
+		noError(t, err)
+		got := ""
+		for _, group := range evaluation.Groups {
+			got += fmt.Sprint(group.Value, " ", group.Scores.Rows, ",")
+		}
+		if got != want {
+			t.Errorf("by %q: got %s want %s", by, got, want)
+		}
+	}
+	if _, err := m.Assess(t.Context(), textTable(text), warmchain.AssessOptions{By: "Code"}); err == nil || !strings.Contains(err.Error(), "columns 6 and 7") {
+		t.Errorf("a name that fits two columns gives %v", err)
+	}
 }

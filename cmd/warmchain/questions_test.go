@@ -138,7 +138,7 @@ func TestEvaluateListsGroupsAndWorstRows(t *testing.T) {
 		if text := succeed(t, args...).stdout; !strings.Contains(text, "Port, east") || !strings.Contains(text, "00029") || strings.ContainsAny(text, "\x1b\t") {
 			t.Errorf("got\n%s", text)
 		}
-		refuse(t, []string{"evaluate", model, data, "--by", "town"}, `no column "town" to group by`)
+		refuse(t, []string{"evaluate", model, data, "--by", "town"}, `no column "town", which --by names`)
 		refuse(t, []string{"evaluate", model, data, "--worst", "-1"}, "--worst is -1")
 		refuse(t, []string{"evaluate", model, data, "--keep", "id"}, "--worst")
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
@@ -68,7 +68,7 @@ func EndLine(out []byte) []byte { return append(out[:len(out)-1], '\n') }
 // keptColumns finds each wanted column once.
 func keptColumns(reader *table.Reader, wanted []string) (places []int, names []string, err error) {
 	for _, name := range wanted {
-		at, err := findColumn(reader, name, "to keep")
+		at, err := dataset.FindColumn(reader, name, "keep")
 		if err != nil {
 			return nil, nil, err
 		}
@@ -77,14 +77,6 @@ func keptColumns(reader *table.Reader, wanted []string) (places []int, names []s
 		}
 	}
 	return places, names, nil
-}
-
-func findColumn(reader *table.Reader, name, purpose string) (int, error) {
-	at := findName(reader.Columns(), name)
-	if at < 0 {
-		return 0, fault.Input("%s has no column %s %s. Its columns are %s", reader.Name(), cell.Quote(name), purpose, listed(reader.Columns()))
-	}
-	return at, nil
 }
 
 // findName prefers exactly that name, and then ignores case and outer spaces. It gives -1 for none.

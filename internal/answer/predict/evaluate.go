@@ -92,9 +92,9 @@ func (v *evaluation) start(t Table, asked Breakdown) (err error) {
 		return fault.Input("%s has no column %s, the target: scores need it; for rows without it, use predict", v.source, cell.Quote(v.model.Schema.Target))
 	}
 	v.mixture.FirstIsRarer = v.mixture.Classes() == 2 && v.Rarer() == 0
-	v.worst.most, v.groups.name = asked.Worst, asked.By
+	v.worst.most = asked.Worst
 	if v.worst.kept, v.worst.names, err = keptColumns(t.Reader, asked.Keep); err == nil && asked.By != "" {
-		v.groups.column, err = findColumn(t.Reader, asked.By, "to group by")
+		err = v.groups.open(t.Reader, asked.By, v.model.Schema)
 	}
 	t.Need(func(at int) bool {
 		return v.encoder.Scores(at) || slices.Contains(v.worst.kept, at) || asked.By != "" && at == v.groups.column

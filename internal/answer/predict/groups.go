@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -18,17 +19,52 @@ type groups struct {
 	name    string
 	column  int
 	byValue map[string]*predictive.Tally
+	levels  map[string]bool     // those that the model has for the column
+	spelled map[string]string   // by its folded form, a level or else the first spelling in the table
 	ofRow   []*predictive.Tally // for the part that is being read
+}
+
+func (g *groups) open(reader *table.Reader, name string, schema *dataset.Schema) (err error) {
+	if g.column, err = dataset.FindColumn(reader, name, "by"); err != nil {
+		return err
+	}
+	g.name, g.byValue, g.levels, g.spelled = name, map[string]*predictive.Tally{}, map[string]bool{}, map[string]string{}
+	for _, column := range schema.Columns {
+		if !sameName(column.Name, name) {
+			continue
+		}
+		levels := slices.Concat(column.Levels, column.Rare)
+		if column.Name == schema.Target {
+			levels = schema.Classes
+		}
+		for _, level := range levels {
+			g.levels[level] = true
+			g.spelled[folded(level)] = cmp.Or(g.spelled[folded(level)], level)
+		}
+	}
+	return nil
+}
+
+func folded(text string) string { return strings.ToLower(strings.ToUpper(text)) }
+
+// valueOf ignores letter case, unless the model tells two levels apart by it.
+func (g *groups) valueOf(text string) string {
+	value := cell.Clean(text)
+	if g.levels[value] {
+		return value
+	}
+	key := folded(value)
+	if _, seen := g.spelled[key]; !seen {
+		g.spelled[strings.Clone(key)] = strings.Clone(value)
+	}
+	return g.spelled[key]
 }
 
 func (g *groups) place(record table.Record) error {
 	if g.name == "" {
 		return nil
 	}
-	if g.byValue == nil {
-		g.byValue = map[string]*predictive.Tally{}
-	}
-	value := cell.Clean(record.Fields[g.column])
+	value := g.valueOf(record.Fields[g.column])
 	if g.byValue[value] == nil {
 		g.byValue[strings.Clone(value)] = new(predictive.Tally)
 	}

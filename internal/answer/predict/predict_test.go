@@ -176,12 +176,12 @@ func TestBadRequestsWriteNothing(t *testing.T) {
 		ask   ask
 		input string
 	}{
-		`no column "z"`:          {ask{}, "x,site\n1,hill\n"},
-		`no column "ID2" to`:     {ask{keep: []string{"ID2"}}, good},
-		"write 95% as 0.95":      {ask{quantiles: []float64{95}}, good},
-		"twice":                  {ask{quantiles: []float64{0.5, 0.5}}, good},
-		"the model has 12 draws": {ask{samples: 1025}, good},
-		`line 2, column "x"`:     {ask{}, "x,z,site\n3 kg,1,hill\n1,1,hill\n"},
+		`no column "z"`:                       {ask{}, "x,site\n1,hill\n"},
+		`no column "ID2", which --keep names`: {ask{keep: []string{"ID2"}}, good},
+		"write 95% as 0.95":                   {ask{quantiles: []float64{95}}, good},
+		"twice":                               {ask{quantiles: []float64{0.5, 0.5}}, good},
+		"the model has 12 draws":              {ask{samples: 1025}, good},
+		`line 2, column "x"`:                  {ask{}, "x,z,site\n3 kg,1,hill\n1,1,hill\n"},
 	} {
 		var out strings.Builder
 		wantInputError(t, c.ask.stream(t.Context(), modeltest.Regression(), strings.NewReader(c.input), &out), want)
