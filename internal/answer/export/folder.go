@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/warmchain/warmchain/internal/base/atomicfile"
 	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
@@ -57,7 +59,7 @@ func isOurStore(folder string) bool {
 }
 
 // replaceFolder has fill write a new folder beside the old one, which gives way only to a whole new one.
-func replaceFolder(folder string, fill func(temp string) error) error {
+func replaceFolder(folder string, fill func(temp string) error) (err error) {
 	if err := checkReplaceable(folder); err != nil {
 		return err
 	}
@@ -72,7 +74,12 @@ func replaceFolder(folder string, fill func(temp string) error) error {
 	if err := os.Mkdir(temp, 0o777); err != nil {
 		return fault.Input("cannot create %s (%w): choose another {out}", folder, errors.Unwrap(err))
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
+	defer func() {
+		_ = os.RemoveAll(temp)
+		if err != nil && strings.Contains(err.Error(), temp) {
+			err = atomicfile.Named(folder, err)
+		}
+	}()
 	fresh, old := filepath.Join(temp, "new"), filepath.Join(temp, "old")
 	if err := fill(fresh); err != nil {
 		return err

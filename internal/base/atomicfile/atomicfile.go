@@ -18,36 +18,59 @@ import (
 const TempPattern = ".*.writing"
 
 // Write has write fill a temporary file, syncs that, and renames it to path.
-// After an error, whatever was at path is still there.
+// After an error, whatever was at path is still there. No error names the temporary file.
 func Write(path string, write func(io.Writer) error) error {
-	folder := filepath.Dir(path)
-	temp := filepath.Join(folder, "."+rand.Text()+".writing")
+	temp := filepath.Join(filepath.Dir(path), "."+rand.Text()+".writing")
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return named(path, err)
+		return Named(path, err)
 	}
-	if err = write(file); err == nil {
-		err = named(path, file.Sync())
+	if err = write(draft{file, path}); err == nil {
+		err = Named(path, file.Sync())
 	}
 	if closeErr := file.Close(); err == nil {
-		err = named(path, closeErr)
+		err = Named(path, closeErr)
 	}
 	if err == nil {
-		// Windows refuses to replace a file while a reader, such as status, has it open. This waits for it.
-		err = robustio.Rename(temp, path)
+		err = Named(path, Rename(temp, path))
 	}
 	if err != nil {
 		_ = os.Remove(temp)
+	}
+	return err
+}
+
+// Rename moves a file or a folder, so that the move outlasts a crash.
+func Rename(from, to string) error {
+	// Windows refuses to replace a file while a reader, such as status, has it open. This waits for it.
+	if err := robustio.Rename(from, to); err != nil {
 		return err
 	}
-	syncFolder(folder)
+	syncFolder(filepath.Dir(to))
 	return nil
 }
 
-// named puts the path that the user knows in place of the temporary one.
-func named(path string, err error) error {
+// draft is the temporary file, under the name that it will have.
+type draft struct {
+	file *os.File
+	path string
+}
+
+func (d draft) Write(data []byte) (int, error) {
+	n, err := d.file.Write(data)
+	return n, Named(d.path, err)
+}
+
+// Chmod sets the permissions that the file will have.
+func (d draft) Chmod(mode os.FileMode) error { return Named(d.path, d.file.Chmod(mode)) }
+
+// Named is the system's reason for a failure, with the path that the user knows in place of a temporary one.
+func Named(path string, err error) error {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
-		failure.Path = path
+		return &os.PathError{Op: "write", Path: path, Err: failure.Err}
+	}
+	if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		return &os.PathError{Op: "replace", Path: path, Err: failure.Err}
 	}
 	return err
 }

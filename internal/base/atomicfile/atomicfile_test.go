@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -52,5 +53,20 @@ func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
 	entries, _ := os.ReadDir(folder)
 	if string(text) != "old" || len(entries) != 1 {
 		t.Errorf("the file holds %q among %d entries", text, len(entries))
+	}
+}
+
+func TestEveryFailureNamesThePathThatWasGiven(t *testing.T) {
+	folder := t.TempDir()
+	closed := func(w io.Writer) error { return w.(draft).file.Close() }
+	for path, write := range map[string]func(io.Writer) error{
+		filepath.Join(folder, "absent", "create"): writing("", nil),
+		filepath.Join(folder, "write"):            func(w io.Writer) error { return errors.Join(closed(w), writing("text", nil)(w)) },
+		filepath.Join(folder, "sync"):             closed,
+		filepath.Join(folder, "rename"):           func(io.Writer) error { return os.MkdirAll(filepath.Join(folder, "rename", "inside"), 0o777) },
+	} {
+		if err := Write(path, write); err == nil || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".writing") {
+			t.Errorf("%s: %v", path, err)
+		}
 	}
 }
