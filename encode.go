@@ -8,6 +8,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/answer/export"
 	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 )
 
@@ -22,7 +23,7 @@ func EncodeCSV(ctx context.Context, out io.Writer, path string, data Table) erro
 	if err != nil {
 		return public(err)
 	}
-	notes, err := predict.WriteFeatures(ctx, out, schema, opened)
+	notes, err := predict.WriteFeatures(ctx, terminal.Guard(out), schema, opened)
 	data.tell(notes)
 	return public(err)
 }

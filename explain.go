@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/answer/explain"
 	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
@@ -79,7 +80,7 @@ func (m *Model) Explain(ctx context.Context, rows []Row, options ExplainOptions)
 func (m *Model) ExplainCSV(ctx context.Context, out io.Writer, data Table, options ExplainOptions) error {
 	request, encoded, err := m.requestAbout(ctx, data, options)
 	if err == nil {
-		err = request.WriteCSV(ctx, out, encoded)
+		err = request.WriteCSV(ctx, terminal.Guard(out), encoded)
 	}
 	return public(err)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
@@ -124,7 +125,7 @@ func (m *Model) PredictCSV(ctx context.Context, out io.Writer, data Table, optio
 	if err != nil {
 		return public(err)
 	}
-	notes, err := m.engine.WriteCSV(ctx, out, opened, layout, options.Keep, options.Threads)
+	notes, err := m.engine.WriteCSV(ctx, terminal.Guard(out), opened, layout, options.Keep, options.Threads)
 	data.tell(notes)
 	return public(err)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/answer/suggest"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
@@ -35,7 +36,7 @@ func (m *Model) Suggest(ctx context.Context, pool Table, options SuggestOptions)
 func (m *Model) SuggestCSV(ctx context.Context, out io.Writer, pool Table, options SuggestOptions) error {
 	encoded, batch, err := m.suggest(ctx, pool, options, predict.Reading{KeepAll: true})
 	if err == nil {
-		err = suggest.WriteCSV(out, encoded, batch)
+		err = suggest.WriteCSV(terminal.Guard(out), encoded, batch)
 	}
 	return public(err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/warmchain/warmchain/internal/answer/export"
 	"github.com/warmchain/warmchain/internal/answer/report"
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
@@ -26,7 +27,7 @@ type Destination struct {
 func (d Destination) write(from run.Sources, write func(io.Writer) error) error {
 	switch {
 	case d.Writer != nil:
-		return write(d.Writer)
+		return write(terminal.Guard(d.Writer))
 	case d.Out == "":
 		return fault.Input("{out} is missing: name the path to write")
 	}

@@ -9,7 +9,7 @@ import (
 func runBench(t *testing.T, flags string) (status int, stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	status = run(t.Context(), strings.Fields("bench --duration 1ms --rows 200 "+flags), nil, &out, &errs)
+	status = run(t.Context(), lastOfEach(strings.Fields("bench --duration 1ms --rows 200 "+flags)), nil, &out, &errs)
 	return status, out.String(), errs.String()
 }
 

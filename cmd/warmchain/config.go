@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,12 +35,16 @@ func applyConfig(flags *pflag.FlagSet, path string) error {
 	for _, pair := range exclusiveFlags {
 		overruled[pair[0]], overruled[pair[1]] = flags.Changed(pair[1]), flags.Changed(pair[0])
 	}
+	keys := map[*pflag.Flag]string{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
 		if flag == nil || flag.Name == "config" || flag.Name == "help" {
 			return fault.Input("%s: %q is not a flag that a config file can set; its keys are the flags' names, without the dashes in front", path, key)
 		}
-		if flag.Changed || overruled[flag.Name] {
+		if first, twice := keys[flag]; twice {
+			return fault.Input("%s sets %s twice, as %q and as %q: keep one", path, fault.Option(flag.Name), first, key)
+		}
+		if keys[flag] = key; flag.Changed || overruled[flag.Name] {
 			continue
 		}
 		if err := setFromConfig(flags, flag, values[key]); err != nil {
@@ -74,7 +79,21 @@ func readConfig(path string) (values map[string]any, err error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 	}
-	return values, err
+	return values, cmp.Or(err, checkKeysOnce(text))
+}
+
+// checkKeysOnce refuses a JSON object with a key twice, as TOML does. Decoding would keep the last.
+func checkKeysOnce(object []byte) error {
+	decoder, seen := json.NewDecoder(bytes.NewReader(object)), map[json.Token]bool{}
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		key, _ := decoder.Token() // an error comes again with the value
+		if seen[key] {
+			return fmt.Errorf("it has the key %q twice: keep one", key)
+		}
+		seen[key], err = true, decoder.Decode(new(json.RawMessage))
+	}
+	return err
 }
 
 func setFromConfig(flags *pflag.FlagSet, flag *pflag.Flag, value any) error {

@@ -30,7 +30,7 @@ func (d fullDisk) Write(data []byte) (int, error) {
 func fitOnFillingDisk(t *testing.T, like *record.Run, folder string, room int) error {
 	problem, err := like.Problem()
 	check(t, err)
-	run, err := record.Create(folder, false, like.Manifest, problem.Rows, func(path string, write func(io.Writer) error) error {
+	run, err := record.Create(folder, true, like.Manifest, problem.Rows, func(path string, write func(io.Writer) error) error {
 		return atomicfile.Write(path, func(w io.Writer) error {
 			if room--; room < 0 {
 				w = fullDisk{w}

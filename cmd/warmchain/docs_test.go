@@ -93,7 +93,7 @@ func warmchainCalls(script *syntax.File) (calls [][]string) {
 
 // wholeCommandTree includes what cobra adds only when it runs.
 func wholeCommandTree() *cobra.Command {
-	root, _ := newRootCommand()
+	root, _ := newRootCommand(nil)
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
 	return root
@@ -109,7 +109,7 @@ func checkCommandLine(args []string) error {
 	if err := command.ParseFlags(rest); err != nil {
 		return err
 	}
-	return command.ValidateArgs(command.Flags().Args())
+	return cmp.Or(command.ValidateArgs(command.Flags().Args()), checkEachOnce(command.Flags(), rest))
 }
 
 // checkMention checks the names in a phrase such as `fit --from`, which may lack arguments and values.

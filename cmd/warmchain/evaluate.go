@@ -15,6 +15,7 @@ import (
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/answer/opening"
 	"github.com/warmchain/warmchain/internal/base/plain"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 func newEvaluateCommand() *cobra.Command {
@@ -57,7 +58,7 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 func printEvaluation(w io.Writer, e *warmchain.Evaluation, by string) error {
 	var text strings.Builder
 	if e.Class != "" && !math.IsNaN(e.Scores.AUC) {
-		fmt.Fprintf(&text, "%s\n\n", printable(strings.Join(opening.RareClass(e.Class, &e.Scores), "\n")))
+		fmt.Fprintf(&text, "%s\n\n", terminal.Printable(strings.Join(opening.RareClass(e.Class, &e.Scores), "\n")))
 	}
 	writeTable(&text, scoreLines(&e.Scores, &e.Constant))
 	if len(e.Groups) > 0 {

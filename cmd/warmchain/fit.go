@@ -47,7 +47,7 @@ func fitAndPrint(cmd *cobra.Command, options warmchain.Options, json bool, stric
 		return err
 	}
 	if options.Budget > 0 {
-		notify(cmd, "To repeat this run exactly, replace --budget with: %s", repeatFlags(result.Counts))
+		notify(cmd, "To repeat this run exactly, replace --budget with: %s", cmp.Or(repeatFlags(result.Counts, cmd.Flags().Changed), "nothing"))
 	}
 	return cmp.Or(printResult(cmd, result, json), strict.check(result.Verdict))
 }

@@ -135,7 +135,7 @@ func TestBadInputLeavesAnExistingRunUntouched(t *testing.T) {
 		{table, "--cuts 2:10:10", []string{"--cuts", "0 to 1"}},
 		{table, "--val-size NaN", []string{"--val-size"}},
 	} {
-		refuse(t, slices.Concat([]string{"fit", bad.table, "--force", "--out", run.folder}, briefly, strings.Fields(bad.flags)), bad.phrases...)
+		refuse(t, lastOfEach(slices.Concat([]string{"fit", bad.table, "--force", "--out", run.folder}, briefly, strings.Fields(bad.flags))), bad.phrases...)
 	}
 	refuse(t, slices.Concat([]string{"fit", table, "--out", run.folder}, briefly), "--force")
 	if !reflect.DeepEqual(run.draws(t), before) {
@@ -166,9 +166,9 @@ func TestABudgetedRunRepeatsFromItsCounts(t *testing.T) {
 	for _, budget := range [][]string{{"--budget", "1s"}, {"--budget", "1ms", "--epochs", "300"}} {
 		common := []string{"--target", "y", "--hidden", "8,8"}
 		run := fitWith(t, table, slices.Concat(common, budget)...)
-		flags := repeatFlags(run.Counts)
+		flags := repeatFlags(run.Counts, func(flag string) bool { return slices.Contains(budget, "--"+flag) })
 		wantPhrases(t, run.notices, flags)
-		if again := fitWith(t, table, slices.Concat(common, strings.Fields(flags))...); !reflect.DeepEqual(again.draws(t), run.draws(t)) {
+		if again := fitWith(t, table, slices.Concat(common, budget[2:], strings.Fields(flags))...); !reflect.DeepEqual(again.draws(t), run.draws(t)) {
 			t.Errorf("%s does not repeat %v", flags, budget)
 		}
 		if budget[1] == "1ms" && len(run.Cuts) != run.Chains {

@@ -110,16 +110,29 @@ func addChoice(cmd *cobra.Command, value *string, name, usage string, choices ..
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// repeatFlags are the flags that, in place of --budget, repeat a run exactly.
-func repeatFlags(counts warmchain.Counts) string {
-	text := fmt.Sprintf("--chains %d --warmup %d --draws %d --thin %d", counts.Chains, counts.Warmup, counts.Draws, counts.Thin)
+// repeatFlags are the flags that, with those given and in place of --budget, repeat a run exactly.
+func repeatFlags(counts warmchain.Counts, given func(flag string) bool) string {
+	var words []string
+	add := func(flag string, value any) {
+		if !given(flag) {
+			words = append(words, fmt.Sprint(fault.Option(flag), " ", value))
+		}
+	}
 	if counts.Epochs > 0 {
-		text = fmt.Sprintf("--trials %d --candidates %d --epochs %d %s", counts.Trials, counts.Candidates, counts.Epochs, text)
+		add("trials", counts.Trials)
+		add("candidates", counts.Candidates)
+		add("epochs", counts.Epochs)
 	}
-	separator := " --cuts "
+	add("chains", counts.Chains)
+	add("warmup", counts.Warmup)
+	add("draws", counts.Draws)
+	add("thin", counts.Thin)
+	var cuts []string
 	for _, cut := range counts.Cuts {
-		text += fmt.Sprintf("%s%d:%d:%d", separator, cut.Chain, cut.Warmup, cut.Steps)
-		separator = ","
+		cuts = append(cuts, fmt.Sprintf("%d:%d:%d", cut.Chain, cut.Warmup, cut.Steps))
 	}
-	return text
+	if cuts != nil {
+		add("cuts", strings.Join(cuts, ","))
+	}
+	return strings.Join(words, " ")
 }

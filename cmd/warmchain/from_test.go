@@ -148,7 +148,7 @@ func TestFromRefusesWhatTheEarlierModelCannotBe(t *testing.T) {
 	table, out := siteTable(t, rows), filepath.Join(t.TempDir(), "run")
 	earlier := fitWith(t, table, slices.Concat(smallStart, []string{"--target", "site", "--ignore", "day,farm"})...)
 	from := func(table string, flags ...string) []string {
-		return append([]string{"fit", table, "--from", earlier.folder, "--out", out}, flags...)
+		return lastOfEach(append([]string{"fit", table, "--from", earlier.folder, "--out", out}, flags...))
 	}
 	refuse(t, from(siteTable(t, rows, siteRows(90, 91, "lake"))), `"lake"`, "line 92", "is a class that the run of --from does not have")
 	refuse(t, from(table, "--hidden", "7"), "--hidden [6]")

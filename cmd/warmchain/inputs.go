@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/answer/predict"
+	runs "github.com/warmchain/warmchain/internal/fit/run"
 )
 
 // addTableFlags adds the flags of a command that applies a model to a table.
@@ -39,6 +40,9 @@ func openModel(cmd *cobra.Command, path string) (*warmchain.Model, error) {
 	}
 	if about := model.Describe(); about.Partial {
 		notify(cmd, "warning: %s is partial: its run had not finished, so the model is the %d draws that there were", path, about.Draws)
+	}
+	if warning := runs.StillOld(path); warning != "" {
+		notify(cmd, "warning: %s", warning)
 	}
 	return model, nil
 }

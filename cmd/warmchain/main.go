@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 const (
@@ -39,16 +40,15 @@ func main() {
 
 // run is the whole program behind its streams, and returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root, started := newRootCommand()
-	root.SetArgs(args)
+	root, started := newRootCommand(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(terminal.Guard(stdout))
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(stderr, "warmchain:", printable(fault.Spell(err, fault.Names(pipedIn(ctx).names))))
+	fmt.Fprintln(stderr, "warmchain:", terminal.Printable(fault.Spell(err, fault.Names(pipedIn(ctx).names))))
 	switch {
 	case !*started:
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())

@@ -6,11 +6,11 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 // printJSON writes the one object that --json promises.
@@ -32,17 +32,7 @@ func notices(cmd *cobra.Command) io.Writer {
 
 // notify writes one line to notices.
 func notify(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(notices(cmd), printable(fmt.Sprintf(format, args...)))
-}
-
-// printable keeps control characters in users' text from reaching a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+	fmt.Fprintln(notices(cmd), terminal.Printable(fmt.Sprintf(format, args...)))
 }
 
 // writeTable aligns lines of cells, which may hold users' text.
@@ -51,7 +41,7 @@ func writeTable(text *strings.Builder, lines [][]string) {
 	for _, line := range lines {
 		cells := make([]string, len(line))
 		for i, cell := range line {
-			cells[i] = printable(strings.ReplaceAll(cell, "\n", " "))
+			cells[i] = terminal.Printable(strings.ReplaceAll(cell, "\n", " "))
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}

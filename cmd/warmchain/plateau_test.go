@@ -29,7 +29,7 @@ func TestChainsStopOnceTheirScoreHasLevelledOff(t *testing.T) {
 	job.wantSamePredictions(t, resumed, stopped)
 
 	early.Cuts = nil
-	_, whole := fit(strings.Fields(repeatFlags(early.Counts))...)
+	_, whole := fit(strings.Fields(repeatFlags(early.Counts, func(string) bool { return false }))...)
 	if len(whole.Cuts) > 0 || whole.Gradients <= early.Gradients {
 		t.Errorf("--draws was given, but the chains made %d gradients against %d, and were cut at %v", whole.Gradients, early.Gradients, whole.Cuts)
 	}

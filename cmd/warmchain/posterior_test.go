@@ -66,7 +66,7 @@ func TestEverySamplerMatchesTheClosedFormThroughPredict(t *testing.T) {
 func TestDiagnoseFailsAShortColdStartAndPassesAGoodRun(t *testing.T) {
 	table, cold := cleanTable(t), t.TempDir()
 	// Whether or not a chain survives to make a model, the run can be diagnosed.
-	execute(t, "", slices.Concat([]string{"fit", table, "--out", cold}, briefly, strings.Fields("--init prior --warmup 10 --draws 10 --thin 1"))...)
+	execute(t, "", lastOfEach(slices.Concat([]string{"fit", table, "--out", cold}, briefly, strings.Fields("--init prior --warmup 10 --draws 10 --thin 1")))...)
 	good := fitBriefly(t, table, "--chains", "3", "--warmup", "1000", "--draws", "100", "--thin", "20")
 	for folder, want := range map[string]struct {
 		verdict string

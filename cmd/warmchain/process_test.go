@@ -107,7 +107,7 @@ func newSmallJob(t *testing.T, flags ...string) smallJob {
 }
 
 func (j smallJob) args(folder string, flags ...string) []string {
-	return slices.Concat([]string{"fit", j.data, "--out", folder}, j.flags, flags)
+	return lastOfEach(slices.Concat([]string{"fit", j.data, "--out", folder}, j.flags, flags))
 }
 
 // fit makes an unbroken run.

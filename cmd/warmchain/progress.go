@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 const (
@@ -48,9 +48,7 @@ func (c *stageClock) timeLeft(fraction float64) string {
 // attachDisplay makes execution report to standard error. Close it before printing anything else.
 func attachDisplay(cmd *cobra.Command, execution *warmchain.Execution) *display {
 	d := &display{out: notices(cmd)}
-	if file, ok := d.out.(*os.File); ok {
-		d.terminal = term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-	}
+	d.terminal = terminal.Is(d.out) && os.Getenv("TERM") != "dumb"
 	execution.Progress, execution.Notify = d.progress, d.notice
 	return d
 }
@@ -61,7 +59,7 @@ func (d *display) notice(notice warmchain.Notice) {
 	if notice.Warning {
 		prefix = "warning: "
 	}
-	fmt.Fprintln(d.out, prefix+printable(notice.Text))
+	fmt.Fprintln(d.out, prefix+terminal.Printable(notice.Text))
 }
 
 func (d *display) progress(p warmchain.Progress) {

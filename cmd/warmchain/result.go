@@ -10,6 +10,7 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/base/plain"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 // scoreColumn is one column of a table of scores.
@@ -72,7 +73,7 @@ func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error 
 		return printJSON(cmd, result)
 	}
 	var text strings.Builder
-	fmt.Fprintln(&text, printable(strings.Join(result.Opening, "\n")))
+	fmt.Fprintln(&text, terminal.Printable(strings.Join(result.Opening, "\n")))
 	if result.Test != nil {
 		scores := []*warmchain.Scores{result.Constant, result.Linear, result.Ensemble, result.Test}
 		corner := plain.Count(result.Rows.Test, "test row")

@@ -34,7 +34,7 @@ func commands() []*cobra.Command {
 
 // newRootCommand also returns a flag that is set once a command's own code starts:
 // any error before that is a mistake in the command line.
-func newRootCommand() (root *cobra.Command, started *bool) {
+func newRootCommand(args []string) (root *cobra.Command, started *bool) {
 	cobra.EnableCommandSorting = false
 	root = &cobra.Command{
 		Use:   "warmchain",
@@ -45,7 +45,10 @@ func newRootCommand() (root *cobra.Command, started *bool) {
 		Version:       warmchain.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return checkEachOnce(cmd.Flags(), args) },
 	}
+	root.SetArgs(args)
 	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress, notes or warnings")
 	started = new(bool)
 	for _, command := range commands() {

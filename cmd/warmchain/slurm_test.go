@@ -183,3 +183,21 @@ func TestSlurmStudyEqualsLocalAfterARequeue(t *testing.T) {
 		}
 	}
 }
+
+func TestSlurmReplacesARunOnlyWhenTheNewOneIsWhole(t *testing.T) {
+	folder, job := onSlurm(t), newSmallJob(t)
+	succeed(t, job.args(folder)...)
+	old := copyRun(t, folder)
+	login := startProgram(t, job.args(folder, "--force", "--seed", "1", "--executor", "slurm")...)
+	eventually(t, "the last job", func() bool { return strings.Contains(slurmSays(t, "squeue", "--format=%k"), "model") })
+	check(t, login.Process.Kill())
+	_ = login.Wait()
+	refuse(t, job.args(folder, "--force"), "in Slurm's queue")
+	eventually(t, "the jobs to end", func() bool { return statusOf(t, folder).State == "stopped" })
+	job.wantSamePredictions(t, folder, old)
+	succeed(t, "resume", folder)
+	job.wantSamePredictions(t, folder, job.fit(t, "--seed", "1"))
+
+	succeed(t, job.args(folder, "--force", "--executor", "slurm")...)
+	job.wantSamePredictions(t, folder, old)
+}

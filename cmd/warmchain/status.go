@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warmchain/warmchain"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -49,7 +50,7 @@ func statusText(status *warmchain.Status, folder string) string {
 		if queued.Reason != "None" {
 			line += " (" + queued.Reason + ")"
 		}
-		fmt.Fprintln(&text, printable(line))
+		fmt.Fprintln(&text, terminal.Printable(line))
 	}
 	if !status.Partial {
 		return text.String() + "The run is finished.\n"
@@ -60,7 +61,7 @@ func statusText(status *warmchain.Status, folder string) string {
 	}
 	text.WriteString(".\n")
 	if status.State == "stopped" {
-		fmt.Fprintf(&text, "Continue it with: warmchain resume %s\n", printable(shellWord(folder)))
+		fmt.Fprintf(&text, "Continue it with: warmchain resume %s\n", terminal.Printable(shellWord(folder)))
 	}
 	return text.String()
 }

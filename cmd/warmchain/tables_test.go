@@ -65,7 +65,7 @@ func fitBriefly(t *testing.T, table string, flags ...string) fitted {
 func fitWith(t *testing.T, table string, flags ...string) fitted {
 	t.Helper()
 	run := fitted{folder: filepath.Join(t.TempDir(), "run")}
-	got := succeed(t, append([]string{"fit", table, "--json", "--out", run.folder}, flags...)...)
+	got := succeed(t, lastOfEach(append([]string{"fit", table, "--json", "--out", run.folder}, flags...))...)
 	run.notices = got.stderr
 	decodeInto(t, got.stdout, &run.Result)
 	return run

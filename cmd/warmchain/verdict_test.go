@@ -61,7 +61,7 @@ func diagnosed(t *testing.T, table string, flags []string) (diagnosis warmchain.
 	t.Helper()
 	folder := t.TempDir()
 	// A run can be diagnosed even if no chain survives to make a model.
-	if got := execute(t, "", slices.Concat([]string{"fit", table, "--out", folder}, smallFit, flags)...); got.status == exitBadInput {
+	if got := execute(t, "", lastOfEach(slices.Concat([]string{"fit", table, "--out", folder}, smallFit, flags))...); got.status == exitBadInput {
 		t.Fatal(got.stderr)
 	}
 	decodeInto(t, succeed(t, "diagnose", folder, "--json").stdout, &diagnosis)

@@ -85,7 +85,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         if sample_weight is not None:
             flags["--weight"] = weight = _unused("weight", [*self._names, self._target])
             columns.append(_tables.column(weight, weights))
-        if np.count_nonzero(weights) < _FEWEST_TO_VALIDATE:
+        if np.count_nonzero(weights) < _FEWEST_TO_VALIDATE and self.val_size is None:
             flags["--val-size"] = "0"
         show = self.verbose if callable(self.verbose) else _print if self.verbose else None
         with warnings_heard(self._in_arguments, show) as listen, Pipe() as pipe:

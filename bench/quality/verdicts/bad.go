@@ -100,7 +100,7 @@ func (p *program) judge(results *ledger, name string, t suite.Table, flags []str
 	}
 	remedy := diagnosis.Remedies[0]
 	advised := &program{folder: p.folder, flags: without(p.flags, remedy.Drop...)}
-	_, err = attempt(advised, name+", as advised", append(without(flags, remedy.Drop...), remedy.Add...))
+	_, err = attempt(advised, name+", as advised", append(without(flags, slices.Concat(remedy.Drop, remedy.Add)...), remedy.Add...))
 	p.seconds += advised.seconds
 	return err
 }

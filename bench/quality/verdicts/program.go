@@ -45,7 +45,7 @@ func (p *program) decode(into any, args ...string) error {
 
 // arguments are those of a fit or a cv, which replaces the last one. A budget stands in for an effort.
 func (p *program) arguments(command string, t suite.Table, flags []string) []string {
-	common := p.flags
+	common := without(p.flags, flags...)
 	if slices.Contains(flags, "--budget") {
 		common = without(common, "--effort")
 	}

@@ -28,12 +28,14 @@ type Run struct {
 	warned   sync.Map
 }
 
-// Create starts a run in a new folder, which stays locked until Close.
+// Create starts a run in a new folder, which stays locked until Close. A run that it replaces stays until Dir.MoveHome.
 // writeFile, if not nil, stands in for the folder's own WriteFile.
 func Create(path string, replace bool, manifest *Manifest, rows *problem.Split, writeFile func(string, func(io.Writer) error) error) (*Run, error) {
-	if replace {
-		if err := QueueOf(path).CheckIdle(context.Background()); err != nil {
-			return nil, err
+	for _, earlier := range []string{path, rundir.Replacement(path)} {
+		if replace && earlier != "" {
+			if err := QueueOf(earlier).CheckIdle(context.Background()); err != nil {
+				return nil, err
+			}
 		}
 	}
 	dir, err := rundir.Create(path, replace)
@@ -47,6 +49,7 @@ func Create(path string, replace bool, manifest *Manifest, rows *problem.Split, 
 		err = dir.SaveManifest(manifest)
 	}
 	if err != nil {
+		_ = dir.Remove() // there is nothing to resume, and the disk may be full
 		dir.Unlock()
 		return nil, err
 	}

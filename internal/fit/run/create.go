@@ -183,6 +183,9 @@ func (j *Job) start(ctx context.Context, ready *prepared) (*Outcome, error) {
 		return nil, err
 	}
 	defer run.Close()
+	if run.Dir.Replaces() {
+		j.Note("the run at %s stays as it is until the new one is whole", j.Out)
+	}
 	request, err := j.place(ctx, run)
 	if err != nil {
 		return nil, err

@@ -96,8 +96,11 @@ func (e Execution) execute(ctx context.Context, run *pipeline.Pipeline, stages [
 		run.Dir.RemoveHalfWritten()
 		err = executor.Local(ctx, stages, e.threads())
 	}
+	if err == nil {
+		err = run.Dir.MoveHome()
+	}
 	if err != nil {
-		return nil, &StoppedError{Folder: run.Dir.Path(), Cause: err}
+		return nil, stopped(run.Dir, err)
 	}
 	return watcher.warnings, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/atomicfile"
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/terminal"
 )
 
 // Write checks path, and then replaces a plain file whole or not at all, through any link and keeping
@@ -26,19 +27,24 @@ func (s Sources) Write(path string, write func(io.Writer) error) error {
 	case existing.IsDir():
 		return fault.Input("{out} %s is a folder: name a file", path)
 	case existing.Mode().IsRegular():
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		target, err := filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
-		return atomicfile.Write(path, func(w io.Writer) error {
-			if file, ok := w.(*os.File); ok {
+		err = atomicfile.Write(target, func(w io.Writer) error {
+			if file, ok := w.(interface{ Chmod(mode os.FileMode) error }); ok {
 				_ = file.Chmod(existing.Mode().Perm()) // some file systems have no permissions
 			}
 			return write(w)
 		})
+		if failure, ok := errors.AsType[*os.PathError](err); ok && failure.Path == target && target != filepath.Clean(path) {
+			return fault.Errorf("{out} %s: %w", path, err)
+		}
+		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	return errors.Join(write(file), file.Close())
+	return errors.Join(write(terminal.Guard(file)), file.Close())
 }

@@ -20,6 +20,7 @@ func (e Execution) Read(folder string) (run *record.Run, threads int, err error)
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return nil, 0, fault.Input("%s is a file, but this needs the chains and rows of a run: name the folder that fit wrote", folder)
 	}
+	e.warnIfOld(folder)
 	run, err = e.open(folder)
 	return run, e.threads(), err
 }
@@ -29,6 +30,7 @@ func (e Execution) LoadModel(ctx context.Context, path string) (*model.Model, er
 	if err := CheckThreads(e.Threads); err != nil {
 		return nil, err
 	}
+	e.warnIfOld(path)
 	loaded, err := posterior.LoadModel(ctx, path, e.threads())
 	if err == nil && loaded.Info.Partial {
 		e.warn(fmt.Sprintf("%s is partial: its run had not finished, so the model is the %d draws that there were", path, len(loaded.Draws)))

@@ -16,7 +16,7 @@ func Resume(ctx context.Context, folder string, draws int, execution Execution) 
 	if err := errors.Join(CheckThreads(execution.Threads), plan.CheckDraws(draws)); err != nil {
 		return nil, err
 	}
-	run, err := execution.open(folder)
+	run, err := execution.open(newest(folder))
 	if err != nil {
 		return nil, err
 	}
@@ -24,6 +24,11 @@ func Resume(ctx context.Context, folder string, draws int, execution Execution) 
 		return nil, err
 	}
 	defer run.Close()
+	if run.Dir.Replaces() {
+		execution.Note("this continues the new run that is to replace the one at %s", run.Dir.Home())
+	} else if run.Dir.DropUnsaved() {
+		execution.warn("a fit that was to replace this run was stopped before it saved anything, so this is the earlier run: start that fit again")
+	}
 	request, err := execution.place(ctx, run)
 	if err != nil {
 		return nil, err
@@ -42,7 +47,7 @@ func Task(ctx context.Context, folder, stage string, task int, execution Executi
 	if err := CheckThreads(execution.Threads); err != nil {
 		return err
 	}
-	run, err := execution.open(folder)
+	run, err := execution.open(newest(folder))
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/pipeline"
@@ -28,7 +30,7 @@ type QueuedTasks struct {
 func ReadStatus(ctx context.Context, folder string) (*Status, error) {
 	status := &Status{State: "finished", SecondsLeft: new(0.0), Warnings: []string{}}
 	listener := Execution{Notify: func(notice Notice) { status.Warnings = append(status.Warnings, notice.Text) }}
-	run, err := listener.open(folder)
+	run, err := listener.open(newest(folder))
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +43,11 @@ func ReadStatus(ctx context.Context, folder string) (*Status, error) {
 		if progress.Done < progress.Tasks && !status.Partial {
 			status.Partial, status.Stage = true, progress.Stage
 		}
+	}
+	if run.Dir.Replaces() {
+		listener.warn(fmt.Sprintf("this is the status of the new run: until it is whole and in place, other commands use the earlier one at %s", run.Dir.Home()))
+		// Slurm's jobs may have finished it alone.
+		status.Partial, status.Stage = true, cmp.Or(status.Stage, status.Stages[len(status.Stages)-1].Stage)
 	}
 	if !status.Partial {
 		return status, nil

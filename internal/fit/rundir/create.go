@@ -20,20 +20,23 @@ func CheckFree(path string, replace bool) error {
 	if err != nil {
 		return fault.Input("%s cannot be a run folder (%w): choose another {out}", path, err)
 	}
-	hasManifest := exists(filepath.Join(path, manifestName))
 	switch {
 	case len(entries) == 0:
 		return nil
 	case !IsRun(path):
 		return fault.Input("%s holds other files and is not a run, so it is never replaced: choose another {out}", path)
-	case !replace && (hasManifest || exists(filepath.Join(path, ModelName))):
+	case !replace && holdsWork(path):
 		return fault.Input("%s already holds a run: continue it with resume, replace it with {force}, or choose another {out}", path)
 	}
 	return nil
 }
 
-// Create makes an empty, locked run folder. With replace it first clears a run that is there,
-// and keeps any file that a user added to it.
+func holdsWork(path string) bool {
+	return exists(entry(path, manifestName)) || exists(entry(path, ModelName)) || Replacement(path) != ""
+}
+
+// Create makes an empty, locked run folder. With replace, a run that is at path stays whole until
+// MoveHome, and any file that a user added to it stays for good.
 func Create(path string, replace bool) (*Dir, error) {
 	if err := CheckFree(path, replace); err != nil {
 		return nil, err
@@ -57,14 +60,24 @@ func Create(path string, replace bool) (*Dir, error) {
 	return dir, nil
 }
 
-// clear removes the model and the manifest first, so that a crash leaves no half of the old run to use.
+// clear makes room for the new run: inside the old one, if there is one.
 func (d *Dir) clear() error {
-	for _, name := range []string{ModelName, manifestName, StudyName, tasksName} {
-		if err := os.RemoveAll(d.Path(name)); err != nil {
-			return err
-		}
+	if holdsWork(d.path) {
+		d.path = d.Path(nextName)
 	}
-	return os.Mkdir(d.Path(tasksName), 0o777)
+	if err := d.Remove(); err != nil {
+		return err
+	}
+	return os.MkdirAll(d.Path(tasksName), 0o777)
+}
+
+// Remove deletes what a locked run has saved: the manifest first, so that a crash leaves no half of a run to use.
+func (d *Dir) Remove() error {
+	err := removeEach(d.path, manifestName, ModelName, StudyName, tasksName)
+	if err == nil {
+		err = removeEach(d.Home(), nextName)
+	}
+	return err
 }
 
 // IsRun reports whether a folder holds a run, however little of it is saved.
@@ -73,4 +86,6 @@ func IsRun(path string) bool {
 }
 
 // Entries are the names at the top of a run folder that belong to the run.
-func Entries() []string { return []string{ModelName, StudyName, manifestName, tasksName, lockName} }
+func Entries() []string {
+	return []string{ModelName, StudyName, manifestName, tasksName, lockName, nextName, wholeName}
+}

@@ -23,18 +23,21 @@ const lockPatience = 500 * time.Millisecond
 func (d *Dir) Lock() error {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	lock := flock.New(d.Path(lockName), flock.SetPermissions(0o666))
+	lock := flock.New(filepath.Join(d.Home(), lockName), flock.SetPermissions(0o666))
 	_, err := lock.TryLockContext(ctx, lockPatience/20)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.Input("another warmchain process is working on %s: wait for it, or stop it first", d.path)
+		return fault.Input("another warmchain process is working on %s: wait for it, or stop it first", d.Home())
 	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
-		return nil
+		lock = nil
 	case err != nil:
 		return fmt.Errorf("cannot lock the run: %w", err)
 	}
 	d.lock = lock
-	return nil
+	if err = settle(d.Home()); err != nil {
+		d.Unlock()
+	}
+	return err
 }
 
 // Unlock gives the run up. It does nothing if the run is not locked.
@@ -47,7 +50,7 @@ func (d *Dir) Unlock() {
 
 // InUse reports whether some process holds the lock.
 func (d *Dir) InUse() bool {
-	probe := flock.New(d.Path(lockName), flock.SetFlag(os.O_RDONLY))
+	probe := flock.New(filepath.Join(d.Home(), lockName), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = probe.Close() }()
 	free, err := probe.TryRLock()
 	return err == nil && !free

@@ -54,7 +54,7 @@ type stamped struct {
 // Open reads the manifest of the run at path. It takes no lock.
 func Open(path string, manifest Record) (*Dir, error) {
 	file := stamped{Record: manifest}
-	manifestPath := filepath.Join(path, manifestName)
+	manifestPath := entry(path, manifestName)
 	err := format.ReadFile(manifestPath, &file, manifest.Arrays())
 	switch {
 	case err == nil && file.Name != manifestName:
@@ -73,7 +73,10 @@ func Open(path string, manifest Record) (*Dir, error) {
 
 // Path is the folder as the user named it, joined with any further elements.
 func (d *Dir) Path(elements ...string) string {
-	return filepath.Join(append([]string{d.path}, elements...)...)
+	if len(elements) == 0 || !d.OnDisk() {
+		return filepath.Join(d.path, filepath.Join(elements...))
+	}
+	return filepath.Join(entry(d.path, elements[0]), filepath.Join(elements[1:]...))
 }
 
 // TasksFolder holds the files of the tasks of the run at path.
