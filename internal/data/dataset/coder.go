@@ -23,7 +23,7 @@ func (s *Schema) coders() []*coder {
 		if column.width() == 0 {
 			continue
 		}
-		c := &coder{Column: column, position: i, start: start, end: start + column.width(), levels: newLevels(column.Levels, column.Rare, column.Numbered)}
+		c := &coder{Column: column, position: i, start: start, end: start + column.width(), levels: newLevels(column.Levels, column.Rare, column.Numbered).ofEdition(column.Edition)}
 		for _, name := range column.Calendar {
 			t, _ := termNamed(name)
 			c.terms = append(c.terms, t)
@@ -54,6 +54,7 @@ func (c *coder) encode(value float64, features []float64) {
 		out[0] = c.bounded(value) / 3600
 	default:
 		out[0] = c.bounded(value)
+		clear(out[1:])
 	}
 	for i, t := range c.terms {
 		out[1+i] = t.value(value)
@@ -103,12 +104,12 @@ func indicator(on bool) float64 {
 const unseenLevel = -1
 
 // levels finds a label's level: by its spelling or, failing that, by what it means if only one level means that.
-type levels struct{ bySpelling, byMeaning map[string]int }
+type levels struct{ bySpelling, byMeaning, byLetters map[string]int }
 
 // newLevels numbers the common labels in order, and gives all the rare ones the next number,
 // or else each its own after that.
 func newLevels(common, rare []string, numbered bool) levels {
-	l := levels{map[string]int{}, map[string]int{}}
+	l := levels{bySpelling: map[string]int{}, byMeaning: map[string]int{}}
 	add := func(text string, level int) {
 		l.bySpelling[text] = level
 		key := meaning(cell.Parse(text))
@@ -130,6 +131,22 @@ func newLevels(common, rare []string, numbered bool) levels {
 	return l
 }
 
+// ofEdition adds the looser matching that came with the first edition of the rules.
+func (l levels) ofEdition(edition int) levels {
+	if edition == 0 {
+		return l
+	}
+	l.byLetters = make(map[string]int, len(l.bySpelling))
+	for text, level := range l.bySpelling {
+		key := loosely(text)
+		if other, ok := l.byLetters[key]; ok && other != level {
+			level = unseenLevel
+		}
+		l.byLetters[key] = level
+	}
+	return l
+}
+
 // meaning is the same for Hill and hill, for 007 and 7, and for yes, true and 1.
 func meaning(value cell.Value) string {
 	if truth, ok := cell.Boolean(value.Text); ok && len(value.Text) > 1 {
@@ -146,6 +163,9 @@ func (l levels) find(value cell.Value) int {
 		return level
 	}
 	if level, ok := l.byMeaning[meaning(value)]; ok {
+		return level
+	}
+	if level, ok := l.byLetters[loosely(value.Text)]; ok {
 		return level
 	}
 	return unseenLevel

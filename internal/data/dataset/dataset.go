@@ -55,7 +55,7 @@ func (in input) at(row int32) float64 {
 // Features writes the unscaled features of a row into out, in the order of Schema.Features.
 func (p *Part) Features(row int, out []float64) {
 	for _, in := range p.inputs {
-		in.encode(in.at(p.rows[row]), out)
+		in.write(p.rows[row], out)
 	}
 }
 

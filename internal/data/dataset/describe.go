@@ -77,6 +77,12 @@ func (c Column) features() []Feature {
 	case kindClock:
 		add(":hours", false, "The hours, with their fraction, from midnight to "+name+gap)
 	}
+	if c.Below {
+		add(":below", true, "1 if "+name+" is written as a limit that it was below, such as <0.5, else 0. Its value is then that limit.")
+	}
+	if c.Above {
+		add(":above", true, "1 if "+name+" is written as a limit that it was above, such as >100, else 0. Its value is then that limit.")
+	}
 	for _, level := range c.Levels {
 		add("="+level, true, fmt.Sprintf("1 if %s is %q, else 0%s", name, level, gap))
 	}
@@ -132,6 +138,9 @@ func (s *Schema) Describe() []ColumnReading {
 	readings := make([]ColumnReading, len(s.Columns))
 	for i, c := range s.Columns {
 		details := append(s.details(c), c.Remark)
+		if c.limitFeatures() > 0 {
+			details = append(details, "limits read and marked")
+		}
 		if c.HasGaps {
 			details = append(details, "gaps imputed and marked")
 		}

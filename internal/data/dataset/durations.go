@@ -59,19 +59,10 @@ func (s *store) holdsDurations(mayBeClasses bool) bool {
 	}
 	for i := range s.values.len {
 		if withUnit(i) {
-			code := int(*s.values.at(i))
-			*s.values.at(i), *s.tags.at(i) = values[code].Number, tagOf(values[code])
-			s.counts[cell.Text]--
-			s.count(int(s.labelLines[code]), values[code])
-			s.countUnit(units[code])
+			s.countUnit(units[int(*s.values.at(i))])
 		}
 	}
-	s.firstOfKind[cell.Text] = example{}
-	for code, text := range s.labels {
-		if units[code] == "" && !cell.IsPlaceholder(text) {
-			s.firstOfKind[cell.Text].keepFirst(int(s.labelLines[code]), text)
-		}
-	}
+	s.replaceLabels(values)
 	return true
 }
 

@@ -67,7 +67,7 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 		}
 	}
 	if s.Task == Classification {
-		e.classes = new(newLevels(s.Classes, nil, false))
+		e.classes = new(newLevels(s.Classes, nil, false).ofEdition(e.target.Edition))
 	}
 	e.measured = make([]*Column, e.width)
 	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.exposure}) {
@@ -94,8 +94,9 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 		return nil, err
 	}
 	for _, in := range e.inputs {
-		value, assumed, err := in.read(record)
-		if assumed {
+		r, err := in.readInput(record)
+		value := r.number
+		if r.doubt != "" {
 			flags = append(flags, "assumed:"+in.Name)
 		}
 		switch {
@@ -109,6 +110,7 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 			flags = append(flags, "out_of_range:"+in.Name)
 		}
 		in.encode(value, features)
+		in.mark(r.side, features)
 	}
 	if e.classes != nil && e.HasTarget() && levelOf(*e.classes, record.Fields[e.target.at]) == unseenLevel {
 		flags = append(flags, "unseen:"+e.target.Name)

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ type field struct {
 	contradicts cell.FormSet   // spellings which show that the rows before were misread
 	tick        time.Duration  // the unit in which the table stores the column's durations, or 0
 	zone        *time.Location // of the training rows, or nil
+	swapped     bool           // a spreadsheet has half converted the dates
 
 	mu    sync.Mutex
 	first example // the first cell that needed an assumption
@@ -40,6 +42,7 @@ func (x index) field(c *coder) (*field, error) {
 		orderAdvice: "write the dates as 2024-01-31",
 	}}
 	in.contradicts, in.tick = in.contradictions(), x.stored(at).Tick
+	in.swapped = c.Edition > 0 && c.Kind == kindDate && slices.Contains(x.dialect.HalfConverted, at)
 	if c.Written != nil && c.Written.Zone != "" {
 		in.zone, _ = time.LoadLocation(c.Written.Zone) // where it is not a known name, the offsets serve
 	}
@@ -59,21 +62,38 @@ func levelOf(l levels, text string) float64 {
 
 // read returns a record's value or level, and NaN for a gap. assumed says that the cell had another likely reading.
 func (in *field) read(record table.Record) (number float64, assumed bool, err error) {
+	r, err := in.readInput(record)
+	if r.side != cell.Exact {
+		return 0, false, in.errorIn(record, onlyInputsHaveLimits)
+	}
+	return r.number, r.doubt != "", err
+}
+
+// readInput is read for a column that may have limits.
+func (in *field) readInput(record table.Record) (reading, error) {
 	text := record.Fields[in.at]
 	if in.Kind == kindCategory {
-		return levelOf(in.levels, text), false, nil
+		return reading{number: levelOf(in.levels, text)}, nil
 	}
 	r := in.readValue(asKind(in.Kind, cell.Parse(text)))
 	if r.problem != "" {
-		return 0, false, in.errorIn(record, r.problem)
+		return reading{}, in.errorIn(record, r.problem)
 	}
 	if r.doubt != "" {
 		in.remember(record, r.doubt)
 	}
-	return r.number, r.doubt != "", nil
+	return r, nil
 }
 
 func (in *field) readValue(value cell.Value) reading {
+	if in.swapped {
+		if swapped, ok := cell.Swapped(value); ok && swapped != value.Number {
+			value.Number = swapped
+			r := in.measure(value)
+			r.doubt = "was read as " + value.String() + ", as a spreadsheet seems to have swapped its day and month: write all the dates as 2024-01-31"
+			return r
+		}
+	}
 	if in.Kind.holds(value.Kind) {
 		return in.measure(value)
 	}
@@ -88,6 +108,14 @@ func (in *field) readValue(value cell.Value) reading {
 	}
 	if r, ok := in.inTimeUnit(value); ok {
 		return r
+	}
+	if in.Edition > 0 && in.Written != nil {
+		if r, ok := in.asPeriod(value); ok && in.Kind == kindDate {
+			return r
+		}
+		if r, ok := in.asLimit(value.Text); ok && in.Kind == kindNumber {
+			return r
+		}
 	}
 	return reading{problem: "is not " + expected[in.Kind] + ": correct it or leave the cell empty"}
 }

@@ -67,6 +67,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		}
 		b.track(i, i, asLabels)
 		b.columns[i].unlimited, b.columns[i].isLabel = i == r.group, isLabel
+		b.columns[i].mayDrop = r.isFeature(i) && !asLabels && i != r.time
 	}
 	if err := f.load(ctx, b, reader); err != nil {
 		return err
@@ -80,9 +81,17 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		if err != nil {
 			return err
 		}
+		if kind == kindDate {
+			if err := b.undoSwaps(column); err != nil {
+				return err
+			}
+		}
 		c.order = cmp.Or(options.DateOrder, column.shownOrder())
 		if err := cmp.Or(ctx.Err(), column.settle(kind, c, advice)); err != nil {
 			return err
+		}
+		if kind == kindCategory {
+			b.mergeSpellings(column, options.KeepLabels)
 		}
 		b.warnOfMixedZones(column)
 	}
@@ -114,6 +123,11 @@ func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 		kind, err = column.timeKind()
 		return kind, timeAdvice, err
 	}
+	if f.roles.isFeature(i) {
+		if err := cmp.Or(column.readLimits(), column.readPeriods()); err != nil {
+			return "", "", err
+		}
+	}
 	kind, err = column.guessKind(i == f.roles.target && f.task == "")
 	switch {
 	case i == f.roles.exposure && kind == kindDuration:
@@ -131,6 +145,8 @@ func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 		if clock, _ := column.clockMeaning(); clock == eitherFirst { // settle reports the error
 			return "", "", column.errorAt(column.firstOfForm[cell.EitherScale], eitherClock)
 		}
+	case kind == kindCategory && f.task == "" && column.counts[cell.Number] > column.counts[cell.Text] && slices.ContainsFunc(column.labels, isLimit):
+		kind = kindNumber // so that settle tells of the limit
 	case kind == kindBoolean && f.task != Regression:
 		kind = kindCategory
 	case kind == kindCategory && f.task == Regression:
@@ -215,7 +231,7 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 	}
 	b := newBody(names.heading, len(f.data.names))
 	for i, like := range f.data.columns {
-		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure {
+		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure || like == nil {
 			continue
 		}
 		// Nothing is known of an empty column, and it will be dropped.
@@ -249,9 +265,11 @@ func (b *body) settleLike(order string) (err error) {
 		switch {
 		case column == nil:
 		case column.like != nil:
-			column.tags, b.warnings = chunked[tag]{}, append(b.warnings, column.like.warnings()...)
+			column.tags, column.spelled, b.warnings = chunked[tag]{}, oddSpellings{}, append(b.warnings, column.like.warnings()...)
 		case column.asLabels:
-			err = column.settle(kindCategory, conventions{}, "")
+			if err = column.settle(kindCategory, conventions{}, ""); err == nil && column.unlimited {
+				b.mergeSpellings(column, nil) // the other labels are matched to those of the model
+			}
 		default:
 			c := b.conventions()
 			c.order = cmp.Or(order, column.shownOrder())
@@ -271,7 +289,13 @@ const timeAdvice = "; {time} needs dates or numbers"
 
 // timeKind takes labels for dates, so that settle reports the first of them.
 func (s *store) timeKind() (Kind, error) {
+	if err := s.readPeriods(); err != nil {
+		return "", err
+	}
 	kind, err := s.guessKind(false)
+	if kind == kindCategory && s.counts[cell.Number] > s.counts[cell.Text] {
+		return kindNumber, nil
+	}
 	if kind == kindCategory || kind == kindBoolean {
 		return kindDate, nil
 	}

@@ -19,8 +19,21 @@ const (
 	leakResidual = 1e-5      // the share of the target's variance that such a sum may miss
 )
 
-// warnOfLeaks tells of columns from which the target can be worked out exactly.
+// Leak is a way in which a column gives the target away.
+type Leak string
+
+// The ways. A formula may need several columns.
+const (
+	LeakByValues  Leak = "values"
+	LeakByGaps    Leak = "gaps"
+	LeakByFormula Leak = "formula"
+)
+
+// warnOfLeaks tells of columns from which the target can be worked out, and marks them in the schema.
 func (d *Dataset) warnOfLeaks() {
+	for i := range d.Schema.Columns {
+		d.Schema.Columns[i].GivesAway = "" // an inherited schema has those of other rows
+	}
 	rows := leakSample(d.Train.Len(), min(leakRows, leakCells/d.Schema.width()))
 	y := make([]float64, len(rows))
 	for i, row := range rows {
@@ -30,24 +43,38 @@ func (d *Dataset) warnOfLeaks() {
 		return
 	}
 	var others []input
+	leaks := map[string]Leak{}
 	for _, in := range d.Train.inputs {
-		if d.givesAway(in, rows, y) {
-			d.warn("column %s gives the target away: it alone decides %s in the training rows. "+
-				"Unless it is known when you predict, leave it out with --ignore", cell.Quote(in.Name), cell.Quote(d.Schema.Target))
-		} else {
+		leak := d.leakOf(in, rows, y)
+		if leak == "" {
 			others = append(others, in)
+			continue
 		}
+		leaks[in.Name] = leak
+		how := map[Leak]string{LeakByValues: "it alone", LeakByGaps: "whether it is missing"}[leak]
+		d.warn("column %s gives the target away: %s all but decides %s in the training rows. "+
+			"Unless it is known when you predict, leave it out with --ignore", cell.Quote(in.Name), how, cell.Quote(d.Schema.Target))
 	}
-	if d.Schema.Task == Classification {
-		return
+	var names []string
+	if d.Schema.Task == Regression {
+		names = d.exactSum(others, rows, y)
 	}
-	if names := d.exactSum(others, rows, y); names != nil {
+	if names != nil {
 		subject := "columns " + list(names, leakTerms) + " give"
 		if len(names) == 1 {
 			subject = "column " + cell.Quote(names[0]) + " gives"
 		}
 		d.warn("%s the target away: %s follows exactly, by a linear formula, in the training rows. "+
 			"Leave out with --ignore whatever is not known when you predict", subject, cell.Quote(d.Schema.Target))
+	}
+	for _, name := range names {
+		leaks[name] = LeakByFormula
+	}
+	// With no other input, the relation is the very thing that the user wants fitted.
+	if len(leaks) < len(d.Train.inputs) {
+		for _, in := range d.Train.inputs {
+			d.Schema.Columns[in.position].GivesAway = leaks[in.Name]
+		}
 	}
 }
 
@@ -63,15 +90,28 @@ func leakSample(n, most int) []int {
 
 type pair struct{ x, y float64 }
 
-// givesAway knows a column whose levels or ranges each have one target value, or that puts the target in order.
-func (d *Dataset) givesAway(in input, rows []int, y []float64) bool {
-	var pairs []pair
+// leakOf is "" for a column that leaves the target open.
+func (d *Dataset) leakOf(in input, rows []int, y []float64) Leak {
+	all := make([]pair, len(rows))
 	for i, row := range rows {
-		if x := in.at(d.Train.rows[row]); !math.IsNaN(x) {
-			pairs = append(pairs, pair{x, y[i]})
-		}
+		all[i] = pair{in.at(d.Train.rows[row]), y[i]}
 	}
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.x, b.x) })
+	slices.SortFunc(all, func(a, b pair) int { return cmp.Compare(a.x, b.x) })
+	gaps := countFunc(all, func(p pair) bool { return math.IsNaN(p.x) }) // they sort first
+	classes := len(d.Schema.Classes)
+	switch present := all[gaps:]; {
+	case gapsDecide(all[:gaps], present):
+		return LeakByGaps
+	case 2*len(present) >= len(all) && d.decidesExactly(in, present),
+		classes > 0 && nearlyClassifies(all, classes, in.Kind != kindCategory),
+		classes == 0 && 2*len(present) >= len(all) && in.Kind != kindCategory && in.Kind != kindDate && nearlyOrders(present):
+		return LeakByValues
+	}
+	return ""
+}
+
+// decidesExactly knows a column whose levels or ranges each have one target value, or that puts the target in order.
+func (d *Dataset) decidesExactly(in input, pairs []pair) bool {
 	var rises, falls, steps int
 	for i := 1; i < len(pairs); i++ {
 		change := cmp.Compare(pairs[i].y, pairs[i-1].y)
@@ -83,7 +123,7 @@ func (d *Dataset) givesAway(in input, rows []int, y []float64) bool {
 		rises, falls = rises+max(change, 0), falls+max(-change, 0)
 	}
 	switch {
-	case 2*len(pairs) < len(rows) || rises+falls == 0:
+	case rises+falls == 0:
 		return false
 	case in.Kind == kindCategory:
 		return 3*steps < len(pairs) && !chanceAgreement(pairs)
@@ -114,7 +154,7 @@ func (d *Dataset) exactSum(inputs []input, rows []int, y []float64) []string {
 			features, owners = append(features, make([]float64, len(rows))), append(owners, in.Name)
 		}
 		for i, row := range rows {
-			in.encode(in.at(d.Train.rows[row]), encoded)
+			in.write(d.Train.rows[row], encoded)
 			for j, value := range encoded[in.start:in.end] {
 				features[first+j][i] = value
 			}

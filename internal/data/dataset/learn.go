@@ -39,10 +39,12 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 			column.Kind = kindGroup
 		case f.roles.ignored[i]:
 			column.Kind = kindIgnored
+		case s == nil:
+			column = dropped(name, "nearly all its texts differ")
 		case s.kind == kindCategory:
 			column = d.learnCategory(s, rows, f.numberRare)
 		default:
-			column = d.learnMeasure(s, rows, i == f.roles.time, f.data.lines.len)
+			column = d.learnMeasure(s, rows)
 		}
 		if column.Written != nil {
 			d.warnOfSentinels(f.data, f.data.columns[i])
@@ -50,8 +52,12 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		if column.Kind == kindDropped {
 			d.note("dropped column %s: %s", cell.Quote(name), column.Remark)
 		}
+		if column.width() > 0 || column.Written != nil || column.Kind == kindTarget {
+			column.Edition = edition
+		}
 		d.Schema.Columns = append(d.Schema.Columns, column)
 	}
+	f.dropIDs(d, rows)
 	switch features := d.Schema.width(); {
 	case features == 0:
 		return fault.Input("%s has no column to predict %s from: the others are ignored, empty, constant or different in every row "+
@@ -90,25 +96,11 @@ func (f *Frame) learnTarget(d *Dataset, rows []int32) error {
 	case f.task == Classification:
 		sortLabels(labels)
 		d.Schema.Classes = labels
-		d.warnOfCase(target.name, labels)
 	case f.guessedTask && len(values) <= fewValues && len(rows) >= 3*len(values):
 		d.note("the target %s has only %d different values and is fitted as a number: if they are classes, give --task classification",
 			cell.Quote(target.name), len(values))
 	}
 	return nil
-}
-
-// warnOfCase tells of labels such as "Hill" and "hill". They stay apart, since "Aa" and "AA" may well differ.
-func (d *Dataset) warnOfCase(name string, labels []string) {
-	first := map[string]string{}
-	for _, text := range labels {
-		if twin, ok := first[fold(text)]; ok {
-			d.warn("column %s has both %s and %s, which count as different: if they are the same, spell them alike",
-				cell.Quote(name), cell.Quote(twin), cell.Quote(text))
-			return
-		}
-		first[fold(text)] = text
-	}
 }
 
 func dropped(name, why string) Column { return Column{Name: name, Kind: kindDropped, Remark: why} }
@@ -132,13 +124,17 @@ func (d *Dataset) learnCategory(s *store, rows []int32, numberRare bool) Column 
 		least = rareInSmall
 	}
 	common := min(maxLevels, countFunc(labels, func(text string) bool { return counts[text] >= least }))
-	if present >= minTrainRows && 10*len(labels) > 9*present {
-		d.warn("column %s looks like an id or free text, with %d different values in %d training rows: leave it out with --ignore",
-			cell.Quote(s.name), len(labels), present)
-		numberRare = false
-	}
-	if numberRare {
+	// The user's word that these are labels overrules their looks.
+	unique := present >= minTrainRows && 10*len(labels) > 9*present && !s.asLabels
+	if numberRare = numberRare && !unique; numberRare {
 		common = max(common, 1)
+	}
+	if unique || len(labels) > manyLevels && isFreeText(labels) && !s.asLabels {
+		levels := common
+		if numberRare {
+			levels = len(labels)
+		}
+		d.tellOfTexts(s.name, labels, present, levels)
 	}
 	switch {
 	case present == 0:
@@ -149,19 +145,18 @@ func (d *Dataset) learnCategory(s *store, rows []int32, numberRare bool) Column 
 		return dropped(s.name, "none of its values is in "+count(least, "training row"))
 	}
 	commonest := labels[0]
-	column := Column{Name: s.name, Kind: kindCategory, Levels: labels[:common:common], HasGaps: present < len(rows)}
+	column := Column{Name: s.name, Kind: kindCategory, Levels: labels[:common:common], HasGaps: present < len(rows), Remark: s.remark}
 	if common < len(labels) {
 		column.Rare, column.Numbered = labels[common:], numberRare
 	}
 	sortLabels(column.Levels)
 	sortLabels(column.Rare)
 	column.Fill = float64(slices.Index(column.Levels, commonest))
-	d.warnOfCase(s.name, labels)
 	return column
 }
 
-// learnMeasure learns a column of numbers, booleans, dates, times or durations in a file of fileRows rows.
-func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows int) Column {
+// learnMeasure learns a column of numbers, booleans, dates, times or durations.
+func (d *Dataset) learnMeasure(s *store, rows []int32) Column {
 	column := Column{Name: s.name, Kind: s.kind, Min: math.Inf(1), Max: math.Inf(-1), DateOrder: s.order, Remark: s.remark}
 	present, whole := 0, true
 	for _, row := range rows {
@@ -172,10 +167,11 @@ func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows
 		}
 	}
 	column.HasGaps = present < len(rows)
+	d.learnLimits(&column, s, rows)
 	switch {
 	case present == 0:
 		return dropped(s.name, whyEmpty)
-	case column.Min == column.Max && !column.HasGaps:
+	case column.Min == column.Max && !column.HasGaps && column.limitFeatures() == 0:
 		return dropped(s.name, whyConstant)
 	}
 	column.Written = new(*s.written)
@@ -189,22 +185,15 @@ func (d *Dataset) learnMeasure(s *store, rows []int32, ordersRows bool, fileRows
 	if column.Kind == kindDuration {
 		return column
 	}
-	column.Binary = whole && column.Min >= 0 && column.Max <= 1
+	column.Binary = whole && column.Min >= 0 && column.Max <= 1 && column.limitFeatures() == 0
 	if column.Min > 20_000 && column.Max < 70_000 && dateName.MatchString(s.name) {
 		d.warn("column %s is read as plain numbers, but may hold a spreadsheet's serial dates: "+
 			"write them as 2024-01-31 to get calendar features", cell.Quote(s.name))
-	}
-	if whole && !ordersRows && present >= manyLevels && len(sample) == len(slices.Compact(sample)) &&
-		(column.Max-column.Min < 1.1*float64(fileRows) || idName.MatchString(s.name)) {
-		d.warn("column %s looks like an id or a row number, with a different whole number in every row: "+
-			"unless it is a measurement, leave it out with --ignore", cell.Quote(s.name))
 	}
 	return column
 }
 
 var dateName = regexp.MustCompile(`(?i)date|datum|fecha|day$|timestamp`)
-
-var idName = regexp.MustCompile(`(?i:(^|[^a-z])(id|key|index|no|nr|number|serial)\.?$|^id[^a-z])|[a-z]I[dD]$`)
 
 // sortedSample returns up to medianRows of the values that are present, evenly spaced.
 func sortedSample(s *store, rows []int32, present int) []float64 {

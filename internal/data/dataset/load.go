@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,16 +90,19 @@ func (b *body) load(ctx context.Context, source *table.Reader) error {
 
 func (b *body) add(record table.Record) error {
 	for i, column := range b.columns {
-		if column == nil {
+		if column == nil || b.dropEndlessTexts(i) {
 			continue
 		}
 		value := cell.Parse(record.Fields[b.fields[i]])
 		if column.like != nil {
-			number, _, err := column.like.read(record)
+			r, err := column.like.readInput(record)
 			if err != nil {
 				return err
 			}
-			value = cell.Value{Kind: cell.Number, Number: number, Text: value.Text}
+			if column.sides.set(column.values.len, r.side); r.side != cell.Exact {
+				column.firstLimit.keepFirst(record.Line, value.Text)
+			}
+			value = cell.Value{Kind: cell.Number, Number: r.number, Text: value.Text}
 		}
 		if err := column.add(record.Line, value); err != nil {
 			return err
@@ -159,9 +163,10 @@ func (b *body) keepUsable() error {
 			return b.weight.errorAt(example{b.line(row), text}, badWeight)
 		}
 	}
-	if err := b.checkExposures(); err != nil {
+	if err := cmp.Or(checkExact(b.target, b.weight, b.exposure), b.checkExposures()); err != nil {
 		return err
 	}
+	b.scaleRelativeWeights()
 	if unlabelled != nil {
 		b.note("dropped %s with no value for the target %s (the first is line %d)",
 			count(len(unlabelled), "row"), cell.Quote(b.target.name), b.line(unlabelled[0]))

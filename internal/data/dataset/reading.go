@@ -14,6 +14,7 @@ import (
 // Both continue a sentence that starts with the cell's text, and name options as a fault.Phrase does.
 type reading struct {
 	number         float64
+	side           cell.Side // of the number, if that is a limit
 	doubt, problem string
 }
 

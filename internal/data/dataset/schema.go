@@ -53,16 +53,26 @@ type Column struct {
 	Calendar  []string `json:"calendar,omitempty"`   // the features that follow the trend
 	DateOrder string   `json:"date_order,omitempty"` // dmy or mdy
 	Remark    string   `json:"remark,omitempty"`     // for people
+	// Below and Above each add a feature after the value, which marks readings such as <0.5 or >100.
+	Below bool `json:"below,omitempty"`
+	Above bool `json:"above,omitempty"`
+	// GivesAway says how the column all but decides the target, if it does.
+	GivesAway Leak `json:"gives_away,omitempty"`
+	// Edition is that of the rules by which new cells are read. A model keeps its own, so that it predicts as it did.
+	Edition int `json:"edition,omitempty"`
 	// Written is nil for labels, and in files of version 1, whose new rows are read by their own file alone.
 	Written *Writing `json:"written,omitempty"`
 }
+
+// edition 1 added periods, limits, half-converted dates, and labels that match loosely.
+const edition = 1
 
 // width counts the column's features.
 func (c Column) width() int {
 	var n int
 	switch c.Kind {
 	case kindNumber, kindBoolean, kindDate, kindClock, kindDuration:
-		n = 1 + len(c.Calendar)
+		n = 1 + len(c.Calendar) + c.limitFeatures()
 	case kindCategory:
 		n = len(c.Levels) + min(len(c.Rare), 1)
 	default:
@@ -130,6 +140,12 @@ func repeats(texts []string) bool {
 func (c Column) problem() string {
 	if !c.Written.valid() {
 		return "is written in an unknown way"
+	}
+	if c.Edition < 0 || c.Edition > edition {
+		return "is read by rules that this version does not have"
+	}
+	if c.limitFeatures() > 0 && c.Kind != kindNumber {
+		return "has limits but no numbers"
 	}
 	limit := maxMagnitude
 	switch c.Kind {

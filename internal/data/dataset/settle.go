@@ -54,13 +54,17 @@ func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 	if kind == kindNumber && values >= minTrainRows && texts == 0 && s.allNumbers(isCompactDate) {
 		return kindDate, nil
 	}
+	if kind == kindNumber && values > 0 && (texts == 0 && s.digitsAreCodes() || s.mixesCodes()) {
+		s.remark = "codes, though some look like numbers"
+		return kindCategory, nil
+	}
 	if values > 0 && values >= texts || texts+s.placeholders == 0 || s.hasManyValues() {
 		if kind == kindClock && s.passesADay() {
 			return kindDuration, nil
 		}
 		return kind, nil
 	}
-	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) {
+	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) && !lettersAreCodes(s.labels) {
 		return "", s.errorAt(s.firstOfKind[cell.Text], "and most other values look like numbers or dates that cannot be read: "+
 			"remove any unit and write dates as 2024-01-31, or name the column in {categorical} or {ignore}")
 	}
@@ -212,7 +216,7 @@ func (s *store) shownOrder() string {
 // settle makes every cell a value of one kind, or reports the first that cannot be. advice ends that report.
 func (s *store) settle(kind Kind, c conventions, advice fault.Phrase) error {
 	s.kind, c.column = kind, s.seen
-	defer func() { s.tags, s.codes, s.labelLines = chunked[tag]{}, nil, nil }()
+	defer func() { s.tags, s.codes, s.labelLines, s.spelled = chunked[tag]{}, nil, nil, oddSpellings{} }()
 	if kind == kindCategory {
 		return s.settleLabels()
 	}
@@ -260,6 +264,9 @@ func (s *store) checkCells(advice fault.Phrase) error {
 			stray = first
 		}
 	}
+	if _, side := cell.Limit(stray.text); side != cell.Exact && s.kind == kindNumber {
+		return s.errorAt(stray, onlyInputsHaveLimits+"%s", advice)
+	}
 	if stray.line > 0 {
 		return s.errorAt(stray, "is not %s: correct it or leave the cell empty%s", expected[s.kind], advice)
 	}
@@ -287,6 +294,9 @@ func (s *store) spelling(c conventions) string {
 		number, _ := c.number(cell.Parse(text))
 		remarks = append(remarks, text+" read as "+cell.FormatDuration(number))
 	}
+	if s.periods {
+		remarks = append(remarks, "periods read as their first days")
+	}
 	if len(s.units) > 0 && s.units[0].unit == '%' {
 		remarks = append(remarks, "percentages read as fractions")
 	}
@@ -301,7 +311,7 @@ func (s *store) settleLabels() error {
 		case v.Kind == cell.Text || math.IsNaN(v.Number):
 			continue
 		case v.Kind != cell.Missing:
-			text = v.String()
+			text = cmp.Or(s.spelled.at(i), v.String())
 		default:
 			if text = s.gapWords[int(v.Number)].text; !s.isLabel(text) {
 				*stored = math.NaN()

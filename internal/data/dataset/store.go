@@ -32,6 +32,27 @@ func (c *chunked[T]) push(value T) {
 
 func (c *chunked[T]) at(i int) *T { return &c.chunks[i>>chunkBits][i%chunkSize] }
 
+// sparse is a value for each row, which takes no room while they are all zero.
+type sparse[T comparable] struct{ chunked[T] }
+
+func (s *sparse[T]) set(i int, value T) {
+	var zero T
+	if value == zero {
+		return
+	}
+	for s.len <= i {
+		s.push(zero)
+	}
+	*s.at(i) = value
+}
+
+func (s *sparse[T]) get(i int) (value T) {
+	if i < s.len {
+		value = *s.at(i)
+	}
+	return value
+}
+
 // example is a cell that a message can point to.
 type example struct {
 	line int
@@ -67,6 +88,7 @@ type store struct {
 	place
 	asLabels  bool                      // read every cell as a label
 	unlimited bool                      // any number of labels is fine
+	mayDrop   bool                      // it is an input, and no option says how to read it
 	isLabel   func(gapWord string) bool // whether a word such as NA is a label, if the column has labels
 	like      *field                    // reads the cells of a test file as the training file's were read
 
@@ -76,6 +98,7 @@ type store struct {
 	order   string // of day and month, if the dates needed one
 	remark  string // on how the values were spelled
 	written *Writing
+	sides   sparse[cell.Side] // of the readings that were written as limits
 
 	tags         chunked[tag]
 	codes        map[string]int
@@ -92,7 +115,10 @@ type store struct {
 	offsets      map[int]int         // how many times have each offset from UTC
 	zone         string              // the name of the time zone, if the column's type has one
 	firstLocal   example             // a date with no offset
-	wallClock    bool                // a time is plainly a time of day
+	spelled      oddSpellings
+	firstLimit   example // in a file that is read like another
+	periods      bool    // the dates were written as periods
+	wallClock    bool    // a time is plainly a time of day
 }
 
 type unitExample struct {
@@ -119,6 +145,8 @@ func (s *store) add(line int, value cell.Value) error {
 	const manyTexts = 1000 // past which the likes of "12.5 s" are measurements, and are not kept as labels
 	if s.asLabels && value.Kind != cell.Missing {
 		value = cell.Value{Kind: cell.Text, Text: label(value)}
+	} else if value.Kind == cell.Duration && isPeriod(value.Text) { // 2021M01 is no count of minutes
+		value = cell.Value{Kind: cell.Text, Text: value.Text}
 	} else if value.Kind == cell.Text && len(s.labels) >= manyTexts {
 		if duration, unit, ok := cell.WithUnit(value.Text); ok && surelyTime(unit) {
 			value = duration
@@ -129,12 +157,10 @@ func (s *store) add(line int, value cell.Value) error {
 	case cell.Missing:
 		value.Number = s.gapCode(value.Text)
 	case cell.Number:
-		if math.Abs(value.Number) > maxMagnitude {
-			return s.errorAt(example{line, value.Text}, tooLarge)
+		if err := s.checkNumber(line, value); err != nil {
+			return err
 		}
-		if value.Number != 0 && len(s.units) < 3 && !slices.ContainsFunc(s.units, func(u unitExample) bool { return u.unit == value.Unit }) {
-			s.units = append(s.units, unitExample{value.Unit, example{line, strings.Clone(value.Text)}})
-		}
+		s.spelled.add(s.values.len, value.Text)
 	case cell.Date:
 		s.countZone(line, value)
 	case cell.Clock:
@@ -153,6 +179,46 @@ func (s *store) add(line int, value cell.Value) error {
 	s.values.push(value.Number)
 	s.tags.push(tagOf(value))
 	return nil
+}
+
+func isPeriod(text string) bool {
+	const shortest = len("1H2021")
+	if len(text) < shortest || !isDigits(text[:4]) && !isDigits(text[len(text)-4:]) {
+		return false
+	}
+	_, ok := cell.Period(text)
+	return ok
+}
+
+// checkNumber refuses a number that is too large, and remembers its unit.
+func (s *store) checkNumber(line int, value cell.Value) error {
+	if math.Abs(value.Number) > maxMagnitude {
+		return s.errorAt(example{line, value.Text}, tooLarge)
+	}
+	if value.Number != 0 && len(s.units) < 3 && !slices.ContainsFunc(s.units, func(u unitExample) bool { return u.unit == value.Unit }) {
+		s.units = append(s.units, unitExample{value.Unit, example{line, strings.Clone(value.Text)}})
+	}
+	return nil
+}
+
+// replaceLabels gives the cells of each label its value, unless that is Missing.
+func (s *store) replaceLabels(values []cell.Value) {
+	for i := range s.values.len {
+		if s.tags.at(i).value(0).Kind != cell.Text {
+			continue
+		}
+		if code := int(*s.values.at(i)); values[code].Kind != cell.Missing {
+			*s.values.at(i), *s.tags.at(i) = values[code].Number, tagOf(values[code])
+			s.counts[cell.Text]--
+			s.count(int(s.labelLines[code]), values[code])
+		}
+	}
+	s.firstOfKind[cell.Text] = example{}
+	for code, text := range s.labels {
+		if values[code].Kind == cell.Missing && !cell.IsPlaceholder(text) {
+			s.firstOfKind[cell.Text].keepFirst(int(s.labelLines[code]), text)
+		}
+	}
 }
 
 func (s *store) count(line int, value cell.Value) {
@@ -196,13 +262,14 @@ func (s *store) gapCode(text string) float64 {
 	return float64(at)
 }
 
+const labelOverhead = 64 // bytes of map and slice
+
 // code returns a label's index, adding the label if it is new.
 func (s *store) code(text string) (int, error) {
 	if code, ok := s.codes[text]; ok {
 		return code, nil
 	}
-	const overhead = 64 // bytes of map and slice for each label
-	if *s.textBytes += len(text) + overhead; *s.textBytes > maxTextBytes {
+	if *s.textBytes += len(text) + labelOverhead; *s.textBytes > maxTextBytes {
 		return 0, fault.Input("%s: the different texts take over the limit of %d MiB, reached in column %s: "+
 			"leave out columns of ids or free text with {ignore}", s.source, maxTextBytes>>20, cell.Quote(s.name))
 	}

@@ -94,7 +94,8 @@ func (e *Encoder) Units(record table.Record) (table.Record, bool) {
 			return record, false
 		case in.Kind == kindCategory, value.Kind == cell.Missing:
 			continue
-		case value.Kind != cell.Text, isBoolean && in.Binary, strings.IndexAny(value.Text, "0123456789") == 0:
+		case value.Kind != cell.Text, isBoolean && in.Binary, strings.IndexAny(value.Text, "0123456789") == 0,
+			in.Edition > 0 && in.readValue(value).problem == "" && !cell.IsPlaceholder(value.Text):
 			return record, false
 		case cell.IsPlaceholder(value.Text):
 			dashes++

@@ -18,6 +18,7 @@ type Writing struct {
 	Offsets   []int  `json:"offsets,omitempty"`   // of the times, in seconds east of UTC, the commonest first
 	Zone      string `json:"zone,omitempty"`      // the name of their time zone, if the file gave one
 	Duration  bool   `json:"duration,omitempty"`  // the values are durations, even if the column is the target
+	Periods   bool   `json:"periods,omitempty"`   // the dates were periods, such as Apr-21
 	// Usual is the training range without codes such as -999, if there were any.
 	Usual []float64 `json:"usual,omitempty"`
 }
@@ -44,7 +45,7 @@ func (c Column) Zoned() bool { return c.Written != nil && len(c.Written.Offsets)
 
 // writing sums up a column whose cells have been checked.
 func (s *store) writing(c conventions) *Writing {
-	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration}
+	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration, Periods: s.periods}
 	if s.kind == kindNumber || s.kind == kindDuration {
 		w.Decimal = s.decimalMark(c)
 	}
@@ -90,7 +91,10 @@ func shownMark(seen cell.FormSet) string {
 
 // summary describes a settled column by all its rows, for reading a test file before the rows are split.
 func (s *store) summary() Column {
-	c := Column{Name: s.name, Kind: s.kind, Min: math.Inf(1), Max: math.Inf(-1), Binary: true, DateOrder: s.order, Written: s.written}
+	c := Column{Name: s.name, Kind: s.kind, Min: math.Inf(1), Max: math.Inf(-1), Binary: true, DateOrder: s.order, Written: s.written, Edition: edition}
+	for i := range s.sides.len {
+		c.Below, c.Above = c.Below || s.sides.get(i) == cell.Below, c.Above || s.sides.get(i) == cell.Above
+	}
 	for i := range s.values.len {
 		if value := *s.values.at(i); !math.IsNaN(value) {
 			c.Min, c.Max, c.Binary = min(c.Min, value), max(c.Max, value), c.Binary && (value == 0 || value == 1)

@@ -23,6 +23,8 @@ type Dialect struct {
 	Seen       cell.FormSet // the spellings of numbers and dates in the first rows
 	RealNulls  bool         // a gap is always an empty field, so NA is text
 	Stored     []Stored     // for each column, where the format has types
+	// HalfConverted lists the columns whose first rows are dates that a spreadsheet has half converted.
+	HalfConverted []int
 }
 
 // Stored is what a column's type says that the text of its values does not.

@@ -21,7 +21,7 @@ func (r *Reader) takeHeader(shape shape, above []Record) []string {
 	}
 	if len(r.ahead) > 0 && shape.isUnits(r.ahead[0]) {
 		r.note("skipped line %d, which holds units or a rule", r.ahead[0].Line)
-		r.ahead = r.ahead[1:]
+		r.joined.units, r.ahead = r.ahead[0].Fields, r.ahead[1:]
 	} else if len(r.ahead) > 0 && len(header) > 1 && r.sheet != nil && r.ahead[0].Line == header[len(header)-1].Line+2 {
 		r.top = r.ahead[0].Line // pandas leaves a row for the name of the index
 	}

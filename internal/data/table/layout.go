@@ -49,6 +49,8 @@ func (r *Reader) findLayout(n int, options Options) error {
 			rows[i] = padded(rows[i], width)
 		}
 	}
+	all := rows
+	rows = firstPart(all)
 	shape := newShape(rows)
 	start, named := -1, true
 	if r.sheet == nil && options.Header != "no" {
@@ -75,6 +77,11 @@ func (r *Reader) findLayout(n int, options Options) error {
 	}
 	r.setColumns(names)
 	r.dialect.Seen = shape.spellings(r.ahead)
+	r.dialect.HalfConverted = r.halfConverted(r.ahead)
+	if named {
+		r.expectParts(shape, names, rows[:start], r.ahead)
+	}
+	r.ahead = slices.Concat(r.ahead, all[len(rows):])
 	return nil
 }
 
@@ -100,7 +107,7 @@ func newShape(rows []Record) shape {
 	balance := make([]int, s.width)
 	for _, row := range rows[len(rows)/2:] {
 		for i, field := range row.Fields[:min(s.width, len(row.Fields))] {
-			if kind := kindOf(field); kind == cell.Text {
+			if kind := kindOf(field); kind == cell.Text && !isLimit(field) {
 				balance[i]--
 			} else if kind != cell.Missing {
 				balance[i] += 2
@@ -123,7 +130,7 @@ func (s shape) tally(row Record) (values, words int) {
 		}
 		first, _ := utf8.DecodeRuneInString(field)
 		switch kind := kindOf(field); {
-		case kind == cell.Text && unicode.IsDigit(first):
+		case kind == cell.Text && (unicode.IsDigit(first) || isLimit(field)):
 			doubtful++
 		case kind == cell.Text:
 			words++
@@ -135,6 +142,11 @@ func (s shape) tally(row Record) (values, words int) {
 		return 0, words + doubtful
 	}
 	return values + doubtful, words
+}
+
+func isLimit(field string) bool {
+	_, side := cell.Limit(field)
+	return side != cell.Exact
 }
 
 // distinct counts the different texts in a row: a header has more than a title or a row of group names.
@@ -285,6 +297,25 @@ func (s shape) isUnits(row Record) bool {
 		}
 	}
 	return values == 0 && 2*units > filled
+}
+
+// halfConverted lists the columns in which a spreadsheet has surely swapped the day and month of some dates.
+func (r *Reader) halfConverted(rows []Record) (columns []int) {
+	if !r.dialect.Seen.Has(cell.DayFirst) && !r.dialect.Seen.Has(cell.MonthFirst) || r.rowNames {
+		return nil
+	}
+	for i := range r.columns {
+		var dates cell.Conversion
+		for _, row := range rows {
+			if i < len(row.Fields) {
+				dates.Add(cell.Parse(row.Fields[i]))
+			}
+		}
+		if _, sure := dates.Half(); sure {
+			columns = append(columns, i)
+		}
+	}
+	return columns
 }
 
 // spellings gathers the forms of the values in the columns that hold nothing else.

@@ -55,6 +55,7 @@ type Reader struct {
 	notes   []string
 	leftOut []leftOutColumn
 	empty   emptyRows
+	joined  joined
 
 	source   source
 	sheet    *sheet   // the source, in a workbook
@@ -91,12 +92,12 @@ func (r *Reader) Notes() []string {
 	return r.notes
 }
 
-// Warnings tells of the empty rows among the data so far, for which a caller gets no record.
+// Warnings tells of the empty rows among the data so far, for which a caller gets no record, and of joined files whose columns differ.
 func (r *Reader) Warnings() []string {
 	if warning := r.empty.warning(r.top); warning != "" {
-		return []string{r.name + ": " + warning}
+		return append(slices.Clone(r.joined.warnings), r.name+": "+warning)
 	}
-	return nil
+	return slices.Clone(r.joined.warnings)
 }
 
 // Need says which columns the caller uses: all, by default. In the others a formula with no saved result is a gap, not an error.
@@ -136,10 +137,11 @@ func (r *Reader) Borrow() (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
-		if len(record.Fields) < 2 || !slices.ContainsFunc(r.header, func(row []string) bool { return slices.Equal(record.Fields, row) }) {
+		if passed, err := r.passOver(record); err != nil {
+			return Record{}, err
+		} else if !passed {
 			return r.fit(record)
 		}
-		r.note("skipped repeats of the header")
 	}
 }
 
@@ -161,20 +163,25 @@ func (r *Reader) pull() (Record, error) {
 
 // fit gives a record the table's width, or says why it cannot have it.
 func (r *Reader) fit(record Record) (Record, error) {
-	width := len(r.columns)
+	width := r.joined.width(len(r.columns))
 	if r.rowNames {
 		record.Fields = record.Fields[1:]
 	}
 	if r.sheet != nil {
 		record = padded(record, width)
-		r.sheet.fillAcross(record, r.named)
-		if err := r.sheet.checkResults(Record{Line: record.Line, Fields: record.Fields[:width]}, r.needed); err != nil {
+		needed := r.needed
+		if r.joined.order == nil {
+			r.sheet.fillAcross(record, r.named)
+		} else {
+			needed = nil
+		}
+		if err := r.sheet.checkResults(Record{Line: record.Line, Fields: record.Fields[:width]}, needed); err != nil {
 			return Record{}, r.explain(err)
 		}
 	}
 	if fits(record, width) {
 		record.Fields = record.Fields[:width]
-		return record, nil
+		return r.joined.arranged(record, len(r.columns)), nil
 	}
 	advice := "complete or remove the row"
 	switch {

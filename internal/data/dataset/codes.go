@@ -1,0 +1,112 @@
+package dataset
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warmchain/warmchain/internal/data/table/cell"
+)
+
+// oddSpellings keeps the digits that a float64 loses: the zeros of 0042, and the last of a very long number.
+type oddSpellings struct {
+	texts   []string
+	places  map[string]uint16 // from 1
+	rows    sparse[uint16]
+	tooMany bool
+}
+
+const exactDigits = 15
+
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+func (o *oddSpellings) add(row int, text string) {
+	if o.tooMany || len(text) < 2 || (text[0] != '0' || text[1] == '.') && len(text) <= exactDigits || !isDigits(text) {
+		return
+	}
+	place, ok := o.places[text]
+	if !ok {
+		if len(o.texts) == math.MaxUint16 {
+			*o = oddSpellings{tooMany: true}
+			return
+		}
+		if o.places == nil {
+			o.places = map[string]uint16{}
+		}
+		text = strings.Clone(text)
+		o.texts = append(o.texts, text)
+		place = uint16(len(o.texts))
+		o.places[text] = place
+	}
+	o.rows.set(row, place)
+}
+
+// at is "" for a row whose number is spelled as any program would.
+func (o *oddSpellings) at(row int) string {
+	if place := o.rows.get(row); place > 0 {
+		return o.texts[place-1]
+	}
+	return ""
+}
+
+func isWhole(number float64) bool { return number == math.Trunc(number) }
+
+// digitsAreCodes knows whole numbers whose spelling says more than their value, as with 042 beside 0042 or 42.
+// Zeros that pad them all to one width say nothing.
+func (s *store) digitsAreCodes() bool {
+	if len(s.spelled.texts) == 0 || !s.allNumbers(func(x float64) bool { return x >= 0 && isWhole(x) }) {
+		return false
+	}
+	numbers, widths := map[float64]bool{}, map[int]bool{}
+	for _, text := range s.spelled.texts {
+		number := cell.Parse(text).Number
+		if text[0] == '0' {
+			widths[len(text)] = true
+		}
+		// Long numbers that are nearly all different are more likely fine times than codes.
+		if len(widths) > 1 || numbers[number] && 2*len(s.spelled.texts) < s.values.len {
+			return true
+		}
+		numbers[number] = true
+	}
+	for i := range s.values.len {
+		if s.tags.at(i).value(0).Kind == cell.Number && s.spelled.at(i) == "" && numbers[*s.values.at(i)] {
+			return true
+		}
+	}
+	return false
+}
+
+// mixesCodes knows a list such as 01, 23, 46, 7p, in which the texts are too regular to be slips among numbers.
+func (s *store) mixesCodes() bool {
+	if s.counts[cell.Text] < rareBelow || !s.allNumbers(isWhole) {
+		return false
+	}
+	if !s.hasManyValues() {
+		words := countFunc(s.labels, func(text string) bool { return !cell.IsPlaceholder(text) })
+		return s.counts[cell.Text] >= max(rareBelow*words, s.values.len/100)
+	}
+	return len(s.labels) >= rareBelow && 20*s.counts[cell.Text] >= s.counts[cell.Number] && lettersAreCodes(s.labels)
+}
+
+var (
+	lettersAndDigits = regexp.MustCompile(`^(\pL*)\d+(\pL*)\d*$`)
+	commonUnits      = strings.Fields("k m b bn mn g kg mg t lb lbs oz mm cm km ft in mi l ml cl dl kb mb gb tb w kw kwh v mv hz khz mhz ghz " +
+		"pa kpa bar psi mph kph usd eur gbp pc pcs x st nd rd th")
+)
+
+// lettersAreCodes tells 2000BA and 2001CS from 12kg and 300g: their letters vary, and are mostly no units.
+func lettersAreCodes(labels []string) bool {
+	letters, codes, units := map[string]bool{}, 0, 0
+	for _, text := range labels {
+		if match := lettersAndDigits.FindStringSubmatch(text); match != nil {
+			affix := strings.ToLower(match[1] + match[2])
+			letters[affix] = true
+			if codes++; slices.Contains(commonUnits, affix) || cell.UnitSeconds(affix) > 0 {
+				units++
+			}
+		}
+	}
+	return len(letters) > 1 && 10*codes >= 9*len(labels) && 2*units <= codes
+}
