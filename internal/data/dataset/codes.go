@@ -79,11 +79,17 @@ func (s *store) digitsAreCodes() bool {
 }
 
 // mixesCodes knows a list such as 01, 23, 46, 7p, in which the texts are too regular to be slips among numbers.
-func (s *store) mixesCodes() bool {
+// In a target, a word among numbers more likely marks a gap than a class.
+func (s *store) mixesCodes(mayBeClasses bool) bool {
 	if s.counts[cell.Text] < rareBelow || !s.allNumbers(isWhole) {
 		return false
 	}
 	if !s.hasManyValues() {
+		if slices.ContainsFunc(s.labels, func(text string) bool {
+			return faultyNumber.MatchString(text) || hasUnit(text) || mayBeClasses && !strings.ContainsAny(text, "0123456789")
+		}) {
+			return false
+		}
 		words := countFunc(s.labels, func(text string) bool { return !cell.IsPlaceholder(text) })
 		return s.counts[cell.Text] >= max(rareBelow*words, s.values.len/100)
 	}
@@ -91,19 +97,28 @@ func (s *store) mixesCodes() bool {
 }
 
 var (
+	faultyNumber     = regexp.MustCompile(`^(#.+[!?]|[-+]?(?i:inf|infinity|∞))$`)
 	lettersAndDigits = regexp.MustCompile(`^(\pL*)\d+(\pL*)\d*$`)
-	commonUnits      = strings.Fields("k m b bn mn g kg mg t lb lbs oz mm cm km ft in mi l ml cl dl kb mb gb tb w kw kwh v mv hz khz mhz ghz " +
-		"pa kpa bar psi mph kph usd eur gbp pc pcs x st nd rd th")
+	commonUnits      = strings.Fields("k m bn mn g kg mg t lb lbs oz mm cm km ft in mi l ml cl dl kb mb gb tb w kw kwh v mv hz khz mhz ghz " +
+		"pa kpa bar psi mph kph usd eur gbp pc pcs st nd rd th")
 )
+
+// hasUnit knows 5kg and 12 min. A single capital, as in 7B, is more often part of a code.
+func hasUnit(text string) bool {
+	unit := strings.Trim(text, "0123456789., ")
+	if len(unit) == 1 && !strings.Contains("KM", unit) && unit != strings.ToLower(unit) {
+		return false
+	}
+	return slices.Contains(commonUnits, strings.ToLower(unit)) || cell.UnitSeconds(unit) > 0
+}
 
 // lettersAreCodes tells 2000BA and 2001CS from 12kg and 300g: their letters vary, and are mostly no units.
 func lettersAreCodes(labels []string) bool {
 	letters, codes, units := map[string]bool{}, 0, 0
 	for _, text := range labels {
 		if match := lettersAndDigits.FindStringSubmatch(text); match != nil {
-			affix := strings.ToLower(match[1] + match[2])
-			letters[affix] = true
-			if codes++; slices.Contains(commonUnits, affix) || cell.UnitSeconds(affix) > 0 {
+			letters[strings.ToLower(match[1]+match[2])] = true
+			if codes++; hasUnit(text) {
 				units++
 			}
 		}

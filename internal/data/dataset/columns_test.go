@@ -51,7 +51,7 @@ func TestBadTablesAreRefusedByName(t *testing.T) {
 		`test.csv has no column "z"`:                       {data: base, test: "x,y\n1,2\n"},
 		`test.csv has no column "y"`:                       {data: base, test: "x,z\n1,2\n"},
 		`test.csv, line 2, column "x": "a" is not a numbe`: {data: base, test: "x,z,y\na,1,2\n"},
-		`over 100000 different texts`:                      {data: csvOf("x,y", maxLabels+1, numbered("row%d,1"))},
+		`over 100000 different texts`:                      {data: csvOf("x,y", maxLabels+1, numbered("row%d,1")), options: Options{Categorical: []string{"x"}}},
 	} {
 		_, err := j.try(usual)
 		wantRefusal(t, err, want)
@@ -189,7 +189,7 @@ func TestWarningsAboutColumns(t *testing.T) {
 		{classes(cycle("a", "b", "c", "d")), `column "x" gives the target away`},
 		{classes(func(i int) string { return fmt.Sprint(noise(i, 1) + float64(3*(i%2))) }), `column "x" gives the target away`},
 		{withColumn(func(i int) string { return fmt.Sprintf("%05d", i) }), `column "x" looks like an id`},
-		{withColumn(cycle("Hill", "hill")), `both "Hill" and "hill"`},
+		{withColumn(cycle("Aa", "AA")), `both "Aa" and "AA"`},
 		{strings.Replace(withColumn(cycle("45000", "45001")), "x", "date", 1), "serial dates"},
 	} {
 		warnings := job{data: c.data}.split(t, usual).Warnings

@@ -110,10 +110,10 @@ func (in *field) readValue(value cell.Value) reading {
 		return r
 	}
 	if in.Edition > 0 && in.Written != nil {
-		if r, ok := in.asPeriod(value); ok && in.Kind == kindDate {
+		if r, ok := in.asPeriod(value); ok {
 			return r
 		}
-		if r, ok := in.asLimit(value.Text); ok && in.Kind == kindNumber {
+		if r, ok := in.asLimit(value.Text); ok {
 			return r
 		}
 	}

@@ -145,7 +145,8 @@ func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 		if clock, _ := column.clockMeaning(); clock == eitherFirst { // settle reports the error
 			return "", "", column.errorAt(column.firstOfForm[cell.EitherScale], eitherClock)
 		}
-	case kind == kindCategory && f.task == "" && column.counts[cell.Number] > column.counts[cell.Text] && slices.ContainsFunc(column.labels, isLimit):
+	case kind == kindCategory && f.task == "" && slices.ContainsFunc(column.labels, isLimit) &&
+		(column.counts[cell.Number] > column.counts[cell.Text] || !column.allNumbers(isWhole)):
 		kind = kindNumber // so that settle tells of the limit
 	case kind == kindBoolean && f.task != Regression:
 		kind = kindCategory

@@ -17,7 +17,7 @@ var (
 	// rowName is what pandas, R and spreadsheets call the numbers of their rows.
 	rowName = regexp.MustCompile(`^(?i:unnamed: ?0(\.\d)?|index|idx|level_0|row[ _.]?(names?|num|number|no|nr|index)?|#|\.\.\.1|__index_level_0__)$`)
 	// stepName is that of a count which is meant as an input.
-	stepName = regexp.MustCompile(`^([tx]\d*|T)$|(?i:(^|[^a-z])(time|date|year|yr|quarter|month|week|day|hour|minute|second|period|step|trend|age|cycle|epoch|dose)s?($|[^a-z]))`)
+	stepName = regexp.MustCompile(`^([tT]|[tx]\d+)$|(?i:(^|[^a-z])(time|date|year|yr|quarter|month|week|day|hour|minute|second|period|step|trend|age|cycle|epoch|dose)s?($|[^a-z]))`)
 )
 
 const whyID = "it looks like an id or a row number"
@@ -52,11 +52,11 @@ func (b *body) identity(s *store, rows []int32) (sure, suspect bool) {
 	if named || ofRows {
 		return 10*different > 9*present, 10*different > 9*present
 	}
-	if different < present || stepName.MatchString(s.name) && s.name != "x" {
+	if different < present || stepName.MatchString(s.name) {
 		return false, false
 	}
 	counts := rises == present && dense || numberName.MatchString(s.name) && (dense || rises == present)
-	return counts && s.name != "x", true
+	return counts && s.name != "x", true // as the axis of a curve, x often counts the rows
 }
 
 func countDifferent(s *store, rows []int32) int {

@@ -86,7 +86,7 @@ func (in input) write(row int32, features []float64) {
 // asLimit reads a new cell of a column of numbers.
 func (in *field) asLimit(text string) (r reading, ok bool) {
 	value, side := cell.Limit(text)
-	if side == cell.Exact || math.Abs(value.Number) > maxMagnitude {
+	if in.Kind != kindNumber || side == cell.Exact || math.Abs(value.Number) > maxMagnitude {
 		return r, false
 	}
 	r = in.measure(value)

@@ -95,6 +95,9 @@ func (s *store) readNumericMonths() {
 
 // asPeriod reads a new cell of a column of dates.
 func (in *field) asPeriod(v cell.Value) (r reading, ok bool) {
+	if in.Kind != kindDate {
+		return r, false
+	}
 	date, ok := cell.Period(v.Text)
 	_, _, doubtful := cell.MonthAndNumber(v.Text)
 	if v.Kind == cell.Number && in.Written.Periods {

@@ -170,7 +170,7 @@ func (j *joined) arranged(row Record, columns int) Record {
 	return Record{Line: row.Line, Fields: j.fields}
 }
 
-// firstPart cuts a sample short at a second header that differs from the first, since the rows below it have another shape.
+// firstPart cuts a sample short at a second header, since the rows below it may have another shape.
 func firstPart(rows []Record) []Record {
 	var header []string
 	names, values := map[string]bool{}, false
@@ -186,7 +186,7 @@ func firstPart(rows []Record) []Record {
 			}
 		}
 		switch {
-		case values && len(shared) >= 2 && 2*len(shared) > extent(row) && !slices.Equal(row.Fields, header):
+		case values && len(shared) >= 2 && 2*len(shared) > extent(row):
 			return rows[:i]
 		case !values && distinct(row) > len(names):
 			header, names = row.Fields, map[string]bool{}

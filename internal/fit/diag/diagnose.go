@@ -41,6 +41,7 @@ func Diagnose(in Input) Report {
 		}
 	}
 	r.checkCompleteness()
+	r.checkLeaks()
 	if len(r.healthy) > 0 {
 		r.pool()
 		r.checkColdStart()

@@ -47,6 +47,7 @@ type Setup struct {
 	Linear, LearnedPrior         bool
 	// Draws is the most that a chain has.
 	Draws int
+	Leaks []Leak
 }
 
 // Forecast is what one model made of one row. A figure that it lacks is NaN.

@@ -3,6 +3,7 @@ package posterior
 import (
 	"math"
 
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/fit/chainlog"
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
@@ -20,6 +21,11 @@ func (s subject) describeSetup(chains []*chainlog.Chain) diag.Setup {
 	}
 	for _, chain := range chains {
 		setup.Draws = max(setup.Draws, chain.Draws.Len())
+	}
+	for _, column := range s.manifest.Schema.Columns {
+		if column.GivesAway != "" {
+			setup.Leaks = append(setup.Leaks, diag.Leak{Column: column.Name, ByGaps: column.GivesAway == dataset.LeakByGaps})
+		}
 	}
 	return setup
 }
