@@ -154,7 +154,7 @@ func TestCodesAndSpellings(t *testing.T) {
 		{cycle("01", "02", "12"), "x"},
 		{cycle("01", "23", "46", "7p"), "x=01 x=23 x=46 x=7p"},
 		{cycle("<5", "5-9", "10"), "x=10 x=5-9 x=<5"},
-		{cycle("Hill", "hill", "HILL ", "Hill", "Port"), "x=Hill x=Port"},
+		{cycle("Hill", "hill", "HILL ", "Hill", "Hill.", "Port"), "x=Hill x=Port"},
 		{cycle("Straße", "Straße", "STRASSE", "Ｗｅｇ", "Weg", "Weg"), "x=Straße x=Weg"},
 		{cycle("McDonald", "McDonald", "Mcdonald", "MCDONALD", "US", "US", "us", "Us"), "x=McDonald x=US"},
 		{cycle("M", "m", "F", "f"), "x=F x=M"},

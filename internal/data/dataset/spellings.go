@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/width"
@@ -15,8 +16,14 @@ import (
 
 var plainMarks = strings.NewReplacer("’", "'", "‘", "'", "‐", "-", "‑", "-", "–", "-", "\u00ad", "", "i\u0307", "i")
 
-// loosely is the same for labels that differ only in case, in the width of their letters, or in the style of an apostrophe or hyphen.
+// loosely is the same for labels that differ only in case, in the width of their letters, in the style of an apostrophe or hyphen,
+// or in a full stop after a word.
 func loosely(text string) string {
+	if word, ok := strings.CutSuffix(text, "."); ok {
+		if last, _ := utf8.DecodeLastRuneInString(word); unicode.IsLetter(last) {
+			text = word
+		}
+	}
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return strings.ToLower(text)
 	}
