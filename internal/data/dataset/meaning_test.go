@@ -78,7 +78,7 @@ func TestHalfConvertedDatesAreUndone(t *testing.T) {
 			if day(i).Day() > 12 {
 				return day(i).Format(layout)
 			}
-			return day(i).Format("2006-02-01")
+			return fmt.Sprintf("%d-%02d-%02d", day(i).Year(), day(i).Day(), day(i).Month())
 		})
 		got := job{data: text}.split(t, usual)
 		wantSameRows(t, got, want)
