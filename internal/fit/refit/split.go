@@ -92,7 +92,7 @@ func (t *Table) Split(split dataset.Split) (*dataset.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Notes = append(d.Notes, fmt.Sprintf("rows: %d that the run of --from was fitted to, %d that it was tested on, and %d new", t.tally.Seen, t.tally.Tested, t.tally.New))
+	d.Notes = append(d.Notes, fmt.Sprintf("rows: %d that the earlier run was fitted to, %d that it was tested on, and %d new", t.tally.Seen, t.tally.Tested, t.tally.New))
 	if lost := t.tally.Lost; lost > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s lacks %s that the run of --from was fitted to. An edited row looks like a new one, so no new row is held out for testing; "+
 			"if the table has only the new rows, add the old ones, or the model will forget them", t.frame.Source(), plain.Count(lost, "row")))
