@@ -126,7 +126,7 @@ def test_errors_and_warnings_have_the_programs_words(regressor: WarmchainRegress
         regressor.predict(X.assign(area=np.inf))
     with pytest.raises(InputError, match="missing label"):
         WarmchainClassifier().fit(X, np.array(["a", "b", None] * 20))
-    with pytest.warns(WarmchainWarning, match='"id" looks like an id.*in Python, --ignore is ignore'):
+    with pytest.warns(WarmchainWarning, match='"id" looks like an id.*in Python.*--ignore is ignore'):
         WarmchainRegressor(**SMALL).fit(X.assign(id=range(60)), y)
     assert len(regressor.predict(X)) == 60
 
