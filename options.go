@@ -46,8 +46,11 @@ type Options struct {
 	Test string
 	// TestSize and ValidationSize are rows if 1 or more, and otherwise fractions. Both default to 0.15, up to 50,000 rows.
 	TestSize, ValidationSize *float64
-	// Group names a column whose groups stay whole in a split. Time names one whose latest rows are held out.
+	// Group names a column whose groups each have an effect, and stay whole in a split. New rows may be of new groups.
+	// Time names one with which the outcome may drift, and whose latest rows are held out. Series name the columns
+	// whose values, together, each drift on their own. Each is found from the table unless it is set, or is "none".
 	Group, Time string
+	Series      []string
 
 	// Hidden has the widths of the hidden layers. An empty slice that is not nil gives a linear model.
 	Hidden []int
@@ -128,7 +131,7 @@ func (o Options) job() run.Job {
 			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,
 			Columns: dataset.Options{
 				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight, Exposure: o.Exposure,
-				Group: o.Group, Time: o.Time, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
+				Group: o.Group, Time: o.Time, Series: o.Series, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
 			},
 		},
 		NetworkOptions: plan.NetworkOptions{

@@ -38,8 +38,9 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.StringVar(&o.Test, "test", "", "a `file` of test rows")
 	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
 	flags.Var(optional(&o.ValidationSize, parseFloat), "val-size", "validation rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
-	flags.StringVar(&o.Group, "group", "", "a `column` whose groups stay whole in a split")
-	flags.StringVar(&o.Time, "time", "", "a `column` whose latest rows are held out")
+	flags.StringVar(&o.Group, "group", "", "a `column` whose groups each have an effect, or none (default: one whose groups have traits)")
+	flags.StringVar(&o.Time, "time", "", "a `column` with which the outcome may drift, or none (default: a column of dates)")
+	flags.StringSliceVar(&o.Series, "series", nil, "`columns` whose values each drift on their own, or none (default: those with one row at a time)")
 
 	flags.Var(parsed(&o.Hidden, parseHidden), "hidden", "`widths` of the hidden layers, as 16,16, or none (default: by the number of rows)")
 	addChoice(cmd, &o.Activation, "activation", "", "relu", "tanh", "silu", "cubic-silu")

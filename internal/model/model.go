@@ -9,6 +9,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
+	"github.com/warmchain/warmchain/internal/model/effects"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -26,6 +27,8 @@ type Model struct {
 	Draws   [][]float32 `json:"-"`
 	Weights []float64   `json:"-"` // one for each draw, summing to 1
 	Chains  []int       `json:"-"` // the chain of each draw
+	// Seen is nil unless the draws were given only some of the groups, series and times that the model has room for.
+	Seen *effects.Seen `json:"-"`
 }
 
 // Info says where a model came from. None of it changes a prediction.

@@ -31,7 +31,7 @@ type Runner struct {
 // NewRunner returns a Runner that shares the model's draws.
 func (m *Model) NewRunner() *Runner {
 	return &Runner{
-		predictor: mlp.NewPredictor(m.Spec, m.Draws),
+		predictor: mlp.NewPredictor(m.Spec, m.Draws, m.Seen),
 		inputs:    m.Spec.Inputs,
 		perRow:    m.Spec.Heads() * len(m.Draws),
 	}

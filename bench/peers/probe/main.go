@@ -127,7 +127,7 @@ func predict(spec mlp.Spec, positions [][]float64, x []float32) []float32 {
 		}
 	}
 	heads := make([]float32, len(x)/spec.Inputs*spec.Heads()*len(draws))
-	mlp.NewPredictor(spec, draws).Heads(x, heads)
+	mlp.NewPredictor(spec, draws, nil).Heads(x, heads)
 	return heads
 }
 

@@ -14,8 +14,10 @@ import (
 type Dataset struct {
 	Schema                  *Schema
 	Train, Validation, Test *Part // never nil
-	Notes, Warnings         []string
-	OutlierWarning          string // empty if no target value is far from all the others
+	// Scaling has the rows whose features, but not outcomes, set the scales of the inputs.
+	Scaling         *Part
+	Notes, Warnings []string
+	OutlierWarning  string // empty if no target value is far from all the others
 }
 
 func (d *Dataset) note(format string, args ...any) {
@@ -35,6 +37,7 @@ type Part struct {
 	rows   []int32
 	inputs []input
 	group  *store
+	keys   [][]float32 // the features of the schema's keys
 }
 
 // input joins a stored column to its encoding.
@@ -57,6 +60,9 @@ func (p *Part) Features(row int, out []float64) {
 	for _, in := range p.inputs {
 		in.write(p.rows[row], out)
 	}
+	for i, key := range p.keys {
+		out[len(out)-len(p.keys)+i] = float64(key[row])
+	}
 }
 
 // Assemble makes the parts, with the schema that learn takes from the training rows.
@@ -71,10 +77,16 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 		testBody, testRows = f.test, f.test.rows
 		d.Notes, d.Warnings = append(d.Notes, f.test.notes...), append(d.Warnings, f.test.warnings...)
 	}
-	err := learn(d, trainRows)
+	// Whole groups or the latest rows have levels and ranges of their own, which the model must be able to take in.
+	learnedRows := trainRows
+	if f.shares.group || f.shares.time {
+		learnedRows = flatten(slices.Concat(train, validation))
+	}
+	err := learn(d, learnedRows)
 	if err != nil {
 		return nil, err
 	}
+	f.learnStructure(d, learnedRows)
 	coders := d.Schema.coders()
 	if d.Train, err = d.part(f.data, trainRows, coders, "training"); err != nil {
 		return nil, err
@@ -84,6 +96,11 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 	}
 	if d.Test, err = d.part(testBody, testRows, coders, "test"); err != nil {
 		return nil, err
+	}
+	if d.Scaling = d.Train; len(learnedRows) > len(trainRows) {
+		if d.Scaling, err = d.part(f.data, learnedRows, coders, "training"); err != nil {
+			return nil, err
+		}
 	}
 	if len(d.Schema.Classes) == 2 {
 		d.Schema.Rarer = d.Schema.Classes[d.rarerClass()]
@@ -138,6 +155,7 @@ func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Pa
 	for i, row := range p.rows {
 		p.Y[i], p.Lines[i] = target.at(row), int32(b.line(row))
 	}
+	p.keys = d.Schema.keysOf(b, p.rows)
 	p.Weight, p.Exposure = valuesAt(b.weight, p.rows), valuesAt(b.exposure, p.rows)
 	return p, nil
 }

@@ -24,13 +24,15 @@ func (s *Schema) Features() []Feature {
 	var features []Feature
 	taken := map[string]bool{}
 	for _, c := range s.Columns {
-		for _, feature := range c.features() {
-			for base, n := feature.Name, 2; taken[feature.Name]; n++ {
-				feature.Name = base + "#" + strconv.Itoa(n)
-			}
-			taken[feature.Name] = true
-			features = append(features, feature)
+		features = append(features, c.features()...)
+	}
+	features = append(features, s.keyFeatures()...)
+	for i := range features {
+		name := &features[i].Name
+		for base, n := *name, 2; taken[*name]; n++ {
+			*name = base + "#" + strconv.Itoa(n)
 		}
+		taken[*name] = true
 	}
 	return features
 }
@@ -137,7 +139,7 @@ type ColumnReading struct {
 func (s *Schema) Describe() []ColumnReading {
 	readings := make([]ColumnReading, len(s.Columns))
 	for i, c := range s.Columns {
-		details := append(s.details(c), c.Remark)
+		details := append(s.details(c), s.structureDetails(c), c.Remark)
 		if c.limitFeatures() > 0 {
 			details = append(details, "limits read and marked")
 		}

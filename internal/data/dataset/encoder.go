@@ -15,6 +15,8 @@ type Encoder struct {
 	inputs         []*field
 	target, weight *field
 	exposure       *field
+	keys           []*keyFinder
+	group          *Key
 	classes        *levels   // nil for regression
 	measured       []*Column // by their places in the table
 }
@@ -57,6 +59,9 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 		}
 		e.inputs = append(e.inputs, in)
 	}
+	if err := e.findKeys(s, names); err != nil {
+		return nil, err
+	}
 	// A regression on true and false takes those words again, hence binary.
 	if e.target, err = names.field(measuredAs(s.Columns[s.position(kindTarget)], true)); err != nil {
 		return nil, err
@@ -76,6 +81,25 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 		}
 	}
 	return e, nil
+}
+
+// findKeys does without the column of groups: each row is then of a new group.
+func (e *Encoder) findKeys(s *Schema, names index) error {
+	e.group = s.Group
+	for _, key := range s.Keys() {
+		finder := newKeyFinder(key)
+		for _, name := range key.Columns {
+			at, err := names.find(name)
+			if err == nil && at < 0 && key != s.Group {
+				err = names.absent(name, "the model needs")
+			}
+			if finder.at = append(finder.at, at); err != nil {
+				return err
+			}
+		}
+		e.keys = append(e.keys, finder)
+	}
+	return nil
 }
 
 // measuredAs reads the target or the weights as a column of numbers or durations.
@@ -112,6 +136,12 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 		in.encode(value, features)
 		in.mark(r.side, features)
 	}
+	for i, key := range e.keys {
+		value, flag := key.read(record, key.Key == e.group), "unseen:"+key.Columns[0]
+		if features[len(features)-len(e.keys)+i] = value; value < 0 && !slices.ContainsFunc(key.Columns, func(name string) bool { return slices.Contains(flags, "unseen:"+name) }) {
+			flags = append(flags, flag)
+		}
+	}
 	if e.classes != nil && e.HasTarget() && levelOf(*e.classes, record.Fields[e.target.at]) == unseenLevel {
 		flags = append(flags, "unseen:"+e.target.Name)
 	}
@@ -144,7 +174,8 @@ func (e *Encoder) Measured(at int) *Column { return e.measured[at] }
 
 // GivesFeatures reports whether the model takes features, or its exposure, from the column at some place in the table.
 func (e *Encoder) GivesFeatures(at int) bool {
-	return at == e.exposure.at || slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at })
+	return at == e.exposure.at || slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at }) ||
+		slices.ContainsFunc(e.keys, func(key *keyFinder) bool { return slices.Contains(key.at, at) })
 }
 
 // Scores reports whether scoring a row needs the column at some place in the table.

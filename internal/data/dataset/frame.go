@@ -19,6 +19,9 @@ type Frame struct {
 	task        Task
 	guessedTask bool
 	numberRare  bool
+	// shares says which roles become a Structure, and assumed tells of those that the options did not name.
+	shares  struct{ group, time bool }
+	assumed []string
 }
 
 // Rows counts the usable rows, apart from those of a test file.
@@ -40,6 +43,9 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 	}
 	if err := f.readData(ctx, data, names, options); err != nil {
 		return nil, err
+	}
+	if f.assume(options, names); f.roles.series != nil && f.roles.time < 0 {
+		return nil, fault.Input("a series drifts through time, so {series} needs {time}: name the column of dates or periods")
 	}
 	if test != nil {
 		if err := f.readTest(ctx, test, options.DateOrder); err != nil {
@@ -232,7 +238,7 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 	}
 	b := newBody(names.heading, len(f.data.names))
 	for i, like := range f.data.columns {
-		if !f.roles.isFeature(i) && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure || like == nil {
+		if !f.roles.isFeature(i) && i != f.roles.group && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure || like == nil {
 			continue
 		}
 		// Nothing is known of an empty column, and it will be dropped.
@@ -247,7 +253,7 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 			continue
 		}
 		b.track(i, in.at, asLabels)
-		b.columns[i].isLabel = like.hasLabel
+		b.columns[i].unlimited, b.columns[i].isLabel = like.unlimited, like.hasLabel
 		if !asLabels {
 			b.columns[i].like = in
 		}

@@ -21,6 +21,7 @@ func (s *Schema) Read(ctx context.Context, data, test *table.Reader, options Opt
 		return nil, err
 	}
 	f := &Frame{roles: roles, task: s.Task}
+	f.shares.group, f.shares.time = s.Group != nil, s.Time != nil
 	if f.data, err = s.read(ctx, f, data, options, true); err != nil {
 		return nil, err
 	}
@@ -47,6 +48,14 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	r = roles{
 		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
 	}
+	if s.Time != nil {
+		r.time = s.named(s.Time.Column)
+	}
+	if s.Series != nil {
+		for _, name := range s.Series.Columns {
+			r.series = append(r.series, s.named(name))
+		}
+	}
 	differs := func(flag fault.Option, value string) error {
 		return fault.Input("%s %s is not how the run of {from} was fitted, and its columns keep their uses: drop %[1]s, or drop {from}", flag, cell.Quote(value))
 	}
@@ -60,15 +69,17 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 		{"exposure", []string{o.Exposure}, func(at int) bool { return at >= 0 && at == r.exposure }},
 		{"group", []string{o.Group}, func(at int) bool { return at >= 0 && at == r.group }},
 		{"time", []string{o.Time}, func(at int) bool {
-			return at >= 0 && r.group < 0 && slices.Contains([]Kind{kindNumber, kindDate, kindClock, kindDuration, kindIgnored}, s.Columns[at].Kind)
+			return at >= 0 && (s.Time == nil || at == r.time) && slices.Contains([]Kind{kindNumber, kindDate, kindClock, kindDuration, kindIgnored}, s.Columns[at].Kind)
 		}},
+		{"series", o.Series, func(at int) bool { return slices.Contains(r.series, at) }},
 		{"ignore", o.Ignore, func(at int) bool { return at < 0 || at != r.target && s.Columns[at].width() == 0 }},
 		{"categorical", o.Categorical, func(at int) bool {
 			return at < 0 || s.Columns[at].Kind == kindCategory || s.Columns[at].width() == 0 && (at != r.target || s.Task == Classification)
 		}},
 	} {
 		for _, name := range role.given {
-			if name != "" && !role.holds(append(names.matches(name), -1)[0]) {
+			absent := map[fault.Option]bool{"group": r.group < 0, "time": r.time < 0, "series": r.series == nil}[role.flag]
+			if name != "" && (name != None || !absent) && !role.holds(append(names.matches(name), -1)[0]) {
 				return r, differs(role.flag, name)
 			}
 		}
@@ -76,7 +87,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	if cmp.Or(o.Task, s.Task) != s.Task {
 		return r, differs("task", string(o.Task))
 	}
-	if o.Time != "" {
+	if o.Time != "" && r.time < 0 {
 		r.time, err = names.find(o.Time)
 	}
 	return r, err
@@ -98,14 +109,14 @@ func (s *Schema) read(ctx context.Context, f *Frame, reader *table.Reader, optio
 			labels = s.Classes
 		case i == r.target, i == r.weight, i == r.exposure:
 			measured, column = true, measuredAs(column, i == r.target).Column
-		case column.width() == 0 && (!toSplit || i != r.group && i != r.time):
+		case column.width() == 0 && i != r.group && !slices.Contains(r.series, i) && (!toSplit || i != r.time):
 			continue
 		}
 		in, err := names.field(&coder{Column: column})
 		switch {
 		case err != nil:
 			return nil, err
-		case in.at < 0 && i == r.weight && !toSplit:
+		case in.at < 0 && (i == r.weight || i == r.group) && !toSplit:
 			continue
 		case in.at < 0:
 			return nil, names.absent(column.Name, "the run of {from} has")

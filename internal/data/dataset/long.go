@@ -4,9 +4,13 @@ import "github.com/warmchain/warmchain/internal/base/pick"
 
 // Pick returns some rows of a part, which must be listed in order.
 func (p *Part) Pick(rows []int) *Part {
+	var keys [][]float32
+	for _, key := range p.keys {
+		keys = append(keys, pick.At(key, rows))
+	}
 	return &Part{
 		Outcomes: p.Outcomes.Pick(rows), Lines: pick.At(p.Lines, rows),
-		source: p.source, rows: pick.At(p.rows, rows), inputs: p.inputs, group: p.group,
+		source: p.source, rows: pick.At(p.rows, rows), inputs: p.inputs, group: p.group, keys: keys,
 	}
 }
 

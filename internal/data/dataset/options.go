@@ -48,12 +48,15 @@ type Options struct {
 	Exposure    string   `json:"exposure,omitempty"`
 	Group       string   `json:"group,omitempty"`
 	Time        string   `json:"time,omitempty"`
+	Series      []string `json:"series,omitempty"`
 	Task        Task     `json:"task,omitempty"`
 	DateOrder   string   `json:"date_order,omitempty"`
 	// KeepLabels are words such as NA that are labels, and not gaps, in a column of labels.
 	KeepLabels []string `json:"keep_labels,omitempty"`
 	// NumberRare tells a category's rare levels apart, for a model that can pool them itself.
 	NumberRare bool `json:"number_rare,omitempty"`
+	// Share gives groups and time a Structure. Without it they only decide the split. Assume finds those that are not named.
+	Share, Assume bool `json:"-"`
 }
 
 func (o Options) check() error {
@@ -62,8 +65,8 @@ func (o Options) check() error {
 		return fault.Input("{task} %q is not known: use regression or classification", o.Task)
 	case !knownOrder(o.DateOrder):
 		return fault.Input("{date-order} %q is not known: use dmy (day first) or mdy (month first)", o.DateOrder)
-	case o.Group != "" && o.Time != "":
-		return fault.Input("{group} and {time} each decide which rows are held out: give only one of them")
+	case len(o.Series) > mostKeyColumns:
+		return fault.Input("{series} names %d columns, and the limit is %d: join some into one", len(o.Series), mostKeyColumns)
 	}
 	return nil
 }
@@ -168,6 +171,7 @@ func count(n int, noun string) string {
 // roles is where Options point in one table. A role that is not given is -1.
 type roles struct {
 	target, weight, exposure, group, time int
+	series                                []int
 	ignored, categorical                  []bool
 }
 
@@ -192,7 +196,7 @@ func (x index) roles(o Options) (roles, error) {
 		{&r.target, o.Target, "target"}, {&r.weight, o.Weight, "weight"}, {&r.exposure, o.Exposure, "exposure"},
 		{&r.group, o.Group, "group"}, {&r.time, o.Time, "time"},
 	} {
-		if *role.at = -1; role.name == "" {
+		if *role.at = -1; role.name == "" || role.name == None && x.matches(None) == nil && (role.at == &r.group || role.at == &r.time) {
 			continue
 		}
 		at, err := x.require(role.name, namedBy(role.option))
@@ -211,7 +215,28 @@ func (x index) roles(o Options) (roles, error) {
 		}
 		*role.at, taken[at] = at, role.option
 	}
-	return r, nil
+	return r, x.findSeries(o.Series, &r, taken)
+}
+
+func (x index) findSeries(names []string, r *roles, taken map[int]fault.Option) error {
+	for _, name := range names {
+		if name == None && x.matches(None) == nil {
+			continue
+		}
+		at, err := x.require(name, namedBy("series"))
+		if err != nil {
+			return err
+		}
+		other := taken[at]
+		if r.ignored[at] {
+			other = "ignore"
+		}
+		if other != "" && other != "group" {
+			return fault.Input("%s and {series} both name column %s: take it out of one", other, cell.Quote(name))
+		}
+		r.series, r.categorical[at], taken[at] = append(r.series, at), true, "series"
+	}
+	return nil
 }
 
 func namedBy(option fault.Option) fault.Phrase { return "{" + fault.Phrase(option) + "} names" }
@@ -230,7 +255,7 @@ func (x index) mark(names []string, option fault.Option) ([]bool, error) {
 	return marked, nil
 }
 
-// isFeature reports whether column i may give features. A time column may; a group is never seen twice, so it may not.
+// isFeature reports whether column i may give features. A group has an effect instead.
 func (r roles) isFeature(i int) bool {
 	return !r.ignored[i] && i != r.target && i != r.weight && i != r.exposure && i != r.group
 }

@@ -35,6 +35,7 @@ type Schema struct {
 	// Rarer is the one of two classes that had less weight in training. Files of version 1 do not say.
 	Rarer   string   `json:"rarer,omitempty"`
 	Columns []Column `json:"columns"` // every column of the training file, in order
+	Structure
 }
 
 // Column is what the training rows taught about one column.
@@ -85,7 +86,7 @@ func (c Column) width() int {
 }
 
 func (s *Schema) width() int {
-	n := 0
+	n := len(s.Keys())
 	for _, c := range s.Columns {
 		n += c.width()
 	}
@@ -130,7 +131,7 @@ func (s *Schema) Validate() error {
 	if repeats(used) {
 		return errors.New("two columns have the same name")
 	}
-	return nil
+	return s.validateStructure()
 }
 
 func repeats(texts []string) bool {

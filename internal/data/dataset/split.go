@@ -139,7 +139,11 @@ func flatten(units []Unit) []int32 {
 func (f *Frame) Units() []Unit {
 	rows := f.data.rows
 	together := func(int32, int32) bool { return false }
-	if at := max(f.roles.group, f.roles.time); at >= 0 {
+	at := f.roles.time
+	if at < 0 {
+		at = f.roles.group
+	}
+	if at >= 0 {
 		key := f.data.columns[at]
 		rows = slices.Clone(rows)
 		slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(key.at(a), key.at(b)), cmp.Compare(a, b)) })

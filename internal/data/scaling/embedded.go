@@ -13,7 +13,8 @@ const (
 
 // Curved bounds each number smoothly, so that a far value cannot carry a prediction with it, and gives it a
 // curve with knots at its quantiles. A curve can make the steps and bends that a small network cannot.
-func Curved(shaped Inputs, rows Rows, indicator []bool, outcome Outcome) Inputs {
+// The outcome is that of the training rows, which alone screen a wide table.
+func Curved(shaped Inputs, rows, training Rows, indicator []bool, outcome Outcome) Inputs {
 	inputs, columns := slices.Clone(shaped), sampleColumns(rows, indicator)
 	var curves Inputs
 	for i, in := range shaped {
@@ -33,7 +34,7 @@ func Curved(shaped Inputs, rows Rows, indicator []bool, outcome Outcome) Inputs 
 	for _, group := range groups {
 		unused[group.Feature] = false
 	}
-	found := screen(curves, groups, sampleColumns(rows, unused), outcome.at(sampleRows(rows)))
+	found := screen(curves, groups, sampleColumns(training, unused), outcome.at(sampleRows(training)))
 	for _, curve := range found.idle {
 		inputs[curve.Feature].shrink(idleGain)
 	}

@@ -7,6 +7,9 @@ import "slices"
 func Extended(inputs Inputs, places []int, features int, categories Inputs) Inputs {
 	var byPlace [3]Inputs
 	for _, in := range inputs {
+		if in.Key {
+			continue
+		}
 		in.Feature = places[in.Feature]
 		byPlace[in.place()] = append(byPlace[in.place()], in)
 	}

@@ -29,6 +29,8 @@ type Input struct {
 	// Levels counts a category's 0/1 features, from Feature on. If Rare is positive, the next feature runs from 0 to Rare.
 	Levels int `json:"levels,omitempty"`
 	Rare   int `json:"rare,omitempty"`
+	// Key marks a row's group, series or time, which picks its effects and is no input of the layers. These come after all others.
+	Key bool `json:"key,omitempty"`
 }
 
 // Inputs lists the inputs of a network in order. Several may come from one feature.
@@ -73,8 +75,13 @@ func (inputs Inputs) Validate(features int) error {
 	return nil
 }
 
-// place orders the kinds of input: ordinary, curve, category.
-func (in *Input) place() int { return 2*min(in.Levels, 1) + min(len(in.Knots), 1) }
+// place orders the kinds of input: ordinary, curve, category, key.
+func (in *Input) place() int {
+	if in.Key {
+		return 3
+	}
+	return 2*min(in.Levels, 1) + min(len(in.Knots), 1)
+}
 
 func (in *Input) valid(features int) bool {
 	switch {

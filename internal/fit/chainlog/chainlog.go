@@ -33,6 +33,9 @@ type Chain struct {
 	HoldoutDraws []float32 `json:"-"`
 	HoldoutEnded bool      `json:"rehearsed,omitempty"`
 
+	// Information sets the coordinates in which the sampler moves the effects, if the model has any.
+	Information []float32 `json:"-"`
+
 	Draws   Draws  `json:"-"`
 	Sampler []byte `json:"-"`
 }
@@ -59,7 +62,7 @@ func (d *Draws) At(draw int) []float32 {
 func (c *Chain) Arrays() envelope.Arrays {
 	d := &c.Draws
 	return envelope.Arrays{
-		"sampler": &c.Sampler, "trail": &c.Trail.Weights, "rehearsal": &c.HoldoutDraws, "draws": &d.Weights,
+		"sampler": &c.Sampler, "information": &c.Information, "trail": &c.Trail.Weights, "rehearsal": &c.HoldoutDraws, "draws": &d.Weights,
 		"log_density": &d.LogDensity, "energy": &d.Energy, "accept": &d.Accept, "step_size": &d.StepSize,
 		"cpu_seconds": &d.CPUSeconds, "tree_depth": &d.TreeDepth, "evaluations": &d.Evaluations, "divergent": &d.Divergent,
 	}

@@ -1,9 +1,6 @@
 package pipeline
 
-import (
-	"github.com/warmchain/warmchain/internal/base/pick"
-	"github.com/warmchain/warmchain/mcmc"
-)
+import "slices"
 
 // About holdoutDraws positions are kept over all the chains, and at least fewestHoldoutDraws of each.
 const holdoutDraws, fewestHoldoutDraws = 96, 4
@@ -13,10 +10,10 @@ const holdoutDraws, fewestHoldoutDraws = 96, 4
 type holdoutPhase struct {
 	steps, draws int
 	// next is the posterior that the chain samples afterwards.
-	next mcmc.Target
+	next sharedTarget
 }
 
-func newHoldoutPhase(share float64, warmup, chains int, next mcmc.Target) *holdoutPhase {
+func newHoldoutPhase(share float64, warmup, chains int, next sharedTarget) *holdoutPhase {
 	return &holdoutPhase{int(share * float64(warmup)), max(holdoutDraws/chains, fewestHoldoutDraws), next}
 }
 
@@ -36,14 +33,16 @@ func (h *holdoutPhase) keeps(step int) bool {
 }
 
 func (t *samplingTask) keepHoldoutDraw() {
-	t.chain.HoldoutDraws = append(t.chain.HoldoutDraws, pick.Convert[float32](t.sampler.Position())...)
+	t.chain.HoldoutDraws = append(t.chain.HoldoutDraws, t.weights()...)
 }
 
 // endHoldout switches the validation rows on, and reports whether the chain can go on.
 func (t *samplingTask) endHoldout() bool {
 	t.keepHoldoutDraw()
-	t.target.Target, t.holdoutPhase, t.chain.HoldoutEnded = t.holdoutPhase.next, nil, true
-	if err := t.sampler.SetTarget(t.target); err != nil {
+	position, weights := slices.Clone(t.sampler.Position()), t.weights()
+	t.target.sharedTarget, t.holdoutPhase, t.chain.HoldoutEnded = t.holdoutPhase.next, nil, true
+	t.settle(position, weights)
+	if err := t.sampler.SetTargetAt(t.target, position); err != nil {
 		t.chain.Failure = err.Error()
 	}
 	return t.chain.Failure == ""

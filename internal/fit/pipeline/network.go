@@ -66,7 +66,7 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, vari
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()
-	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(t.sample), t.problem.PackedScoring(), &t.network.State); err != nil {
+	if t.session, err = train.NewSession(t.problem.Network, t.problem.ForTraining(t.sample), t.problem.PackedScoring(), t.problem.Rows.Counts.Validation > 0, &t.network.State); err != nil {
 		return err
 	}
 	return p.drive(ctx, name, t)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/fit/chainlog"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
+	"github.com/warmchain/warmchain/internal/fit/problem"
 
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
@@ -38,8 +39,8 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 	posterior := p.posterior(problem.Network, problem.Sampled(), problem.PackedSampled, threads)
 	defer posterior.Close()
 	task := &samplingTask{
-		chain: chain, length: length, extended: extended, sampling: settings.Sampling,
-		target: &abortable{Target: posterior, ctx: ctx},
+		problem: problem, chain: chain, length: length, extended: extended, sampling: settings.Sampling,
+		target: &abortable{sharedTarget: posterior, ctx: ctx},
 		watch:  p.startStopwatch(&chain.Timing),
 		cut:    plan.Cut{Warmup: length.Warmup, Steps: math.MaxInt},
 	}
@@ -57,10 +58,10 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 	if settings.HoldoutShare > 0 && !chain.HoldoutEnded {
 		training := p.posterior(problem.Network, problem.Rows.Training(), problem.PackedTraining, threads)
 		defer training.Close()
-		task.target.Target, task.holdoutPhase = training, newHoldoutPhase(settings.HoldoutShare, length.Warmup, settings.Counts.Chains, posterior)
+		task.target.sharedTarget, task.holdoutPhase = training, newHoldoutPhase(settings.HoldoutShare, length.Warmup, settings.Counts.Chains, posterior)
 		task.watch.blocks = blocksOfBoth(training, posterior)
 	}
-	if err := p.startSampler(task, problem.Network); err != nil {
+	if err := p.startSampler(task); err != nil {
 		return err
 	}
 	return p.drive(ctx, record.TaskName(record.ChainKind, index), task)
@@ -69,6 +70,9 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 // sharedTarget is a posterior whose evaluations a team of goroutines shares.
 type sharedTarget interface {
 	mcmc.Target
+	Precondition(information []float32)
+	Weights(position []float64) []float32
+	Place(position []float64, weights []float32)
 	Blocks() (own, all int)
 	Close()
 }
@@ -81,9 +85,10 @@ func (p *Pipeline) posterior(network mlp.Spec, rows mlp.Rows, packed func() *mlp
 	return mlp.NewGrowingPosterior(network, packed(), threads)
 }
 
-func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
-	chain, settings := task.chain, p.Manifest.Settings
+func (p *Pipeline) startSampler(task *samplingTask) (err error) {
+	chain, settings, spec := task.chain, p.Manifest.Settings, task.problem.Network
 	if chain.Sampler != nil {
+		task.target.Precondition(chain.Information)
 		task.sampler, err = mcmc.RestoreChain(task.target, chain.Sampler)
 		return err
 	}
@@ -91,9 +96,11 @@ func (p *Pipeline) startSampler(task *samplingTask, spec mlp.Spec) (err error) {
 	if err != nil {
 		return err
 	}
+	weights := pick.Convert[float32](start)
+	task.settle(start, weights)
 	sampling := settings.Sampling
-	if batches, ok := task.target.Target.(*mlp.Minibatch); ok && sampling.NoiseFollowsSignal {
-		sampling = sampling.ForSignal(batches.Information(spec, pick.Convert[float32](start)))
+	if batches, ok := task.target.sharedTarget.(*mlp.Minibatch); ok && sampling.NoiseFollowsSignal {
+		sampling = sampling.ForSignal(batches.Information(spec, weights))
 	}
 	config := sampling.Config(task.length.Warmup, random.Key(settings.Seed, record.ChainKind, chain.Index))
 	if task.sampler, err = mcmc.NewChain(task.target, start, config); err != nil {
@@ -117,7 +124,7 @@ func (p *Pipeline) startOf(chain int, spec mlp.Spec) ([]float64, error) {
 
 // abortable lets a long step be abandoned: once armed and out of time, it has no finite density.
 type abortable struct {
-	mcmc.Target
+	sharedTarget
 	ctx      context.Context
 	deadline time.Time
 	armed    bool
@@ -129,11 +136,11 @@ func (a *abortable) LogDensity(position, gradient []float64) float64 {
 		a.aborted = true
 		return math.NaN()
 	}
-	return a.Target.LogDensity(position, gradient)
+	return a.sharedTarget.LogDensity(position, gradient)
 }
 
 func (a *abortable) SelectBatch(seed uint64, batch int) {
-	if target, ok := a.Target.(mcmc.MinibatchTarget); ok {
+	if target, ok := a.sharedTarget.(mcmc.MinibatchTarget); ok {
 		target.SelectBatch(seed, batch)
 	}
 }
@@ -141,6 +148,7 @@ func (a *abortable) SelectBatch(seed uint64, batch int) {
 func passed(deadline time.Time) bool { return !deadline.IsZero() && time.Until(deadline) <= 0 }
 
 type samplingTask struct {
+	problem  *problem.Problem
 	chain    *chainlog.Chain
 	length   plan.Length
 	extended bool
@@ -159,6 +167,22 @@ type samplingTask struct {
 	last      mcmc.Stats
 	gradients int // in this process
 	err       error
+}
+
+func (t *samplingTask) weights() []float32 { return t.target.Weights(t.sampler.Position()) }
+
+// settle fits the effects among the weights to the rows that the chain now sees, and moves the position there.
+func (t *samplingTask) settle(position []float64, weights []float32) {
+	if t.problem.Network.EffectsDim() == 0 {
+		return
+	}
+	rows := t.problem.Sampled()
+	if t.holdoutPhase != nil {
+		rows = t.problem.Rows.Training()
+	}
+	t.chain.Information = mlp.Settle(t.problem.Network, weights, rows)
+	t.target.Precondition(t.chain.Information)
+	t.target.Place(position, weights)
 }
 
 func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(t.length, t.extended) }
@@ -190,7 +214,7 @@ func (t *samplingTask) step() {
 			t.keepHoldoutDraw()
 		}
 		if chain.Trail.Due(chain.Warmup) {
-			chain.Trail.Add(chain.Warmup, t.watch.lap(), pick.Convert[float32](t.sampler.Position()))
+			chain.Trail.Add(chain.Warmup, t.watch.lap(), t.weights())
 		}
 		return
 	}
@@ -200,7 +224,7 @@ func (t *samplingTask) step() {
 	chain.NonFinite += count(stats.NonFinite)
 	chain.MaxDepthHits += count(stats.TreeDepth >= t.sampling.MaxDepth)
 	if chain.Steps%t.length.Thin == 0 {
-		addDraw(&chain.Draws, t.sampler.Position(), stats, t.watch.lap())
+		addDraw(&chain.Draws, t.weights(), stats, t.watch.lap())
 		chain.Ended = chain.Ended || t.plateau.reached(&chain.Draws, t.length.Draws)
 	}
 }
@@ -220,7 +244,7 @@ func (t *samplingTask) currentDeadline() time.Time {
 func (t *samplingTask) endEarly() {
 	t.chain.Ended = true
 	if t.chain.Draws.Len() == 0 {
-		addDraw(&t.chain.Draws, t.sampler.Position(), t.last, t.watch.lap())
+		addDraw(&t.chain.Draws, t.weights(), t.last, t.watch.lap())
 	}
 }
 
@@ -264,8 +288,8 @@ func (p *Pipeline) chainDone(index int) (bool, error) {
 	return chain != nil && chain.Reached(length, extended), err
 }
 
-func addDraw(d *chainlog.Draws, position []float64, stats mcmc.Stats, cpuSeconds float64) {
-	d.Weights = append(d.Weights, pick.Convert[float32](position)...)
+func addDraw(d *chainlog.Draws, weights []float32, stats mcmc.Stats, cpuSeconds float64) {
+	d.Weights = append(d.Weights, weights...)
 	d.LogDensity = append(d.LogDensity, stats.LogDensity)
 	d.Energy = append(d.Energy, stats.Energy)
 	d.Accept = append(d.Accept, stats.Accept)

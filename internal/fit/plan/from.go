@@ -87,7 +87,7 @@ func (o Options) CheckAgainst(origin *Origin) error {
 // resolveFrom is Resolve for a run that has an Origin: it trains nothing, and has a candidate for each chain.
 func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, error) {
 	origin, rows := o.Origin, CountRows(data)
-	design := origin.grown(data.Schema)
+	design := origin.grown(data)
 	o.Transform, o.Hidden = design.Target.Transform, append([]int{}, design.Network.Hidden...)
 	if err := cmp.Or(design.Network.Validate(), o.checkTargets(data),
 		o.locate(data, likelihood.Admits(design.Network.Likelihood, design.Network.Settings, targets(data)))); err != nil {
@@ -133,9 +133,11 @@ func (origin *Origin) share() float64 {
 }
 
 // grown is the origin's design, with inputs for whatever the schema has gained.
-func (origin *Origin) grown(schema *dataset.Schema) Design {
-	design := origin.Design
-	design.Inputs = scaling.Extended(design.Inputs, refit.Places(schema, origin.Schema), len(schema.Features()), categoryInputs(schema))
+func (origin *Origin) grown(data *dataset.Dataset) Design {
+	design, schema := origin.Design, data.Schema
+	design.Inputs = scaling.Extended(design.Inputs, refit.Places(schema, origin.Schema), len(schema.Features())-len(schema.Keys()), categoryInputs(schema))
+	design.Network.Effects = effectsFor(data)
+	design.Inputs = withKeys(design.Inputs, schema, design.Network.Effects)
 	design.Network.Inputs = design.Inputs.Width()
 	design.Network.Curves, design.Network.Levels = design.Inputs.Lookups()
 	return design

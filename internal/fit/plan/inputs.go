@@ -31,10 +31,12 @@ func (o Options) usualInputs() string {
 // StandardInputs scale the features and leave their shapes, as the linear baseline takes them.
 func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
 	features := len(data.Schema.Features())
+	keys := len(data.Schema.Keys())
 	inputs := scaling.Identity(features)
 	if valueOr(o.Standardize, true) {
-		inputs = scaling.Standard(data.Train, features)
+		inputs = scaling.Standard(data.Scaling, features)
 	}
+	inputs = inputs[:features-keys]
 	for _, category := range data.Schema.Categories() {
 		if rare := category.First + category.Levels; category.Rare > 1 {
 			inputs[rare] = scaling.Input{Feature: rare, Scale: 1, High: 1} // the levels' numbers have no order
@@ -47,10 +49,10 @@ func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
 func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling.Inputs {
 	inputs, shaping := o.StandardInputs(data), o.shaping(data, target)
 	if o.Inputs != inputsStandard {
-		inputs = scaling.Shaped(inputs, data.Train, shaping)
+		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
 	}
 	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Y, Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+		inputs = scaling.Curved(inputs, data.Scaling, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Y, Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
 	}
 	if !o.learned() {
 		return inputs

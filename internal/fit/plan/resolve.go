@@ -64,6 +64,11 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	if err != nil {
 		return Plan{}, err
 	}
+	for i := range families {
+		if data.Schema.Time != nil {
+			families[i].Settings = families[i].Freed()
+		}
+	}
 	design, err := o.design(data, families[0])
 	if err != nil {
 		return Plan{}, err

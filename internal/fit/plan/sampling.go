@@ -103,7 +103,7 @@ func (s Settings) checkCuts() error {
 
 // rowsPerParameter says how narrow a posterior is, so rows are always those that the chains see.
 func rowsPerParameter(network mlp.Spec, rows int) float64 {
-	return float64(rows) / float64(network.Dim())
+	return float64(rows) / float64(network.NetworkDim())
 }
 
 // FewestKeptDraws is where the search for a thinned model's size starts. It keeps more of a wide
@@ -139,7 +139,7 @@ const (
 )
 
 func mixesEasily(network mlp.Spec) bool {
-	return len(network.Hidden) == 0 || network.Dim() < fewestNetworkWeights
+	return len(network.Hidden) == 0 || network.NetworkDim() < fewestNetworkWeights
 }
 
 // DecoherenceLength is MCLMC's L, or 0 to have it tuned. A well-determined network drifts along
@@ -165,7 +165,7 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditione
 	case mixesEasily(network):
 		sampling.EnergyVariance = cmp.Or(energyVariance, strictVariance)
 	default:
-		if network.Dim() > parametersPerTinyTableRow*rows {
+		if network.NetworkDim() > parametersPerTinyTableRow*rows {
 			energyVariance = cmp.Or(energyVariance, tinyTableVariance)
 		}
 		sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)

@@ -41,6 +41,9 @@ func (o Options) checkTable() error {
 // ColumnOptions say what each column is for, and how the model wants it.
 func (o Options) ColumnOptions() dataset.Options {
 	o.Columns.NumberRare = o.learned()
+	// The paper takes rows as independent, and a model that is to be checked by hand assumes nothing.
+	o.Columns.Share = !o.paper() && o.Runs == nil
+	o.Columns.Assume = o.Columns.Share && o.learned()
 	return o.Columns
 }
 

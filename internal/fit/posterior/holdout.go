@@ -81,7 +81,9 @@ func (s subject) holdoutPhase(chains []*chainlog.Chain) *model.Model {
 	if len(draws) == 0 {
 		return nil
 	}
-	return s.newModel(draws, nil)
+	judged := s.newModel(draws, nil)
+	judged.Seen = s.Network.Effects.SeenIn(s.Rows.Training().X, s.Network.Inputs)
+	return judged
 }
 
 func forecastAt(saved problem.Forecasts, row int) diag.Forecast {

@@ -158,6 +158,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*problem.Proble
 	sample := *data
 	if data.Train.Len() > problem.ManyRows {
 		sample.Train = data.Train.Pick(pick.Spread(data.Train.Len(), problem.ManyRows))
+		sample.Scaling = sample.Train
 	}
 	standard := problem.NewSplit(&sample, j.StandardInputs(&sample), j.threads())
 	baseline, err := problem.NewBaseline(standard, planned)

@@ -4,7 +4,7 @@ package train
 import (
 	"cmp"
 	"math"
-	"slices"
+	"math/bits"
 
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -57,16 +57,22 @@ type Session struct {
 	trainer    *mlp.Trainer
 	evaluator  *mlp.Evaluator
 	validation *mlp.Data
+	// settled are the rows that the effects are fitted to.
+	settled []*mlp.Data
 }
 
 // NewSession continues state, or starts it if it has only its Hyper, Seed and MaxEpochs.
-func NewSession(spec mlp.Spec, training, validation *mlp.Data, state *State) (*Session, error) {
+// If the validation rows are held out, the effects are fitted to them too: a single network has no doubt to offer a new group or time.
+func NewSession(spec mlp.Spec, training, validation *mlp.Data, holdsOut bool, state *State) (*Session, error) {
 	start := spec.InitWeights(random.New(state.Seed, "initial weights"))
-	s := &Session{state, mlp.NewTrainer(spec, training, start), mlp.NewEvaluator(spec), validation}
+	s := &Session{state, mlp.NewTrainer(spec, training, start), mlp.NewEvaluator(spec), validation, []*mlp.Data{training}}
+	if holdsOut {
+		s.settled = append(s.settled, validation)
+	}
 	if state.Optimizer != nil {
 		return s, s.trainer.Restore(state.Optimizer)
 	}
-	state.Best, state.BestLPPD = slices.Clone(s.Weights()), worstLPPD
+	state.Best, state.BestLPPD = s.Weights(), worstLPPD
 	if state.Hyper.ByRMSE {
 		state.BestRMSE = math.MaxFloat32
 	}
@@ -76,7 +82,7 @@ func NewSession(spec mlp.Spec, training, validation *mlp.Data, state *State) (*S
 	return s, nil
 }
 
-// Weights is a view of the current weights.
+// Weights is a copy of the current weights.
 func (s *Session) Weights() []float32 { return s.trainer.Weights() }
 
 // Sync copies the optimiser into the state, which can then be saved.
@@ -96,6 +102,9 @@ func (s *Session) Epoch() {
 		Key:         random.Key(state.Seed, "epoch", state.Epoch),
 	})
 	state.Epoch++
+	if state.settleDue() {
+		s.trainer.Settle(s.settled...)
+	}
 	if state.checkDue() {
 		s.keepIfBest()
 	}
@@ -118,6 +127,14 @@ func (s *Session) validationLPPD() float64 {
 		return lppd
 	}
 	return worstLPPD
+}
+
+// settleDue comes first once the network has the plain effects of the columns, and before it can learn each group by its traits.
+// It then comes at ever wider intervals.
+func (s *State) settleDue() bool {
+	const firstShare = 0.03
+	first := int(math.Ceil(firstShare * float64(min(s.MaxEpochs, 200))))
+	return s.Epoch == s.MaxEpochs || s.Epoch%first == 0 && bits.OnesCount(uint(s.Epoch/first)) == 1
 }
 
 func (s *State) checkDue() bool {

@@ -18,9 +18,9 @@ var meanAndDispersion = []Output{{Name: "log_mean"}, {Name: "log_dispersion", Sh
 // bounded keeps a location, on the Link's scale, near the range of the training targets.
 func (s Settings) bounded(location expr) expr {
 	if s.Link.Transform == "" {
-		return location.Bound(s.Low, s.High, (s.High-s.Low)/2)
+		return location.Bound(s.Low-s.Reach, s.High+s.Reach, (s.High-s.Low)/2)
 	}
-	return location.Bound(s.Low, s.High, s.Margin/s.Link.Scale)
+	return location.Bound(s.Low-s.Reach, s.High+s.Reach, s.Margin/s.Link.Scale)
 }
 
 // logMean is the log of the mean over e^Link.Centre.

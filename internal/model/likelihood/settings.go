@@ -39,6 +39,8 @@ type Settings struct {
 	High float64           `json:"high,omitempty"`
 	// Margin is the log of the most by which a mean under a log link can leave that range.
 	Margin float64 `json:"margin,omitempty"`
+	// Reach widens that range on both sides, for a model whose level can drift out of it.
+	Reach float64 `json:"reach,omitempty"`
 	// Dispersion is the squared coefficient of variation that an output of 0 stands for.
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Components counts a mixture's Gaussians.
@@ -61,6 +63,18 @@ func (s Settings) Simplest(target predictive.Target) predictive.Mixture {
 	}
 	return simplest
 }
+
+// Freed returns settings under which a mean can go far beyond the range of the training targets.
+func (s Settings) Freed() Settings {
+	const logReach, ranges = 10, 100
+	if s.Reach = ranges * (s.High - s.Low); s.Link.Transform != "" {
+		s.Reach = max(min(logReach, farthest-1-s.High*s.Link.Scale-s.Margin), 0) / s.Link.Scale
+	}
+	return s
+}
+
+// A mean beyond e^farthest times the usual one has a square beyond float32.
+const farthest = 40
 
 // ResistsOutliers reports whether a few wild targets leave the other rows' predictions as they are.
 func (s Settings) ResistsOutliers() bool { return s.DF > 0 || s.Components > 0 }
@@ -88,10 +102,8 @@ func inOrder(levels []Level) bool {
 }
 
 func (s Settings) checkLink() error {
-	// A mean beyond e^farthest times the usual one has a square beyond float32.
-	const farthest = 40
-	reach := s.High*s.Link.Scale + s.Margin
-	return fault.Unless(s.Link.Validate() == nil && within(s.Low, -maxScale, -1) && within(s.High, 1, maxScale) &&
+	reach := (s.High+s.Reach)*s.Link.Scale + s.Margin
+	return fault.Unless(s.Link.Validate() == nil && within(s.Low, -maxScale, -1) && within(s.High, 1, maxScale) && within(s.Reach, 0, maxScale) &&
 		(s.Link.Transform == "" || s.Link.Transform == predictive.Log && s.Margin > 0 && reach < farthest),
 		"the target's values are too far apart for this likelihood")
 }

@@ -29,10 +29,10 @@ const (
 )
 
 // denseInputs counts the inputs that the first layer multiplies by weights.
-func (s Spec) denseInputs() int { return s.Inputs - len(s.Curves) - len(s.Levels) }
+func (s Spec) denseInputs() int { return s.columns() - len(s.Levels) }
 
 // columns is the first layer's fan-in. A curve only bends an input that is already counted.
-func (s Spec) columns() int { return s.Inputs - len(s.Curves) }
+func (s Spec) columns() int { return s.Inputs - s.Effects.Keys() - len(s.Curves) }
 
 // Embeddings returns those that the network uses. They take the last inputs, and follow the layers in the flat vector.
 func (s Spec) Embeddings() []Embedding {

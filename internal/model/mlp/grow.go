@@ -1,6 +1,10 @@
 package mlp
 
-import "math"
+import (
+	"math"
+
+	"github.com/warmchain/warmchain/internal/base/pick"
+)
 
 // LevelRoom is how many entries a category's embedding can gain without losing rank, and so what it has learned.
 func LevelRoom(entries int) int {
@@ -12,8 +16,9 @@ func LevelRoom(entries int) int {
 
 // Grow lays out the weights of a smaller network for s, which has more ordinary inputs after that one's, or
 // more entries at the end of its categories. New weights are 0, so the earlier rows keep their predictions.
+// The effects are left to be settled anew.
 func (s Spec) Grow(smaller Spec, weights []float32) []float32 {
-	grown := make([]float32, s.Dim())
+	grown := pick.Convert[float32](s.withoutEffects())
 	copyRows := func(to, toWidth, from, width, rows int) {
 		for row := range rows {
 			copy(grown[to+row*toWidth:], weights[from+row*width:][:width])

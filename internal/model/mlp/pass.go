@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"github.com/warmchain/warmchain/internal/model/effects"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 )
@@ -11,11 +12,34 @@ type pass struct {
 	*kernel.Pass
 	likelihood likelihood.Tile
 	logp       []float32
+	// effects is nil for a model without any. shifts are their parameters.
+	effects          *effects.Model
+	shifts           []float32
+	networkDim, keys int
 }
 
 func newPass(spec Spec) *pass {
-	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows)}
+	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows), spec.newEffects(), nil, spec.NetworkDim(), spec.Effects.Keys()}
 }
+
+// Load sets all the parameters, which must not change until the next Load.
+func (p *pass) Load(weights []float32) {
+	p.Pass.Load(weights)
+	p.shifts = weights[p.networkDim:]
+}
+
+// Forward runs the network, and adds the effects.
+func (p *pass) Forward(tile []float32, rows int) {
+	if p.Pass.Forward(tile, rows); p.effects != nil {
+		p.effects.Add(p.Outputs(), p.shifts, p.Keys(), rows)
+	}
+}
+
+// Keys returns the columns of the last Forward's tile that pick the effects.
+func (p *pass) Keys() []float32 { return p.Pass.Targets()[:p.keys*kernel.TileRows] }
+
+// Targets returns the columns that follow those.
+func (p *pass) Targets() []float32 { return p.Pass.Targets()[p.keys*kernel.TileRows:] }
 
 // Heads returns a column of TileRows values for each of the likelihood's heads.
 func (p *pass) Heads() []float32 { return p.likelihood.Heads(p.Outputs(), p.Rows()) }

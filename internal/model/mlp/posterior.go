@@ -23,6 +23,9 @@ type Posterior struct {
 	prior    prior
 	constant float64 // normalising constants of the likelihood and the prior
 
+	// effects is nil for a model without any.
+	effects *sampledEffects
+
 	threads     func() int
 	mostThreads int
 	passes      []*pass
@@ -59,6 +62,7 @@ func NewGrowingPosterior(spec Spec, data *Data, threads func() int) *Posterior {
 		threads:  threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
 		weights: kernel.Aligned(dim),
 	}
+	p.effects = newSampledEffects(spec, data)
 	p.startTeam(1)
 	return p
 }
@@ -70,10 +74,10 @@ func (p *Posterior) startTeam(threads int) {
 	}
 	wave := 1
 	if threads > 1 {
-		wave = min(ceilDiv(p.data.rows, blockRows), max(8*threads, waveValues/p.Dim()))
+		wave = min(ceilDiv(p.data.rows, blockRows), max(8*threads, waveValues/p.passes[0].networkDim))
 	}
 	for len(p.results) < wave {
-		p.results = append(p.results, blockResult{gradient: kernel.Aligned(kernel.Padded(p.Dim()))})
+		p.results = append(p.results, blockResult{gradient: kernel.Aligned(kernel.Padded(p.passes[0].networkDim))})
 	}
 	p.team = newTeam(threads, patienceFor(p.spec.FLOPs(blockRows)), p.runBlock)
 }
@@ -94,9 +98,7 @@ func (p *Posterior) Close() {
 // to first order. A nil gradient skips the backward pass, and with it this small correction.
 func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 	mustMatch("parameters", len(position), len(p.weights))
-	for i, x := range position {
-		p.weights[i] = float32(x)
-	}
+	p.writeWeights(p.weights, position)
 	if !allFinite(p.weights) {
 		for i := range gradient {
 			gradient[i] = math.NaN()
@@ -105,8 +107,11 @@ func (p *Posterior) LogDensity(position, gradient []float64) float64 {
 	}
 	value := p.logLikelihood(gradient)
 	var rounding float64
-	for i, g := range gradient {
+	for i, g := range gradient[:min(len(gradient), p.passes[0].networkDim)] {
 		rounding += g * (position[i] - float64(p.weights[i]))
+	}
+	if p.effects != nil {
+		value += p.effects.logPrior(position, gradient)
 	}
 	return value + rounding + p.prior.logDensity(position, gradient) + p.constant
 }
@@ -129,7 +134,7 @@ func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 		p.allBlocks += len(wave)
 		for _, result := range wave {
 			sum += result.logLikelihood
-			for i, g := range result.gradient[:len(gradient)] {
+			for i, g := range result.gradient[:min(len(gradient), p.passes[0].networkDim)] {
 				gradient[i] += float64(g)
 			}
 		}
@@ -158,6 +163,9 @@ func (p *Posterior) runBlock(member, index int) {
 		_, weighted := pass.Score()
 		sum += weighted
 		if p.backward {
+			if p.effects != nil {
+				p.effects.keep(first, pass.Outputs())
+			}
 			pass.Backward()
 		}
 	}

@@ -48,7 +48,7 @@ func (s Spec) prior() prior {
 		return group{first: first, count: end - first, stride: 1, variance: sd * sd}
 	}
 	if s.Scales == nil {
-		return prior{fixed(0, s.Dim(), s.PriorSD)}
+		return prior{fixed(0, s.NetworkDim(), s.PriorSD)}
 	}
 	var p prior
 	learn := func(of InverseGamma, fanIn, first, count, stride int) {
@@ -133,7 +133,7 @@ func (p prior) constant() (sum float64) {
 
 // PriorDraw returns a draw from the prior.
 func (s Spec) PriorDraw(rng *rand.Rand) []float64 {
-	weights := make([]float64, s.Dim())
+	weights := s.withoutEffects()
 	for _, g := range s.prior() {
 		variance := g.variance
 		if variance == 0 {

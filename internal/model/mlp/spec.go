@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/model/effects"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 )
@@ -54,6 +55,8 @@ type Spec struct {
 	Likelihood Likelihood `json:"likelihood"`
 	likelihood.Settings
 	Lookups
+	// Effects add to the outputs that are locations. Their keys are the last of the Inputs, and their parameters the last of all.
+	Effects effects.Spec `json:"effects,omitzero"`
 	// PriorSD is the standard deviation of the normal prior on every parameter or, with Scales, on the biases.
 	PriorSD float64 `json:"prior_sd"`
 	Scales  *Scales `json:"scales,omitempty"`
@@ -91,6 +94,9 @@ func (s Spec) validateSize() error {
 			return fault.Input("hidden layer %d has %d units: use 1 to %d", l+1, width, maxWidth)
 		}
 	}
+	if err := s.Effects.Validate(); err != nil {
+		return fault.Input("%w", err)
+	}
 	if err := s.validateLookups(); err != nil {
 		return err
 	}
@@ -125,7 +131,10 @@ func (s Spec) Layers() []Layer {
 }
 
 // Dim returns the number of parameters.
-func (s Spec) Dim() int { return s.net().Dim() }
+func (s Spec) Dim() int { return s.NetworkDim() + s.EffectsDim() }
+
+// NetworkDim counts those of the layers and the embeddings.
+func (s Spec) NetworkDim() int { return s.net().Dim() }
 
 // FLOPs returns the operations in the matrix products of one gradient: 2·rows·(3W − W₁),
 // with W the number of weights and W₁ the first layer's, which pass no gradient back.
@@ -144,7 +153,7 @@ func (s Spec) FLOPs(rows int) float64 {
 // those of outputs of zero, which each likelihood makes a sensible start. Curves start nearly straight.
 func (s Spec) InitWeights(rng *rand.Rand) []float64 {
 	const biasSD, outputGain, codeSD, levelGain, curveGain = 0.1, 0.1, 0.3, 0.5, 0.1
-	weights := make([]float64, s.Dim())
+	weights := s.withoutEffects()
 	for l, layer := range s.Layers() {
 		sd := 1 / math.Sqrt(float64(layer.In))
 		if l == 0 {
@@ -176,7 +185,7 @@ func fillNormal(values []float64, sd float64, rng *rand.Rand) {
 
 // net translates s for the kernel.
 func (s Spec) net() kernel.Net {
-	return kernel.Net{Inputs: s.Inputs, Layers: s.Layers(), Activation: activations[s.Activation], Embeddings: s.Embeddings()}
+	return kernel.Net{Inputs: s.Inputs - s.Effects.Keys(), Layers: s.Layers(), Activation: activations[s.Activation], Embeddings: s.Embeddings()}
 }
 
 func (s Spec) layout() kernel.Layout {

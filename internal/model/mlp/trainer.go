@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
@@ -53,16 +54,19 @@ type Trainer struct {
 
 	// These vectors are padded with zeros for the kernel.
 	weights, mean, square, gradient []float32
-	steps                           int64
+	// shifts are the parameters of the effects, which only Settle moves.
+	shifts []float32
+	steps  int64
 }
 
 // NewTrainer returns a Trainer that starts from a copy of start.
 func NewTrainer(spec Spec, data *Data, start []float64) *Trainer {
 	data.mustFit(spec.layout())
 	mustMatch("parameters", len(start), spec.Dim())
+	start, shifts := start[:spec.NetworkDim()], start[spec.NetworkDim():]
 	size := kernel.Padded(len(start))
 	t := &Trainer{
-		dim: len(start), constant: spec.Family().Constant(), meanWeight: data.totalWeight / float64(data.rows),
+		shifts: pick.Convert[float32](shifts), dim: len(start), constant: spec.Family().Constant(), meanWeight: data.totalWeight / float64(data.rows),
 		pass: newPass(spec), gatherer: data.gatherer(),
 		order:   make([]int32, data.rows),
 		weights: kernel.Aligned(size), mean: kernel.Aligned(size),
@@ -111,7 +115,8 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 
 // batchGradient returns the rows' weighted log likelihood, and leaves its gradient in t.gradient.
 func (t *Trainer) batchGradient(batch []int32) (sum float64) {
-	t.pass.Load(t.weights)
+	t.pass.Pass.Load(t.weights)
+	t.pass.shifts = t.shifts
 	for rows := range slices.Chunk(batch, kernel.TileRows) {
 		t.pass.Forward(t.gatherer.Tile(rows), len(rows))
 		_, weighted := t.pass.Score()
@@ -161,21 +166,29 @@ func shuffle(order []int32, source *rand.PCG) {
 	}
 }
 
-// Weights returns a view of the parameters, which the next Epoch changes.
-func (t *Trainer) Weights() []float32 { return t.weights[:t.dim:t.dim] }
+// Weights returns a copy of the parameters.
+func (t *Trainer) Weights() []float32 { return slices.Concat(t.weights[:t.dim], t.shifts) }
 
-// State returns a copy of the weights, Adam's two moments and the step count.
+// Settle fits the effects to some rows, given the network as it is.
+func (t *Trainer) Settle(rows ...*Data) {
+	weights := t.Weights()
+	t.pass.SetDropout(0, nil)
+	t.pass.settle(weights, rows)
+	copy(t.shifts, weights[t.dim:])
+}
+
+// State returns a copy of the weights, Adam's two moments, the step count and the effects.
 func (t *Trainer) State() []float32 {
 	count := []float32{float32(t.steps / stepRadix), float32(t.steps % stepRadix)}
-	return slices.Concat(t.weights[:t.dim], t.mean[:t.dim], t.square[:t.dim], count)
+	return slices.Concat(t.weights[:t.dim], t.mean[:t.dim], t.square[:t.dim], count, t.shifts)
 }
 
 // Restore returns to a State, after which training repeats exactly. On error it changes nothing.
 func (t *Trainer) Restore(state []float32) error {
-	if want := 3*t.dim + 2; len(state) != want {
+	if want := 3*t.dim + 2 + len(t.shifts); len(state) != want {
 		return fmt.Errorf("the optimiser's state has %d values, but this network needs %d", len(state), want)
 	}
-	count := state[3*t.dim:]
+	count := state[3*t.dim:][:2]
 	for _, digit := range count {
 		if !within(float64(digit), 0, stepRadix-1) || digit != float32(int32(digit)) {
 			return fmt.Errorf("the optimiser's state has a damaged step count (%g)", digit)
@@ -184,6 +197,7 @@ func (t *Trainer) Restore(state []float32) error {
 	for i, part := range [][]float32{t.weights, t.mean, t.square} {
 		copy(part, state[i*t.dim:(i+1)*t.dim])
 	}
+	copy(t.shifts, state[3*t.dim+2:])
 	t.steps = int64(count[0])*stepRadix + int64(count[1])
 	return nil
 }
