@@ -28,7 +28,7 @@ func finish(t *testing.T, state State, restartEvery int) State {
 	t.Helper()
 	training, validation := sine(1, 240), sine(2, 1000)
 	for !state.Finished() {
-		session, err := NewSession(spec, training, validation, &state)
+		session, err := NewSession(spec, training, validation, true, &state)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ func TestEachScoreKeepsTheEpochThatIsBestByIt(t *testing.T) {
 	bestEpochs := map[bool]int{}
 	for _, byRMSE := range []bool{false, true} {
 		state := State{Hyper: Hyper{Rate: 0.03, Batch: 24, Patience: 1000, ByRMSE: byRMSE}, MaxEpochs: 600}
-		session, err := NewSession(spec, training, validation, &state)
+		session, err := NewSession(spec, training, validation, true, &state)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -117,7 +117,7 @@ func TestKeepLastOverfitsButNeverBeyondTheUntrainedNetwork(t *testing.T) {
 	training, validation := sine(1, 12), sine(2, 1000)
 	run := func(keepLast bool) State {
 		state := State{Hyper: Hyper{Rate: 0.05, Batch: 24, Annealed: true, KeepLast: keepLast, PatienceShare: 0.2}, MaxEpochs: 5000}
-		session, err := NewSession(spec, training, validation, &state)
+		session, err := NewSession(spec, training, validation, true, &state)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -61,7 +61,7 @@ func TestPredictorGivesTheEvaluatorsBits(t *testing.T) {
 			draws, data := randomDraws(p.spec, 1+2*index), p.data()
 			rows, heads := data.Len(), p.spec.Heads()
 			got, want := make([]float32, rows*heads*len(draws)), make([]float32, rows*heads)
-			NewPredictor(p.spec, draws).Heads(p.rows.X, got)
+			NewPredictor(p.spec, draws, nil).Heads(p.rows.X, got)
 			for draw, weights := range draws {
 				NewEvaluator(p.spec).Heads(weights, data, want)
 				for i, value := range want {
