@@ -73,7 +73,7 @@ func BenchmarkPrediction(b *testing.B) {
 			name, build := benchmarkProblem(spec, rows)
 			b.Run(name, func(b *testing.B) {
 				const draws = 256
-				p, predictor := build(), NewPredictor(spec, randomDraws(spec, draws))
+				p, predictor := build(), NewPredictor(spec, randomDraws(spec, draws), nil)
 				out := make([]float32, rows*spec.Heads()*draws)
 				for b.Loop() {
 					predictor.Heads(p.rows.X, out)

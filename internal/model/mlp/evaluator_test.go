@@ -79,7 +79,7 @@ func TestARowPredictsTheSameInAnyBatchOnAnyGoroutine(t *testing.T) {
 		for index := range 9 {
 			const rows, draws = 200, 3
 			p := newProblem(randomProblem(index, 1).spec, rows, random.New(1, "batches"))
-			predictor, size := NewPredictor(p.spec, randomDraws(p.spec, draws)), p.spec.Heads()*draws
+			predictor, size := NewPredictor(p.spec, randomDraws(p.spec, draws), nil), p.spec.Heads()*draws
 			want := make([]float32, rows*size)
 			predictor.Heads(p.rows.X, want)
 			var callers sync.WaitGroup
