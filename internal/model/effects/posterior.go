@@ -104,7 +104,11 @@ func (r *Reader) at(at place) []float64 {
 		return values
 	}
 	t := &r.terms[at.term]
-	switch last := r.lastKnot(t); {
+	last := t.knots - 1
+	if at.path >= 0 {
+		last = r.lastKnot(t)
+	}
+	switch {
 	case at.knot > last:
 		values = r.beyond(at, last, 1)
 	case at.knot < 0:
