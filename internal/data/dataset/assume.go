@@ -74,7 +74,7 @@ func (f *Frame) assumeGroup(rows []int32) {
 		if f.roles.group >= 0 && len(s.labels) <= len(f.data.columns[f.roles.group].labels) || slices.Contains(f.roles.series, at) {
 			continue
 		}
-		if found := f.traitsOf(at, rows); found != nil {
+		if found, areUnits := f.traitsOf(at, rows); areUnits {
 			f.roles.group, traits = at, found
 		}
 	}
@@ -85,8 +85,8 @@ func (f *Frame) assumeGroup(rows []int32) {
 }
 
 // traitsOf names the columns that are the same within each label of column at, and differ between labels.
-// It is nil unless the labels look like units from a population, and not like the few kinds that there are.
-func (f *Frame) traitsOf(at int, rows []int32) (traits []string) {
+// It also reports whether the labels look like units from a population, and not like the few kinds that there are.
+func (f *Frame) traitsOf(at int, rows []int32) (traits []string, areUnits bool) {
 	group := f.data.columns[at]
 	first, sizes := slices.Repeat([]int32{-1}, len(group.labels)), make([]int, len(group.labels))
 	var groups int
@@ -95,9 +95,6 @@ func (f *Frame) traitsOf(at int, rows []int32) (traits []string) {
 		if sizes[code]++; first[code] < 0 {
 			first[code], groups = row, groups+1
 		}
-	}
-	if groups < fewestGroups || 3*groups > 2*len(rows) || 5*slices.Max(sizes) > len(rows) {
-		return nil
 	}
 	same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
 	recoded := 0
@@ -122,10 +119,8 @@ func (f *Frame) traitsOf(at int, rows []int32) (traits []string) {
 			}
 		}
 	}
-	if recoded == len(traits) { // they only name the labels again
-		return nil
-	}
-	return traits
+	// A trait that only names the labels again is no sign.
+	return traits, recoded < len(traits) && groups >= fewestGroups && 3*groups <= 2*len(rows) && 5*slices.Max(sizes) <= len(rows)
 }
 
 func allWhole(values map[float64]bool) bool {

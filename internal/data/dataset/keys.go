@@ -17,6 +17,8 @@ type Key struct {
 	Columns []string `json:"columns"`
 	// Names has each one's label in each of the columns, in sorted order. A gap is "".
 	Names [][]string `json:"names"`
+	// Traits are the columns that are the same in all the rows of a group.
+	Traits []string `json:"traits,omitempty"`
 }
 
 // codes are a row's label in each column of a key.

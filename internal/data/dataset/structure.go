@@ -69,6 +69,7 @@ func (f *Frame) learnStructure(d *Dataset, rows []int32) {
 	s.Structure = Structure{}
 	if r.group >= 0 && f.shares.group {
 		s.Group = f.learnKey(s, []int{r.group}, rows)
+		s.Group.Traits, _ = f.traitsOf(r.group, rows[:min(len(rows), inspectedRows)])
 	}
 	if r.time >= 0 && f.shares.time && s.Columns[r.time].width() > 0 {
 		s.Time = newTimeline(s.Columns[r.time].Name, f.data.columns[r.time], rows)

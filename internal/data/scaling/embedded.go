@@ -62,6 +62,17 @@ func commonIndicators(rows Rows, indicator []bool) (groups Inputs) {
 	return groups
 }
 
+// Restrained takes the curves from some features, and shrinks their ordinary inputs.
+func (inputs Inputs) Restrained(gain float64, chosen func(feature int) bool) Inputs {
+	kept := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.Knots != nil && chosen(in.Feature) })
+	for i, in := range kept {
+		if in.Bound > 0 && chosen(in.Feature) {
+			kept[i].shrink(gain)
+		}
+	}
+	return kept
+}
+
 // shrink multiplies an ordinary input's value by a factor.
 func (in *Input) shrink(factor float64) {
 	in.Scale /= factor

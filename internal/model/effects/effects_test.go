@@ -43,7 +43,7 @@ func TestPositionUndoesParameters(t *testing.T) {
 // Whatever the information, the density of a position is that of a random walk with a slope, times the Jacobian.
 func TestThePriorIsThatOfARandomWalk(t *testing.T) {
 	const knots, level, drift, slope = 11, 0.7, 0.4, 1.3
-	m, step := New(Spec{Knots: knots}, []int{0}), drift*drift/math.Sqrt(knots-1)
+	m, step := New(Spec{Knots: knots}, []int{0}), drift*drift/(knots-1)
 	// The path is level + W(s) − (W(0) + W(end))/2, where W has those steps and that slope.
 	covariance, walk := mat.NewSymDense(knots, nil), func(s, t float64) float64 { return step*min(s, t) + slope*slope*s*t/100 }
 	for i := range knots {
@@ -53,15 +53,15 @@ func TestThePriorIsThatOfARandomWalk(t *testing.T) {
 		}
 	}
 	normal, _ := distmv.NewNormal(make([]float64, knots), covariance, nil)
-	scales := []float64{math.Log(level), math.Log(drift), 0, math.Log(slope)}
+	scales := []float64{math.Log(level), -20, math.Log(drift), -20, math.Log(slope)}
 	for _, information := range [][]float32{nil, someInformation(m.dim)} {
 		c, position, parameters := m.NewCoordinates(information), slices.Concat(scales, normals(knots, "path")), make([]float32, m.dim)
 		c.Parameters(parameters, position)
-		got := c.LogPrior(position, make([]float64, m.dim)) - scalePrior(scales, make([]float64, 4)) - knots*math.Log(2*math.Pi)/2
-		for _, gain := range c.gain[4:] {
+		got := c.LogPrior(position, make([]float64, m.dim)) - scalePrior(scales, make([]float64, sharedScales)) - knots*math.Log(2*math.Pi)/2
+		for _, gain := range c.gain[sharedScales:] {
 			got -= math.Log(gain)
 		}
-		if want := normal.LogProb(pick.Convert[float64](parameters[4:])); math.Abs(got-want) > 1e-4 {
+		if want := normal.LogProb(pick.Convert[float64](parameters[sharedScales:])); math.Abs(got-want) > 1e-4 {
 			t.Errorf("the log prior is %v, want %v", got, want)
 		}
 	}
@@ -108,9 +108,9 @@ func reader(spec Spec, parameters []float32, seen *Seen) func(keys ...float32) [
 }
 
 func TestARandomWalkWalksOnFromItsEnds(t *testing.T) {
-	const knots, step = 26, 0.04 // the variance of a step is drift²/√25
+	const knots, step = 26, 0.04
 	path := pick.Convert[float32](normals(knots, "path"))
-	parameters := slices.Concat([]float32{0, float32(math.Log(5*step) / 2), 0, -20}, path)
+	parameters := slices.Concat([]float32{0, -20, float32(math.Log(25*step) / 2), -20, -20}, path)
 	at := reader(Spec{Knots: knots}, parameters, nil)
 	for _, ahead := range []float32{1, 2, 7, 100} {
 		for edge, time := range map[float32]float32{path[0]: -ahead, path[knots-1]: knots - 1 + ahead} {
@@ -130,7 +130,7 @@ func TestARandomWalkWalksOnFromItsEnds(t *testing.T) {
 }
 
 func TestASteadySlopeGoesOn(t *testing.T) {
-	parameters := []float32{0, -8, 0, 1}
+	parameters := []float32{0, -20, -8, -20, 1}
 	for knot := range 10 {
 		parameters = append(parameters, 0.3*float32(knot))
 	}
@@ -153,12 +153,12 @@ func TestANewGroupIsDrawnFromTheLearnedSpread(t *testing.T) {
 func TestANewSeriesHasThePriorsSpread(t *testing.T) {
 	spec := Spec{Knots: 5, Series: 1, SeriesKnots: 5}
 	parameters := make([]float32, spec.Dim())
-	copy(parameters, []float32{0, 0, 0, -20})
+	copy(parameters, []float32{0, -20, 0, -20, -20})
 	at := reader(spec, parameters, nil)
 	change := at(-3, 3)
 	floats.Sub(change, at(-3, 1))
-	// Two steps of variance 1/√4, times the mean of the squared factor.
-	if got, want := stat.Variance(change, nil), math.Exp(2*factorSD*factorSD); math.Abs(got/want-1) > 0.15 {
+	// Two steps of variance 1/4, times the mean of the squared factor.
+	if got, want := stat.Variance(change, nil), math.Exp(2*factorSD*factorSD)/2; math.Abs(got/want-1) > 0.15 {
 		t.Errorf("the variance of a change is %v, want %v", got, want)
 	}
 }

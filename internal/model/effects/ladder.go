@@ -38,28 +38,31 @@ func newLadder(t *term, draws [][]float32, span int) *ladder {
 		}
 		l.offsets, l.rungs, l.bends = append(l.offsets, 1<<level), append(l.rungs, step), append(l.bends, make([]float64, len(draws)))
 	}
+	unit := 1 / float64(t.knots-1)
+	units := l.covariances(unit)
 	for draw, parameters := range draws {
-		v := variogramOf(parameters[t.first:], t.knots)
-		weights, variances := regressInTurn(l.covariances(v))
+		v := variogramOf(parameters[t.first:])
+		weights, variances := regressInTurn(len(l.offsets), func(i, j int) float64 { return v.of(units[i][j]) })
 		for level, step := range l.rungs {
 			for i, weight := range weights[known+level] {
 				step.weights[i][draw] = weight
 			}
-			bend, _ := v.bend(float64(int(1)<<level), float64(int(1)<<level))
-			step.sd[draw], l.bends[level][draw] = math.Sqrt(variances[known+level]), math.Sqrt(max(bend, 0))
+			gap := unit * float64(int(1)<<level)
+			step.sd[draw], l.bends[level][draw] = math.Sqrt(variances[known+level]), math.Sqrt(v.of(bend(gap, gap)))
 		}
 	}
 	return l
 }
 
 // covariances is the lower triangle of those of the changes from the edge: (V(s) + V(t) − V(s − t))/2.
-func (l *ladder) covariances(v variogram) (rows [][]float64) {
-	own := make([]float64, len(l.offsets))
+func (l *ladder) covariances(knot float64) (rows [][]parts) {
 	for i, s := range l.offsets {
-		own[i] = v.at(float64(s))
-		row := make([]float64, i+1)
+		row := make([]parts, i+1)
 		for j, t := range l.offsets[:i+1] {
-			row[j] = (own[i] + own[j] - v.at(float64(s-t))) / 2
+			toS, toT, between := change(knot*float64(s)), change(knot*float64(t)), change(knot*float64(s-t))
+			for part := range row[j] {
+				row[j][part] = (toS[part] + toT[part] - between[part]) / 2
+			}
 		}
 		rows = append(rows, row)
 	}
@@ -67,14 +70,14 @@ func (l *ladder) covariances(v variogram) (rows [][]float64) {
 }
 
 // regressInTurn regresses each variable on those before it, by Gram–Schmidt, and gives the variances that are left.
-func regressInTurn(covariances [][]float64) (weights [][]float64, variances []float64) {
+func regressInTurn(n int, covariance func(i, j int) float64) (weights [][]float64, variances []float64) {
 	const leastShare = 1e-10 // a pure slope would leave nothing but rounding
-	for i, row := range covariances {
-		own, left := make([]float64, i), row[i]
+	for i := range n {
+		own, left := make([]float64, i), covariance(i, i)
 		for j, earlier := range weights {
-			shared := row[j]
+			shared := covariance(i, j)
 			for k, weight := range earlier {
-				shared -= weight * row[k]
+				shared -= weight * covariance(i, k)
 			}
 			slope := shared / variances[j]
 			own[j], left = own[j]+slope, left-slope*shared
@@ -82,7 +85,7 @@ func regressInTurn(covariances [][]float64) (weights [][]float64, variances []fl
 				own[k] -= slope * weight
 			}
 		}
-		weights, variances = append(weights, own), append(variances, max(left, leastShare*row[i]))
+		weights, variances = append(weights, own), append(variances, max(left, leastShare*covariance(i, i)))
 	}
 	return weights, variances
 }

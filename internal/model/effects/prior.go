@@ -1,30 +1,32 @@
 package effects
 
-import "math"
+import (
+	"math"
 
-// Each scale has a half-Cauchy prior (Gelman 2006) with one of these medians, in the units of an output.
-const usualLevel, usualDrift = 0.3, 0.05
-
-const (
-	// exponentSD, on log odds, centres a path on a random walk and lets it be far rougher or smoother.
-	exponentSD = 1
-	// factorSD, on a log scale, is how much more one series may drift than another.
-	factorSD = 0.4
+	"gonum.org/v1/gonum/floats"
 )
 
-// A variogram gives the variance of a path's change over h knots of n:
-//
-//	V(h) = drift·(h/√n)^exponent + slope·(h/n)²
-//
-// The first part is fractional Brownian motion (Mandelbrot and Van Ness 1968): a random walk at an exponent of 1, a level that
-// tends to return below that, and a trend that itself drifts above. The second is a steady slope.
-type variogram struct {
-	drift, exponent, slope float64
-	span                   float64
-}
+// Each scale has a half-Cauchy prior (Gelman 2006) with this median, in the units of an output.
+const usualScale = 0.3
 
-func variogramOf[T float32 | float64](scales []T, knots int) variogram {
-	return variogram{variance(scales[driftScale]), 2 / (1 + math.Exp(-limited(scales[exponent]))), variance(scales[slopeScale]), float64(knots - 1)}
+// factorSD, on a log scale, is how much more one series may drift than another.
+const factorSD = 0.4
+
+// A path is a sum of fractional Brownian motions (Mandelbrot and Van Ness 1968) with these exponents:
+// swings that return, a random walk, a trend that itself drifts, and a steady slope.
+var exponents = [...]float64{0.3, 1, 1.7, 2}
+
+// parts has a value for each of the exponents.
+type parts [len(exponents)]float64
+
+// A variogram gives the variance of a path's change over a share h of its span: V(h) = Σ variance·h^exponent.
+type variogram parts
+
+func variogramOf[T float32 | float64](scales []T) (v variogram) {
+	for i := range v {
+		v[i] = variance(scales[driftScales+i])
+	}
+	return v
 }
 
 // limited keeps a logarithm where its prior has all but none of its mass, so that nothing overflows.
@@ -32,29 +34,25 @@ func limited[T float32 | float64](log T) float64 { return min(max(float64(log), 
 
 func variance[T float32 | float64](logScale T) float64 { return math.Exp(2 * limited(logScale)) }
 
-// wander is the first part of V, and its derivative by the exponent.
-func (v variogram) wander(h float64) (value, byExponent float64) {
-	if h == 0 {
-		return 0, 0
+// of weighs the parts of a change or a bend.
+func (v variogram) of(unit parts) float64 { return floats.Dot(v[:], unit[:]) }
+
+// change has each motion's part of V(h) at a variance of 1.
+func change(h float64) (unit parts) {
+	for i, exponent := range exponents {
+		unit[i] = math.Pow(math.Abs(h), exponent)
 	}
-	log := math.Log(math.Abs(h) / math.Sqrt(v.span))
-	value = v.drift * math.Exp(v.exponent*log)
-	return value, value * log
+	return unit
 }
 
-func (v variogram) at(h float64) float64 {
-	wander, _ := v.wander(h)
-	return wander + v.slope*h*h/(v.span*v.span)
-}
-
-// bend is the variance of a knot about the line between two others, at these distances from it. A slope adds nothing.
-func (v variogram) bend(left, right float64) (value, byExponent float64) {
+// bend is the same for a knot's distance from the line between two others, which lie this far to each side. A slope adds nothing.
+func bend(left, right float64) (unit parts) {
 	width := left + right
-	for _, part := range [3][2]float64{{left, right / width}, {right, left / width}, {width, -left * right / (width * width)}} {
-		wander, slope := v.wander(part[0])
-		value, byExponent = value+part[1]*wander, byExponent+part[1]*slope
+	toLeft, toRight, across := change(left), change(right), change(width)
+	for i := range len(unit) - 1 {
+		unit[i] = (right*toLeft[i]+left*toRight[i])/width - left*right*across[i]/(width*width)
 	}
-	return value, byExponent
+	return unit
 }
 
 // A tree writes a path as its level, its rise from end to end, and the bend of each other knot about the line between two
@@ -65,7 +63,7 @@ type tree struct {
 	nodes []node
 	// kind indexes shapes for each coefficient.
 	kind   []int32
-	shapes [][2]float64
+	shapes []parts
 }
 
 type node struct {
@@ -76,7 +74,7 @@ type node struct {
 const levelKind, riseKind = 0, 1
 
 func newTree(knots int) *tree {
-	t := &tree{kind: make([]int32, knots), shapes: make([][2]float64, min(knots, 2))}
+	t := &tree{kind: make([]int32, knots), shapes: []parts{{}, change(1)}[:min(knots, 2)]}
 	t.kind[knots-1] = int32(len(t.shapes) - 1)
 	kinds := map[[2]float64]int32{}
 	var halve func(left, right int32)
@@ -87,7 +85,7 @@ func newTree(knots int) *tree {
 		at := (left + right) / 2
 		shape := [2]float64{float64(at - left), float64(right - at)}
 		if kinds[shape] == 0 {
-			kinds[shape], t.shapes = int32(len(t.shapes)), append(t.shapes, shape)
+			kinds[shape], t.shapes = int32(len(t.shapes)), append(t.shapes, bend(shape[0]/float64(knots-1), shape[1]/float64(knots-1)))
 		}
 		t.kind[at], t.nodes = kinds[shape], append(t.nodes, node{at, left, right, shape[0] / float64(right-left)})
 		halve(left, at)
@@ -158,19 +156,13 @@ func spreadsOf[T float32 | float64](t *term, scales []T, out []spread) []spread 
 	if !t.drifts() {
 		return out
 	}
-	v := variogramOf(scales, t.knots)
-	for kind, shape := range t.shapes[riseKind:] {
-		var wander, byExponent, slope float64
-		if kind == 0 {
-			wander, byExponent = v.wander(v.span)
-			slope = v.slope
-		} else {
-			wander, byExponent = v.bend(shape[0], shape[1])
+	v := variogramOf(scales)
+	for _, shape := range t.shapes[riseKind:] {
+		s := spread{variance: v.of(shape)}
+		for i, unit := range shape {
+			s.by[driftScales+i] = 2 * v[i] * unit / s.variance
 		}
-		total := max(wander+slope, math.SmallestNonzeroFloat32)
-		out = append(out, spread{total, [sharedScales]float64{
-			driftScale: 2 * wander / total, exponent: byExponent * v.exponent * (1 - v.exponent/2) / total, slopeScale: 2 * slope / total,
-		}})
+		out = append(out, s)
 	}
 	return out
 }
@@ -178,22 +170,13 @@ func spreadsOf[T float32 | float64](t *term, scales []T, out []spread) []spread 
 // scalePrior returns the log density of a term's scales, less its constant, and sets its gradient.
 func scalePrior(scales, gradient []float64) (sum float64) {
 	for i, x := range scales {
-		switch i {
-		case levelScale, slopeScale, driftScale:
-			median := usualLevel
-			if i == driftScale {
-				median = usualDrift
-			}
-			// The log of a half-Cauchy variable has the density of the hyperbolic secant.
-			gap := math.Abs(x - math.Log(median))
-			sum, gradient[i] = sum-gap-math.Log1p(math.Exp(-2*gap)), -math.Tanh(x-math.Log(median))
-		default:
-			sd := factorSD
-			if i == exponent {
-				sd = exponentSD
-			}
-			sum, gradient[i] = sum-x*x/(2*sd*sd), -x/(sd*sd)
+		if i >= sharedScales {
+			sum, gradient[i] = sum-x*x/(2*factorSD*factorSD), -x/(factorSD*factorSD)
+			continue
 		}
+		// The log of a half-Cauchy variable has the density of the hyperbolic secant.
+		gap := x - math.Log(usualScale)
+		sum, gradient[i] = sum-math.Abs(gap)-math.Log1p(math.Exp(-2*math.Abs(gap))), -math.Tanh(gap)
 	}
 	return sum
 }

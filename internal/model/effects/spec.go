@@ -67,13 +67,11 @@ type term struct {
 	*tree
 }
 
-// The scales of a term, as logarithms, and the log odds of half its exponent. A series' own log factor follows them.
+// The scales of a term, as logarithms: of its level, and of each part of its variogram. Each series' own log factor follows them.
 const (
-	levelScale = iota
-	driftScale
-	exponent
-	slopeScale
-	sharedScales
+	levelScale   = 0
+	driftScales  = 1
+	sharedScales = driftScales + len(exponents)
 )
 
 func (t *term) drifts() bool { return t.knots > 1 }
@@ -144,9 +142,8 @@ func (m *Model) Outputs() []int { return m.outputs }
 func (m *Model) Start() []float32 {
 	parameters := make([]float32, m.dim)
 	for _, t := range m.terms {
-		parameters[t.first+levelScale] = float32(math.Log(usualLevel))
-		if t.drifts() {
-			parameters[t.first+driftScale], parameters[t.first+slopeScale] = float32(math.Log(usualDrift)), float32(math.Log(usualLevel))
+		for scale := range min(t.scales(), sharedScales) {
+			parameters[t.first+scale] = float32(math.Log(usualScale))
 		}
 	}
 	return parameters
