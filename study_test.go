@@ -80,7 +80,7 @@ func resumeStudy(t *testing.T, folder string, draws int) *warmchain.StudyResult 
 
 // scoreAsAModel takes the path of evaluate, which shares none of the study's arithmetic.
 func scoreAsAModel(problem *problem.Problem, draws [][]float32, rows mlp.Rows) float64 {
-	predictor := mlp.NewPredictor(problem.Network, draws)
+	predictor := mlp.NewPredictor(problem.Network, draws, nil)
 	scorer := predictive.NewScorer(predictive.Mixture{Kind: predictive.Noise{}, Target: problem.Target, Weights: predictive.EqualWeights(len(draws))})
 	heads := make([]float32, 2*len(draws))
 	for row, y := range rows.Y {
