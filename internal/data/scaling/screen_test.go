@@ -45,7 +45,7 @@ func TestAWideTableGetsCurvesWhereThereIsAnEffect(t *testing.T) {
 
 // screened returns the size that a far value of each feature has as an input, which is 0 if it is left out, and the features with curves.
 func screened(rows manyColumns, indicator []bool, outcome Outcome) (sizes []float32, curved []int) {
-	inputs := Curved(Standard(rows, len(indicator)), rows, indicator, outcome)
+	inputs := Curved(Standard(rows, len(indicator)), rows, rows, indicator, outcome)
 	sizes = make([]float32, len(indicator))
 	for i, far := range applied(inputs, slices.Repeat([]float64{1e6}, len(indicator))...) {
 		if inputs[i].Knots != nil {
