@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no database of zones
@@ -87,16 +88,34 @@ func timeFormat(zone string) func(time.Time) string {
 	}
 }
 
-// periodStarts gives the start of the nth Period of pandas, by its frequency.
-var periodStarts = map[string]func(n int) time.Time{
-	"Y-DEC": everyMonths(12), "A-DEC": everyMonths(12), "Q-DEC": everyMonths(3), "M": everyMonths(1),
-	"W-SUN": func(n int) time.Time { return time.Date(1969, 12, 22+7*n, 0, 0, 0, 0, time.UTC) },
-	"D":     everySeconds(86400), "h": everySeconds(3600), "H": everySeconds(3600),
-	"min": everySeconds(60), "T": everySeconds(60), "s": everySeconds(1), "S": everySeconds(1),
+var (
+	periodMonths   = strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC")
+	periodWeekdays = strings.Fields("SUN MON TUE WED THU FRI SAT")
+	periodSeconds  = map[string]int64{"D": 86400, "h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
+)
+
+// periodStart gives the start of the nth Period of pandas, and is nil for a frequency that is not known.
+// Q-MAR has the quarters of a year that ends in March. A multiple, such as 2M, is counted in its unit.
+func periodStart(frequency string) func(n int) time.Time {
+	unit, end, _ := strings.Cut(strings.TrimLeft(frequency, "0123456789"), "-")
+	month, weekday := slices.Index(periodMonths, end), slices.Index(periodWeekdays, end)
+	switch {
+	case (unit == "Y" || unit == "A") && month >= 0:
+		return everyMonths(12, month-11)
+	case unit == "Q" && month >= 0:
+		return everyMonths(3, month-11)
+	case unit == "M":
+		return everyMonths(1, 0)
+	case unit == "W" && weekday >= 0:
+		return func(n int) time.Time { return time.Date(1969, 12, 22+weekday+7*n, 0, 0, 0, 0, time.UTC) }
+	case periodSeconds[unit] > 0:
+		return everySeconds(periodSeconds[unit])
+	}
+	return nil
 }
 
-func everyMonths(step int) func(int) time.Time {
-	return func(n int) time.Time { return time.Unix(0, 0).UTC().AddDate(0, step*n, 0) }
+func everyMonths(step, first int) func(int) time.Time {
+	return func(n int) time.Time { return time.Unix(0, 0).UTC().AddDate(0, first+step*n, 0) }
 }
 
 func everySeconds(step int64) func(int) time.Time {

@@ -51,8 +51,8 @@ func chooseSpelling(column *parquet.Column, h hint) (_ spelling, unreadable stri
 		return intervals(), ""
 	case kind == parquet.Int64 && h.Tick != 0:
 		return durations(h.Tick), ""
-	case kind == parquet.Int64 && periodStarts[h.period] != nil:
-		return periods(periodStarts[h.period]), ""
+	case kind == parquet.Int64 && periodStart(h.period) != nil:
+		return periods(periodStart(h.period)), ""
 	case kind == parquet.Int64 && h.period != "":
 		return spelling{}, "pandas periods of frequency " + cell.Quote(h.period)
 	case h.annotated:
@@ -67,7 +67,7 @@ func logicalSpelling(logical *format.LogicalType, h hint) (_ spelling, unreadabl
 	spell := speller(appendPhysical)
 	switch t := logical.Value.(type) {
 	case *format.DateType:
-		return periods(periodStarts["D"]), ""
+		return periods(periodStart("D")), ""
 	case *format.TimestampType:
 		if t.IsAdjustedToUTC {
 			h.Zone = cmp.Or(h.Zone, "UTC")
@@ -155,11 +155,27 @@ func spellHalf(v parquet.Value) string {
 	sign, exponent, fraction := float64(1-2*(bits>>15)), bits>>10&31, float64(bits&1023)
 	switch {
 	case exponent == 0:
-		return cell.FormatNumber(sign * math.Ldexp(fraction, -24))
+		return cell.FormatNumber(sign * shortest(fraction, -24))
 	case exponent < 31:
-		return cell.FormatNumber(sign * math.Ldexp(1024+fraction, exponent-25))
+		return cell.FormatNumber(sign * shortest(1024+fraction, exponent-25))
 	case fraction == 0:
 		return cell.FormatNumber(sign * math.Inf(1))
 	}
 	return ""
+}
+
+// shortest gives a binary16, of steps × 2^power, the fewest decimals that identify it: so its 0.1 is that of a CSV.
+func shortest(steps float64, power int) float64 {
+	exact, below := math.Ldexp(steps, power), 0.5
+	if steps == 1024 && power > -24 {
+		below = 0.25 // under a power of two, the steps are half as long
+	}
+	for scale := 1.0; ; scale *= 10 {
+		nearest := math.RoundToEven(exact*scale) / scale
+		for _, rounded := range [...]float64{nearest, math.Ceil(exact*scale) / scale} {
+			if miss := math.Ldexp(rounded-exact, -power); -below < miss && miss < 0.5 {
+				return rounded
+			}
+		}
+	}
 }
