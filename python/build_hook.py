@@ -9,6 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
+from packaging.version import Version as PythonVersion
 
 # The binary is static, so one wheel serves glibc and musl. Go sets the oldest macOS.
 PLATFORM_TAGS = {
@@ -21,15 +22,28 @@ PLATFORM_TAGS = {
 }
 
 
+def python_version(tag: str) -> PythonVersion:
+    """Spell a semantic version as PEP 440 does. A pre-release that is no alpha, beta or rc becomes a .dev0."""
+    release, _, stage = tag.partition("+")[0].partition("-")
+    if stage and not re.fullmatch(r"(a|alpha|b|beta|rc|pre|preview|dev)[.-]?\d*", stage, re.IGNORECASE):
+        stage = "dev0+" + ".".join(re.findall(r"[0-9A-Za-z]+", stage))
+    return PythonVersion(release + stage)
+
+
+def release_tag(root: str) -> str | None:
+    """Return the highest version among the commit's tags."""
+    if not (Path(root) / ".git").exists():
+        return None
+    tags = subprocess.check_output(["git", "tag", "--points-at", "HEAD"], cwd=root, text=True)
+    versions = re.findall(r"^v\d+\.\d+\.\d+(?:[-+][0-9A-Za-z][0-9A-Za-z.+-]*)?$", tags, re.MULTILINE)
+    return max(versions, key=python_version, default=None)
+
+
 class Version(MetadataHookInterface):
     """The version is that of the commit's tag, and otherwise 0.0.0."""
 
     def update(self, metadata: dict[str, Any]) -> None:
-        metadata["version"] = "0.0.0"
-        if (Path(self.root) / ".git").exists():
-            tags = subprocess.check_output(["git", "tag", "--points-at", "HEAD"], cwd=self.root, text=True)
-            if found := re.search(r"^v(\d+\.\d+\.\d+)$", tags, re.MULTILINE):
-                metadata["version"] = found[1]
+        metadata["version"] = str(python_version(release_tag(self.root) or "v0.0.0"))
 
 
 class Program(BuildHookInterface):  # type: ignore[type-arg]
@@ -45,8 +59,8 @@ class Program(BuildHookInterface):  # type: ignore[type-arg]
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         link = "-s -w"
-        if self.metadata.version != "0.0.0":
-            link += f" -X github.com/warmchain/warmchain.releaseVersion=v{self.metadata.version}"
+        if tag := release_tag(self.root):
+            link += f" -X github.com/warmchain/warmchain.releaseVersion={tag}"
         go("build", "-ldflags", link, "-o", str(folder), "./cmd/warmchain")
         (folder / "THIRD-PARTY-NOTICES.txt").write_bytes(go("run", "./scripts/notices", GOOS="", GOARCH=""))
 

@@ -7,6 +7,6 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$root/scripts/install-wheel.sh" "$work/env"
-cp -r "$root/python/tests" "$work/tests"
+cp -r "$root/python/tests" "$root/python/build_hook.py" "$work"
 cd "$work"
 PATH=$work/env/bin:$PATH python -m pytest --quiet -rfEx "$@" tests
