@@ -5,7 +5,7 @@ set -euo pipefail
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/warmchain/peers
 packages=(python=3.12 jax 'jaxlib=*=cpu*' numpyro arviz zarr onnxruntime onnx pandas scipy
-  scikit-learn polars pytest hatchling pip "$@")
+  scikit-learn polars pyarrow pytest hatchling pip "$@")
 
 installed() {
   for package in "${packages[@]}"; do

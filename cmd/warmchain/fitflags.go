@@ -94,7 +94,7 @@ func (f *fitFlags) resolve(cmd *cobra.Command, data string) (warmchain.Options, 
 	if cmd.Flags().Changed("budget") && options.Budget <= 0 {
 		return options, fault.Input("{budget} must be a time above zero, such as 60s")
 	}
-	options.Data, options.Frame = data, pipedTo(cmd).frames[data]
+	options.Data, options.DataReader = data, pipedTo(cmd).table(data)
 	if data == "-" {
 		options.Data, options.DataReader = "standard input", standardInput(cmd)
 	}

@@ -19,7 +19,7 @@ func addTableFlags(cmd *cobra.Command, data *warmchain.Table, threads *int) {
 
 // tableAt completes what the flags said about a table with its place and the command's streams.
 func tableAt(cmd *cobra.Command, path string, data warmchain.Table) warmchain.Table {
-	data.Path, data.Frame = path, pipedTo(cmd).frames[path]
+	data.Path, data.Reader = path, pipedTo(cmd).table(path)
 	if path == "-" {
 		data.Path, data.Reader = "standard input", standardInput(cmd)
 	}

@@ -3,14 +3,16 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,20 +25,16 @@ import (
 
 // pipeRequest is a command line, in which the name of one of Tables can stand for a path.
 type pipeRequest struct {
-	Args   []string                `json:"args"`
-	Tables map[string][]pipeColumn `json:"tables"`
+	Args []string `json:"args"`
+	// Tables are Parquet files.
+	Tables map[string][]byte `json:"tables"`
+	// Describe, in place of a command line, is the path of a model whose description is wanted.
+	Describe string `json:"describe"`
 	// Names has the caller's words for the options that an error may name.
 	Names map[fault.Option]string `json:"names"`
 }
 
-// pipeColumn has Texts, or else Numbers: float64s, little-endian.
-type pipeColumn struct {
-	Name    string   `json:"name"`
-	Texts   []string `json:"texts"`
-	Numbers []byte   `json:"numbers"`
-}
-
-// pipeReply first gives the Folder. Then for each request come any Notes, and last the Status with the Output.
+// pipeReply first gives the Folder. Then for each request come any Notes and empty heartbeats, and last the Status with the Output.
 type pipeReply struct {
 	// Folder is for the caller's files, and goes when the pipe is closed, however the caller ends.
 	Folder string `json:"folder,omitempty"`
@@ -47,7 +45,7 @@ type pipeReply struct {
 
 // piped is what a command finds in its context when it runs in a pipe. Elsewhere its maps are nil.
 type piped struct {
-	frames map[string]*warmchain.Frame
+	tables map[string][]byte
 	models map[string]*warmchain.Model
 	names  map[fault.Option]string
 }
@@ -59,6 +57,14 @@ func pipedTo(cmd *cobra.Command) piped { return pipedIn(cmd.Context()) }
 func pipedIn(ctx context.Context) piped {
 	found, _ := ctx.Value(pipedKey{}).(piped)
 	return found
+}
+
+// table is nil unless the name is that of a table that came with the request.
+func (p piped) table(name string) io.Reader {
+	if file, ok := p.tables[name]; ok {
+		return bytes.NewReader(file)
+	}
+	return nil
 }
 
 // open loads each model of a pipe once.
@@ -85,13 +91,13 @@ func newPipeCommand() *cobra.Command {
 			}
 			// A fit whose caller has gone must live to save itself.
 			signal.Ignore(syscall.SIGPIPE)
-			return errors.Join(servePipe(cmd.Context(), cmd.InOrStdin(), json.NewEncoder(cmd.OutOrStdout()), folder), os.RemoveAll(folder))
+			return errors.Join(servePipe(cmd.Context(), cmd.InOrStdin(), &replyWriter{encoder: json.NewEncoder(cmd.OutOrStdout())}, folder), os.RemoveAll(folder))
 		},
 	}
 }
 
 // servePipe takes the end of its input as Ctrl-C.
-func servePipe(ctx context.Context, in io.Reader, replies *json.Encoder, folder string) error {
+func servePipe(ctx context.Context, in io.Reader, replies *replyWriter, folder string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	requests := make(chan pipeRequest)
@@ -117,41 +123,59 @@ func servePipe(ctx context.Context, in io.Reader, replies *json.Encoder, folder 
 		case <-ctx.Done():
 			return nil
 		case request := <-requests:
-			frames, err := request.frames()
-			if err != nil {
-				return err
-			}
-			var output strings.Builder
-			status := run(context.WithValue(ctx, pipedKey{}, piped{frames, models, request.Names}), append([]string{}, request.Args...), strings.NewReader(""), &output, noteWriter{replies})
-			_ = replies.Encode(pipeReply{Status: &status, Output: output.String()})
+			_ = replies.Encode(piped{request.Tables, models, request.Names}.answer(ctx, request, replies))
 		}
 	}
 }
 
-func (r pipeRequest) frames() (map[string]*warmchain.Frame, error) {
-	frames := map[string]*warmchain.Frame{}
-	for name, columns := range r.Tables {
-		frames[name] = new(warmchain.Frame)
-		for _, column := range columns {
-			var values any = column.Texts
-			if column.Texts == nil {
-				numbers := make([]float64, len(column.Numbers)/8)
-				if _, err := binary.Decode(column.Numbers, binary.LittleEndian, numbers); err != nil {
-					return nil, fault.Input("the numbers of column %q cannot be read: %w", column.Name, err)
-				}
-				values = numbers
-			}
-			if err := frames[name].AddColumn(column.Name, values); err != nil {
-				return nil, err
-			}
+// heartbeat is the longest that a caller waits for a line. On Windows, Python takes no Ctrl-C until its read returns.
+const heartbeat = 200 * time.Millisecond
+
+func (p piped) answer(ctx context.Context, request pipeRequest, replies *replyWriter) pipeReply {
+	var output strings.Builder
+	done := make(chan int)
+	go func() {
+		if request.Describe != "" {
+			done <- p.describe(request.Describe, &output, replies)
+			return
+		}
+		done <- run(context.WithValue(ctx, pipedKey{}, p), append([]string{}, request.Args...), strings.NewReader(""), &output, replies)
+	}()
+	for {
+		select {
+		case status := <-done:
+			return pipeReply{Status: &status, Output: output.String()}
+		case <-time.After(heartbeat):
+			_ = replies.Encode(pipeReply{})
 		}
 	}
-	return frames, nil
 }
 
-// noteWriter sends on each line that a command writes to standard error. Commands write whole lines.
-type noteWriter struct{ replies *json.Encoder }
+func (p piped) describe(path string, stdout, stderr io.Writer) (status int) {
+	model, err := p.open(path)
+	if err == nil {
+		err = json.NewEncoder(stdout).Encode(model.Describe())
+	}
+	if err != nil {
+		fmt.Fprintln(stderr, "warmchain:", err)
+		return exitFailure
+	}
+	return exitDone
+}
 
-func (w noteWriter) Write(line []byte) (int, error) {
-	return len(line), w.replies.Encode(pipeReply{Note: string(bytes.TrimSuffix(line, []byte("\n")))})
+// replyWriter is safe for concurrent use.
+type replyWriter struct {
+	mu      sync.Mutex
+	encoder *json.Encoder
+}
+
+func (w *replyWriter) Encode(reply pipeReply) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.encoder.Encode(reply)
+}
+
+// Write sends on a line that a command writes to standard error. Commands write whole lines.
+func (w *replyWriter) Write(line []byte) (int, error) {
+	return len(line), w.Encode(pipeReply{Note: string(bytes.TrimSuffix(line, []byte("\n")))})
 }

@@ -20,6 +20,7 @@ SMALL: dict[str, Any] = {
     "thin": 5,
     "threads": 1,
 }
+TINY = SMALL | {"hidden": (), "warmup": 100, "draws": 10}
 NOISE = 0.3
 
 
@@ -47,6 +48,12 @@ def houses(rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
         index=np.arange(rows)[::-1] * 2,
     )
     return X, pd.Series(price, X.index, name="price")
+
+
+def plane(rows: int = 60) -> tuple[pd.DataFrame, pd.Series]:
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((rows, 2)), columns=["a", "b"])
+    return X, 10 * X.a - 10 * X.b + NOISE * rng.normal(size=rows)
 
 
 @pytest.fixture(scope="session")

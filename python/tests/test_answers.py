@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from conftest import NOISE, SMALL, houses
 from numpy.testing import assert_allclose, assert_array_equal
 
 import warmchain
-from warmchain import InputError, WarmchainClassifier, WarmchainRegressor, WarmchainWarning
+from warmchain import FlaggedRowsWarning, InputError, WarmchainClassifier, WarmchainRegressor, WarmchainWarning
 
 FLAGS = "--hidden 8 --trials 0 --candidates 2 --chains 2 --epochs 150 --warmup 200 --draws 20 --thin 5 --test-size 0"
 
@@ -129,6 +130,35 @@ def test_errors_and_warnings_have_the_programs_words(regressor: WarmchainRegress
     with pytest.warns(WarmchainWarning, match='"id" looks like an id.*in Python.*--ignore is ignore'):
         WarmchainRegressor(**SMALL).fit(X.assign(id=range(60)), y)
     assert len(regressor.predict(X)) == 60
+
+
+def test_warnings_outlive_a_failure() -> None:
+    def fail(line: str) -> None:
+        if line.startswith("sampling"):
+            raise OSError("the log is full")
+
+    X, y = houses(60, seed=1)
+    model, X = WarmchainRegressor(**SMALL, verbose=fail), X.assign(idle=X.idle.fillna(-999))
+    with pytest.warns(WarmchainWarning, match="-999"), pytest.raises(OSError, match="log is full"):
+        model.fit(X, y)
+    with warnings.catch_warnings(action="error"), pytest.raises(OSError, match="-999"):
+        model.fit(X, y)
+
+
+def test_flagged_rows_earn_a_warning_unless_their_flags_are_returned(regressor: WarmchainRegressor) -> None:
+    new = houses(4, seed=2)[0].assign(idle=0.0)
+    odd = new.assign(zone=[20, 25, 25, 10], area=[0, 0, 99, 0])
+    with pytest.warns(FlaggedRowsWarning, match=r"^2 rows are flagged \(unseen:zone in 2, out_of_range:area in 1\)"):
+        regressor.predict(odd)
+    with warnings.catch_warnings(action="error"):
+        regressor.predict(new)
+        regressor.predict_table(odd)
+
+
+@pytest.mark.parametrize("flags", [["--executor", "slurm"], ["--executor=slurm"]])
+def test_slurm_needs_a_folder_that_other_nodes_can_see(flags: list[str]) -> None:
+    with pytest.raises(InputError, match="Slurm needs out"):
+        WarmchainRegressor(flags=flags).fit(*houses(60, seed=1))
 
 
 def test_warm_start_continues_and_a_failed_fit_changes_nothing() -> None:

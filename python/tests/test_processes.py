@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import SMALL, houses
+from conftest import SMALL, houses, plane
 from numpy.testing import assert_array_equal
 
 from warmchain import WarmchainRegressor
+from warmchain._pipe import Pipe
 
 NEW = houses(24, seed=2)[0]
 
@@ -111,3 +112,12 @@ def test_ctrl_c_stops_a_fit_and_saves_its_run(tmp_path: Path) -> None:
         model.fit(*houses(100, seed=1))
     assert not hasattr(model, "n_features_in_")
     assert b'"state": "stopped"' in subprocess.check_output(["warmchain", "status", tmp_path / "run", "--json"])
+
+
+def test_a_silent_command_still_lets_a_read_return(tmp_path: Path) -> None:
+    """On Windows, Python takes no Ctrl-C during a read."""
+    plane()[0].to_csv(train := tmp_path / "train.csv", index=False)
+    flags = ["--target=a", "--quiet", "--threads=1", "--trials=0", "--thin=10000000", f"--out={tmp_path / 'run'}"]
+    with Pipe() as pipe:
+        pipe._send({"args": ["fit", str(train), *flags]})
+        assert {"output": ""} in (pipe._receive() for _ in range(5))

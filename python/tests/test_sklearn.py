@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from conftest import SMALL, houses
+import sklearn
+from conftest import SMALL, TINY, houses, plane
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -16,7 +17,8 @@ from warmchain import WarmchainClassifier, WarmchainRegressor
 
 # docs/python.md lists these too.
 EXCEPTIONS = {
-    "check_sample_weight_equivalence_on_dense_data": "a weight of 2 and a repeated row split, and so draw, differently",
+    f"check_sample_weight_equivalence_on_{form}_data": "a weight of 2 and a repeated row draw differently"
+    for form in ("dense", "sparse")
 }
 
 
@@ -41,3 +43,13 @@ def test_pipeline_and_search() -> None:
     search = GridSearchCV(pipeline, {"warmchainclassifier__hidden": [(), (8,)]}, cv=2, error_score="raise").fit(X, y)
     assert search.best_score_ > 0.9
     assert np.mean(search.predict(X) == y) > 0.9
+
+
+def test_quantiles_through_a_pipeline() -> None:
+    X, y = plane()
+    pipeline = make_pipeline(StandardScaler(), WarmchainRegressor(**TINY)).fit(X, y)
+    want = pipeline[-1].predict_quantiles(pipeline[0].transform(X), [0.1, 0.9])
+    np.testing.assert_array_equal(pipeline.predict(X, quantiles=[0.1, 0.9]), want)
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline[-1].set_predict_request(quantiles=True)
+        np.testing.assert_array_equal(pipeline.predict(X, quantiles=[0.1, 0.9]), want)

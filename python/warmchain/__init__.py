@@ -4,8 +4,18 @@ from importlib.metadata import version
 
 from ._classifier import WarmchainClassifier
 from ._encode import encode
-from ._errors import InputError, WarmchainError, WarmchainWarning
+from ._errors import FlaggedRowsWarning, InputError, WarmchainError, WarmchainWarning
+from ._load import load
 from ._regressor import WarmchainRegressor
 
-__all__ = ["InputError", "WarmchainClassifier", "WarmchainError", "WarmchainRegressor", "WarmchainWarning", "encode"]
+__all__ = [
+    "FlaggedRowsWarning",
+    "InputError",
+    "WarmchainClassifier",
+    "WarmchainError",
+    "WarmchainRegressor",
+    "WarmchainWarning",
+    "encode",
+    "load",
+]
 __version__ = version("warmchain")

@@ -11,3 +11,7 @@ class InputError(WarmchainError, ValueError):
 
 class WarmchainWarning(UserWarning):
     """Something that may have changed the result, or a verdict that is not "ok"."""
+
+
+class FlaggedRowsWarning(WarmchainWarning):
+    """Some predicted rows have a gap, a level that training did not have, or a value far outside its range."""

@@ -4,57 +4,53 @@ import json
 import os
 import sys
 import tempfile
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from . import _tables
-from ._errors import InputError, WarmchainWarning
-from ._parameters import Parameters, flags_of
-from ._pipe import Column, Listener, Pipe
+from . import _names, _tables, _targets
+from ._columns import column
+from ._errors import InputError
+from ._parameters import ONE_COLUMN, Parameters, flags_of
+from ._pipe import Pipe
 from ._run import Run
+from ._warnings import warn_of_flags, warnings_heard
 
 # The program trains on at least 10 rows, so a smaller table than this has none to spare for validation.
 _FEWEST_TO_VALIDATE = 12
-
-
-@contextmanager
-def warnings_heard(reword: Callable[[str], str] = str, show: Listener | None = None) -> Iterator[Listener]:
-    """Give a listener for a command. Warnings wait for its end, so that a filter that raises cannot cut it short."""
-    heard = []
-
-    def listen(line: str) -> None:
-        if line.startswith("warning: "):
-            heard.append(reword(line.removeprefix("warning: ")))
-        elif show:
-            show(reword(line))
-
-    yield listen
-    for warning in heard:
-        warnings.warn(warning, WarmchainWarning, stacklevel=4)
+_ARRAY_CHECKS = {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csc"}
 
 
 class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     _task: str
+    _names: list[str]  # of X's columns, as the program knows them
+    _labels: list[Hashable] | None = None  # the same, as the frame had them
+    _loaded = False  # then _names has only the columns that the model uses
+    result_: Any
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_run")
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if self.keep_run and self.__sklearn_is_fitted__():
+            state["_run"] = Run(self._run.files, pickled_whole=True)
+        return state
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to a pandas or Polars frame, or to an array. A weight of 2 counts as two rows.
+        """Fit to a pandas, Polars or Arrow frame, or to an array. A weight of 2 counts as two rows.
 
         A fit that fails or is interrupted leaves the estimator as it was.
         """
@@ -69,22 +65,23 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> None:
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        if self._runs_on_slurm() and not self.out:
+            raise InputError("a fit on Slurm needs out: a folder that every node can see, which a temporary one is not")
         continued = self.warm_start and self.__sklearn_is_fitted__()
-        X = self._checked(X, reset=not continued, fewest_rows=2)
+        X, names = self._matched(X) if continued else self._learn_columns(X)
         if not continued:
-            self._names = _tables.names_of(X)
             own_name = getattr(y, "name", None)
-            self._target = _unused(own_name if isinstance(own_name, str) and own_name.strip() else "y", self._names)
-        y = column_or_1d(y, warn=True)
-        check_consistent_length(X, y)
-        weights = _checked_weights(1 if sample_weight is None else sample_weight, len(y))
+            self._target = _names.unused(own_name if isinstance(own_name, str) and own_name.strip() else "y", names)
+        y = _targets.paired("y", y, X)
+        check_consistent_length(range(X.shape[0]), y)
+        weights = _targets.weights(1 if sample_weight is None else sample_weight, X)
         target = self._learn_target(y, weights > 0, continued)
-        columns = [*_tables.columns_of(X, self._names), _tables.column(self._target, target)]
+        columns = _tables.columns_of(X, names, self._levels() if continued else {}) | {self._target: target}
 
-        flags = {"--target": self._target, "--task": self._task, **self._column_flags(X)}
+        flags = {"--target": self._target, "--task": self._task, **self._column_flags(X, names)}
         if sample_weight is not None:
-            flags["--weight"] = weight = _unused("weight", [*self._names, self._target])
-            columns.append(_tables.column(weight, weights))
+            flags["--weight"] = weight = _names.unused("weight", list(columns))
+            columns[weight] = column(weight, weights)
         if np.count_nonzero(weights) < _FEWEST_TO_VALIDATE and self.val_size is None:
             flags["--val-size"] = "0"
         show = self.verbose if callable(self.verbose) else _print if self.verbose else None
@@ -94,53 +91,107 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
                 flags["--from"] = str(pipe.folder / "earlier")
                 self._whole_run("warm_start").write(pipe.folder / "earlier")
             arguments = ["fit", "X", "--json", *flags_of(flags), *self._given_flags()]
-            output = pipe.run(arguments, {"X": columns}, listen, self._option_names())
-            self._run, self.result_ = Run.read(Path(folder), self.keep_run), json.loads(output)
+            output = pipe.run(arguments, {"X": _tables.parquet(columns)}, listen, self._option_names())
+            self._run, self.result_ = Run.read(Path(folder), self.keep_run is not False), json.loads(output)
             self.verdict_ = self.result_["verdict"]
             if self.verdict_ != "ok":
                 listen(f"warning: the verdict is {self.verdict_}. {self.result_['summary']} {self.result_['advice']}")
 
-    def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> NDArray[Any]:
+    def _adopt(self, run: Run, result: dict[str, Any] | None) -> None:
+        """Become the estimator of a model that was fitted elsewhere."""
+        description = run.description()
+        self._run, self._loaded, self._target = run, True, description["target"]
+        self._names = [one["name"] for one in description["columns"]]
+        self.feature_names_in_, self.n_features_in_ = np.array(self._names, object), len(self._names)
+        self.result_, self.verdict_ = result, result and result["verdict"]
+
+    def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> pa.Array:
         """Return the target's column. counted marks the rows that have weight."""
         raise NotImplementedError
 
-    def _column_flags(self, X: Any) -> dict[str, Any]:
-        def names(given: Sequence[str | int] | None) -> list[str]:
-            columns = [given] if isinstance(given, str | int) else [] if given is None else given
-            return [column if isinstance(column, str) else self._names[column] for column in columns]
+    def _column_flags(self, X: Any, names: list[str]) -> dict[str, Any]:
+        labels = _tables.labels_of(X)
+        chosen = {
+            argument: _names.chosen(argument, getattr(self, argument, None), names, labels)
+            for argument in ("categorical", "ignore", *ONE_COLUMN)
+        }
+        chosen["categorical"] += [name for name, typed in zip(names, _tables.categories_of(X), strict=True) if typed]
+        for argument in ONE_COLUMN:
+            if len(chosen[argument]) > 1:
+                raise InputError(f"{argument} is to name one column of X, and has {len(chosen[argument])}")
+        return {f"--{key}": found[0] if key in ONE_COLUMN else found for key, found in chosen.items() if found}
 
-        typed = [name for name, typed in zip(self._names, _tables.categories_of(X), strict=True) if typed]
-        return {"--categorical": names(self.categorical) + typed or None, "--ignore": names(self.ignore) or None}
-
-    def _checked(self, X: Any, reset: bool = False, fewest_rows: int = 1) -> Any:
-        """A frame stays one, since an array would lose the types of its columns."""
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """A frame stays one, since an array would lose the types of its columns. An array keeps its mask."""
+        X = _tables.as_table(X)
         if _tables.is_frame(X):
-            if X.shape[1] == 0:
+            if not _tables.labels_of(X):
                 raise InputError("X has no columns")
-            return validate_data(self, X, reset=reset, skip_check_array=True)
-        if isinstance(X, list | tuple):
-            X = np.array(X, dtype=object)
-        return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest_rows)
+            return X if self._loaded else validate_data(self, X, reset=reset, skip_check_array=True)
+        if self._loaded:
+            array = check_array(X, **_ARRAY_CHECKS)
+        else:
+            array = validate_data(self, X, reset=reset, ensure_min_samples=2 if reset else 1, **_ARRAY_CHECKS)
+        return np.ma.array(array, mask=X.mask) if np.ma.is_masked(X) else array
+
+    def _learn_columns(self, X: Any) -> tuple[Any, list[str]]:
+        self._loaded = False
+        X = self._checked(X, reset=True)
+        self._names, self._labels = _tables.names_of(X), _tables.labels_of(X)
+        return X, self._names
+
+    def _matched(self, X: Any) -> tuple[Any, list[str]]:
+        """Return new rows, and the name by which the program is to know each of their columns."""
+        X = self._checked(X, reset=False)
+        if not self._loaded:
+            return X, _names.matched(self._names, self._labels, _tables.labels_of(X))
+        own = _tables.names_of(X)
+        if _tables.is_named(X) or set(own) >= set(self._names):
+            return X, own
+        if len(own) != len(self._names):
+            raise InputError(f"X has {len(own)} columns with no names, and the model takes {self._names}")
+        return X, self._names
+
+    def _levels(self) -> dict[str, tuple[str, ...]]:
+        return {one["name"]: tuple(one["levels"]) for one in self._run.description()["columns"] if "levels" in one}
+
+    def _new_rows(self, X: Any) -> bytes:
+        X, names = self._matched(X)
+        used = set(map(_names.folded, self._names))
+        # With none that it uses, the program needs some column in order to say which it lacks.
+        wanted = [name if _names.folded(name) in used else None for name in names]
+        return _tables.parquet(_tables.columns_of(X, wanted if any(wanted) else names, self._levels()))
 
     def _whole_run(self, purpose: str) -> Run:
         check_is_fitted(self)
         if not self._run.whole:
-            raise InputError(f"{purpose} needs the chains and the training rows: fit with keep_run=True")
+            raise InputError(
+                f"{purpose} needs the chains and the training rows, and this estimator has only the model: fit and "
+                "pickle it with keep_run=True, or fit with out=FOLDER and open that with warmchain.load"
+            )
         return self._run
 
     def _ask(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> str:
         """Run a command that applies the model to a table."""
         check_is_fitted(self)
-        tables: dict[str, list[Column]] = {"X": _tables.columns_of(self._checked(X), self._names)}
+        tables = {"X": self._new_rows(X)}
         if background is not None:
-            tables["background"] = _tables.columns_of(self._checked(background), self._names)
+            tables["background"] = self._new_rows(background)
             flags = flags | {"--background": "background"}
+        elif command == "explain":
+            self._whole_run("with no background, which may be any typical rows, an explanation")
         with warnings_heard(self._in_arguments) as listen, self._run.opened() as (pipe, model):
             arguments = [command, model, "X", *flags_of(flags | {"--threads": self.threads})]
             return pipe.run(arguments, tables, listen, self._option_names())
 
     def _answer(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> _tables.Answer:
         return _tables.read_answer(self._ask(command, X, flags, background))
+
+    def _predictions(self, X: Any, flags: dict[str, Any]) -> _tables.Answer:
+        """Predict for a method that returns no `flags`."""
+        answer = self._answer("predict", X, flags)
+        warn_of_flags(answer["flags"])
+        return answer
 
     def _class_flag(self, label: object) -> dict[str, Any]:
         if label is not None:
@@ -172,13 +223,16 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             pipe.run([command, folder, *flags], {}, listen, self._option_names())
 
     def to_arviz(self) -> Any:
-        """Return the draws, the samplers' statistics and the pointwise log likelihood. It needs arviz and zarr."""
+        """Return the draws, the samplers' statistics and the pointwise log likelihood. It needs the arviz extra."""
         import arviz
+        import xarray
 
         with tempfile.TemporaryDirectory() as scratch:
             folder = str(Path(scratch) / "draws.zarr")
             self._write(self._whole_run("to_arviz"), "export", "--format=zarr", f"--out={folder}")
-            return arviz.from_zarr(folder).load()
+            tree = xarray.open_datatree(folder, engine="zarr").load()
+        # Before 1.0, which Python 3.11 cannot have, ArviZ has a container of its own.
+        return arviz.from_datatree(tree) if arviz.__version__.startswith("0.") else tree
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the HTML page about the fit."""
@@ -187,7 +241,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     def export(self, path: str | os.PathLike[str], format: str = "model") -> None:
         """Write the model file, which the command line and Go can open, or an "onnx" graph, or a "zarr" folder."""
         check_is_fitted(self)
-        self._write(self._run, "export", f"--format={format}", f"--out={Path(path).absolute()}")
+        run = self._whole_run("an export as zarr") if format == "zarr" else self._run
+        self._write(run, "export", f"--format={format}", f"--out={Path(path).absolute()}")
 
     def close(self) -> None:
         """End the child process that holds the model, ahead of garbage collection. Any later call starts another."""
@@ -197,20 +252,3 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
 
 def _print(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
-
-
-def _unused(name: str, taken: Sequence[str]) -> str:
-    """The program matches names without regard to case or outer spaces."""
-    while any(name.strip().casefold() == other.strip().casefold() for other in taken):
-        name += "_"
-    return name
-
-
-def _checked_weights(sample_weight: ArrayLike, rows: int) -> NDArray[np.float64]:
-    given = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
-    weights: NDArray[np.float64] = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise InputError(f"sample_weight has the shape {weights.shape}, and X has {rows} rows")
-    if not weights.any():
-        raise InputError("every sample_weight is zero")
-    return weights

@@ -3,8 +3,9 @@
 import datetime as dt
 import numbers
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,11 @@ from ._tables import listed
 
 # The arguments that are not passed on as they are.
 _OWN = {"budget", "random_state", "categorical", "ignore", "out", "flags", "warm_start", "keep_run", "verbose"}
+#: The arguments that name one column.
+ONE_COLUMN = ("group", "time", "exposure")
 _RENAMED = {"target_transform": "transform"}
+
+Columns = str | int | Iterable[Hashable]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -27,10 +32,11 @@ class Parameters:
     random_state: int | np.random.RandomState | None = 0
     threads: int | None = None
 
-    categorical: Sequence[str | int] | None = None
-    ignore: Sequence[str | int] | None = None
-    group: str | None = None
-    time: str | None = None
+    #: Names, positions or a mask.
+    categorical: Columns | None = None
+    ignore: Columns | None = None
+    group: str | int | None = None
+    time: str | int | None = None
     date_order: str | None = None
     test_size: float | None = 0
     val_size: float | None = None
@@ -65,12 +71,12 @@ class Parameters:
     #: A folder in which to leave the run, for the command line. force replaces a run that is there.
     out: str | os.PathLike[str] | None = None
     force: bool | None = None
-    #: Any other flags, such as ["--executor", "slurm"].
+    #: Any other flags, such as ["--executor", "slurm"], which also needs an out that every node can see.
     flags: Sequence[str] | None = None
     #: Have a second fit continue the first one's chains, as --from does.
     warm_start: bool = False
-    #: With False, only the model is kept, and neither the chains nor the training rows.
-    keep_run: bool = True
+    #: Whether to keep the chains and the training rows: by default in memory, but not in a pickle.
+    keep_run: bool | None = None
     #: True prints fit's notes and progress on standard error. A function is given each line.
     verbose: bool | Callable[[str], object] = False
 
@@ -79,9 +85,13 @@ class Parameters:
         return {name: "--" + _RENAMED.get(name, name).replace("_", "-") for name in names}
 
     def _given_flags(self) -> list[str]:
-        values = {flag: getattr(self, name) for name, flag in self._flag_names().items()}
+        values = {flag: getattr(self, name) for name, flag in self._flag_names().items() if name not in ONE_COLUMN}
         values |= {"--seed": seed_of(self.random_state), "--budget": _duration(self.budget)}
         return [*flags_of(values), *(self.flags or ())]
+
+    def _runs_on_slurm(self) -> bool:
+        words = [part for word in self.flags or () for part in word.split("=", 1)]
+        return ("--executor", "slurm") in pairwise(words)
 
     def _option_names(self) -> dict[str, str]:
         """What an error is to call each of the program's options."""

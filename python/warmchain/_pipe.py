@@ -1,5 +1,6 @@
 """A child process that runs the program's commands. cmd/warmchain/pipe.go is the other end."""
 
+import base64
 import json
 import os
 import subprocess
@@ -11,7 +12,6 @@ from typing import IO, Any, Self
 
 from ._errors import InputError, WarmchainError
 
-Column = dict[str, Any]
 Listener = Callable[[str], object]
 
 PROGRAM = Path(__file__).parent / "bin" / ("warmchain.exe" if sys.platform == "win32" else "warmchain")
@@ -25,9 +25,15 @@ class Pipe:
     """One thread may use it at a time. The child ends with it, or when this process does, however that happens."""
 
     def __init__(self) -> None:
-        # A session of its own keeps the terminal's Ctrl-C from an idle child. No buffers, so a fork copies none.
+        # A session of its own, or on Windows a group, keeps the terminal's Ctrl-C from the child, which stops when its
+        # input is closed. No buffers, so a fork copies none.
         self._process = subprocess.Popen(
-            [PROGRAM, "pipe"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, start_new_session=True
+            [PROGRAM, "pipe"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin and self._process.stdout
         self._streams = self._process.stdin, self._process.stdout
@@ -48,17 +54,26 @@ class Pipe:
         return self.close.alive and self._process.poll() is None
 
     def run(
-        self, arguments: Sequence[str], tables: Mapping[str, list[Column]], listen: Listener, names: Mapping[str, str]
+        self, arguments: Sequence[str], tables: Mapping[str, bytes], listen: Listener, names: Mapping[str, str]
     ) -> str:
         """Return a command's output, and give listen each line that it says on the way.
 
-        A table's name is its path. names has what an error is to call each option.
+        A table is a Parquet file, and its name is its path. names has what an error is to call each option.
         """
+        encoded = {name: base64.b64encode(file).decode() for name, file in tables.items()}
+        return self._exchange({"args": arguments, "tables": encoded, "names": names}, listen)
+
+    def describe(self, model: str) -> dict[str, Any]:
+        """Return what a model takes and predicts, as the server's /v1/model does."""
+        return dict(json.loads(self._exchange({"describe": model}, lambda _: None)))
+
+    def _exchange(self, request: object, listen: Listener) -> str:
         error: list[str] = []
         try:
-            self._send({"args": arguments, "tables": tables, "names": names})
+            self._send(request)
             while "status" not in (reply := self._receive()):
-                note = reply.get("note", "")
+                if not (note := reply.get("note")):
+                    continue
                 if error or note.startswith(_ERROR_PREFIX):
                     error += note.splitlines()
                 else:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils import check_array
 
-from . import _tables
+from . import _tables, _targets
+from ._columns import column
+from ._errors import InputError
 from ._estimator import Estimator
 from ._parameters import seed_of
 
@@ -30,20 +32,36 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """
 
     likelihood: str | None = None
-    exposure: str | None = None
+    exposure: str | int | None = None
     noise: float | None = None
     # scikit-learn takes anything with a `transform` for a transformer.
     target_transform: str | None = None
 
     _task = "regression"
 
-    def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> Floats:
-        target: Floats = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-        return target
+    def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> pa.Array:
+        numbers = _targets.measures("y", y)
+        # Durations stay so, for an exported model to score a file's.
+        return column("y", y if y.dtype.kind == "m" else numbers)
 
-    def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """Return the predictive mean and, if asked, the standard deviation, noise included."""
-        answer = self._answer("predict", X, {"--quantiles": "none"})
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R², reading y and the weights as `fit` does."""
+        observed = np.asarray(_targets.measures("y", _targets.paired("y", y, X)), float)
+        weights = None if sample_weight is None else _targets.paired("sample_weight", sample_weight, X)
+        return float(super().score(X, observed, weights))
+
+    def predict(
+        self, X: Any, return_std: bool = False, quantiles: ArrayLike | None = None
+    ) -> Floats | tuple[Floats, Floats]:
+        """Return the predictive mean and, if asked, the standard deviation, noise included.
+
+        With quantiles, return `predict_quantiles` instead, which a Pipeline has no other way to reach.
+        """
+        if quantiles is not None:
+            if return_std:
+                raise InputError("give return_std or quantiles, not both")
+            return self.predict_quantiles(X, quantiles)
+        answer = self._predictions(X, {"--quantiles": "none"})
         return (answer["mean"], answer["sd"]) if return_std else answer["mean"]
 
     def predict_quantiles(self, X: Any, quantiles: ArrayLike = (0.05, 0.5, 0.95)) -> Floats:
@@ -52,7 +70,10 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict_above(self, X: Any, values: ArrayLike) -> Floats:
         """Return the probability that the outcome is more than each value, as rows by values."""
-        return self._columns("p_above_", X, {"--quantiles": "none", "--above": np.ravel(values).tolist()})
+        limits = np.ravel(values)
+        if limits.dtype.kind in "mMO":
+            limits = _targets.measures("values", limits)
+        return self._columns("p_above_", X, {"--quantiles": "none", "--above": limits.tolist()})
 
     def simulate(self, X: Any, count: int, random_state: int | np.random.RandomState | None = 0) -> Floats:
         """Return outcomes, as rows by count. A column uses one posterior draw, so its sum is a simulated total."""
@@ -65,6 +86,6 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return _tables.like(X, self._answer("predict", X, {"--quantiles": np.ravel(quantiles).tolist()}))
 
     def _columns(self, prefix: str, X: Any, flags: dict[str, Any]) -> Floats:
-        answer = self._answer("predict", X, flags)
+        answer = self._predictions(X, flags)
         chosen = [values for name, values in answer.items() if name.startswith(prefix)]
         return np.column_stack(chosen) if chosen else np.empty((len(answer["mean"]), 0))

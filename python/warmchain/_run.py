@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ._pipe import Pipe
 
@@ -15,14 +15,20 @@ MODEL_FILE = "model.wcm"
 class Run:
     """The files of a run folder, or only its model file. The first use starts a child that keeps the model loaded."""
 
-    def __init__(self, files: dict[str, bytes]) -> None:
+    def __init__(self, files: dict[str, bytes], pickled_whole: bool = False) -> None:
         self.files = files
+        self._pickled_whole = pickled_whole
+        self._description: dict[str, Any] | None = None
         self._pipe: Pipe | None = None
         # By process: a fork may copy a lock that another thread holds.
         self._locks: dict[int, threading.Lock] = {}
 
     def __reduce__(self) -> tuple[type[Self], tuple[dict[str, bytes]]]:
-        return type(self), (self.files,)
+        """All but the model file is of the training rows, which a pickle would carry to wherever it is sent."""
+        return type(self), (self.files if self._pickled_whole else {MODEL_FILE: self.files[MODEL_FILE]},)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return type(self)(self.files)
 
     @classmethod
     def read(cls, folder: Path, whole: bool) -> Self:
@@ -50,6 +56,12 @@ class Run:
                 self.write(pipe.folder / "run")
                 self._pipe = pipe
             yield self._pipe, str(self._pipe.folder / "run" / ("" if self.whole else MODEL_FILE))
+
+    def description(self) -> dict[str, Any]:
+        if self._description is None:
+            with self.opened() as (pipe, model):
+                self._description = pipe.describe(model)
+        return self._description
 
     def close(self) -> None:
         with self._lock():

@@ -1,38 +1,77 @@
-"""Tables on their way to the program, and its answers on their way back. pandas and Polars are both optional."""
+"""Tables on their way to the program, which is as Parquet, and its answers on their way back."""
 
-import base64
 import csv
-import datetime as dt
-import decimal
 import io
-import numbers
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from scipy import sparse
 
+from ._columns import Levels, column, is_from
 from ._errors import InputError
-from ._pipe import Column
 
 Answer = dict[str, NDArray[Any]]
 
 _TEXT_ANSWERS = {"label", "class", "flags"}
-
-
-def _is_frame_of(library: str, table: object) -> bool:
-    return library in sys.modules and isinstance(table, sys.modules[library].DataFrame)
+# The program's limits on a fit, which a sparse matrix must meet before its zeros are written out.
+_MOST_COLUMNS, _MOST_CELLS = 10_000, 250_000_000
 
 
 def is_frame(table: object) -> bool:
-    return _is_frame_of("pandas", table) or _is_frame_of("polars", table)
+    return isinstance(table, pa.Table) or is_from("pandas", table, "DataFrame") or is_from("polars", table, "DataFrame")
+
+
+def _is_arrow(table: object) -> bool:
+    """pandas and Polars can stream Arrow too, and so can a single column."""
+    own = is_from("pandas", table, "DataFrame") or is_from("polars", table, "DataFrame", "LazyFrame")
+    return not own and hasattr(table, "__arrow_c_stream__") and (hasattr(table, "schema") or hasattr(table, "columns"))
+
+
+def as_table(X: Any) -> Any:
+    """Give a pandas, Polars or Arrow frame for whatever has named columns, and otherwise something for NumPy."""
+    if is_from("polars", X, "LazyFrame"):
+        return X.collect()
+    if _is_arrow(X):
+        table = X if isinstance(X, pa.Table) else pa.table(X)
+        # Arrow makes a column of a pandas index, which is no column of the frame that it came from.
+        return table.select([i for i, name in enumerate(table.column_names) if not name.startswith("__index_level_")])
+    if isinstance(X, np.ndarray) and X.dtype.names and X.ndim == 1:
+        return pa.table({name: column(name, X[name]) for name in X.dtype.names})
+    if sparse.issparse(X) and X.ndim == 2 and (X.shape[1] > _MOST_COLUMNS or X.shape[0] * X.shape[1] > _MOST_CELLS):
+        raise InputError(
+            f"X is {X.shape[0]:,} by {X.shape[1]:,}, and a sparse matrix may have {_MOST_COLUMNS:,} columns and "
+            f"{_MOST_CELLS:,} cells, zeros included: give fewer rows at a time, or fewer columns"
+        )
+    if isinstance(X, list | tuple):
+        has_masks = any(isinstance(row, np.ma.MaskedArray) for row in X)
+        return np.ma.array(X, dtype=object) if has_masks else np.array(X, dtype=object)
+    return np.asarray(X) if isinstance(X, np.matrix) else X
+
+
+def labels_of(table: Any) -> list[Hashable] | None:
+    """A frame's own names for its columns, which in pandas may be numbers or tuples."""
+    if not is_frame(table):
+        return None
+    labels = list(table.column_names if isinstance(table, pa.Table) else table.columns)
+    if len(set(labels)) < len(labels):
+        repeated = next(label for label in labels if labels.count(label) > 1)
+        raise InputError(f"X has duplicate column names, such as {repeated!r}: give each column a name of its own")
+    return labels
+
+
+def is_named(table: Any) -> bool:
+    return all(isinstance(label, str) for label in labels_of(table) or [None])
 
 
 def names_of(table: Any) -> list[str]:
     """A table whose columns are not all named by text gets scikit-learn's x0, x1 and so on."""
-    if is_frame(table) and all(isinstance(name, str) for name in table.columns):
-        return list(table.columns)
+    if is_named(table):
+        return [str(label) for label in labels_of(table) or ()]
     return [f"x{place}" for place in range(table.shape[1])]
 
 
@@ -40,70 +79,30 @@ def categories_of(table: Any) -> list[bool]:
     """Say of each column whether its type makes it a category, whatever its values look like."""
     if not is_frame(table):
         return [False] * int(table.shape[1])
-    return [str(kind).lower().startswith(("categor", "enum", "dictionary")) for kind in table.dtypes]
+    kinds = table.schema.types if isinstance(table, pa.Table) else table.dtypes
+    return [str(kind).lower().startswith(("categor", "enum", "dictionary")) for kind in kinds]
 
 
-def _arrays_of(table: Any) -> Iterator[NDArray[Any]]:
-    if _is_frame_of("pandas", table):
-        # Taking a column out costs as much as converting some hundreds of cells.
-        if len(table) <= 16:
-            yield from table.to_numpy(dtype=object).T
-            return
-        for _, values in table.items():
-            yield values.to_numpy(dtype=None if isinstance(values.dtype, np.dtype) else object)
-    elif _is_frame_of("polars", table):
-        for values in table.iter_columns():
-            yield values.to_numpy() if values.dtype.is_float() else np.fromiter(values, object, len(values))
-    else:
-        yield from table.T
+def _values_of(table: Any) -> Iterator[Any]:
+    if isinstance(table, pa.Table):
+        return iter(table.columns)
+    if is_from("pandas", table, "DataFrame"):
+        return (values for _, values in table.items())
+    if is_from("polars", table, "DataFrame"):
+        return iter(table.iter_columns())
+    return iter((table.tocsc().toarray() if sparse.issparse(table) else table).T)
 
 
-def columns_of(table: Any, names: Sequence[str]) -> list[Column]:
-    return [column(name, values) for name, values in zip(names, _arrays_of(table), strict=True)]
+def columns_of(table: Any, names: Sequence[str | None], levels: Mapping[str, Levels]) -> dict[str, pa.Array]:
+    """Convert the columns under these names, passing over those whose name is None."""
+    named = zip(names, _values_of(table), strict=True)
+    return {name: column(name, values, levels.get(name, ())) for name, values in named if name is not None}
 
 
-def column(name: str, values: NDArray[Any]) -> Column:
-    if values.dtype.kind == "f" or (values.dtype.kind in "iu" and np.all(np.abs(values) < 1e15)):
-        if np.isinf(values).any():
-            raise _infinite(name)
-        return {"name": name, "numbers": base64.b64encode(values.astype("<f8").tobytes()).decode()}
-    return {"name": name, "texts": [_spell(value, name) for value in values]}
-
-
-def _infinite(name: str) -> InputError:
-    return InputError(f"column {name!r} holds an infinity: use NaN for a gap")
-
-
-def _spell(value: Any, name: str) -> str:
-    """Write a value as a table's cell would hold it."""
-    if isinstance(value, str):
-        return value
-    # Every kind of NaN and NaT differs from itself, but pandas.NA cannot be compared.
-    if value is None or type(value).__name__ == "NAType" or (value != value) is True:
-        return ""
-    match value:
-        case bool() | np.bool_():
-            return "true" if value else "false"
-        case np.datetime64() | np.timedelta64():
-            return _spell(value.astype(f"{value.dtype.kind}8[us]").item(), name)
-        case int() | np.integer():
-            return str(value)
-        case float() | numbers.Real() | decimal.Decimal():
-            if np.isinf(number := float(value)):
-                raise _infinite(name)
-            return repr(number) if number == number else ""
-        case dt.date() | dt.time():
-            return value.isoformat()
-        case dt.timedelta():
-            return f"PT{value.total_seconds():.9f}S"
-        case bytes():
-            return value.decode(errors="replace")
-        case _ if type(value).__name__ in ("Interval", "Period"):  # as pandas.cut and to_period make
-            return str(value)
-    raise TypeError(
-        f"column {name!r} holds a {type(value).__name__}, but each value of the argument must be "
-        "a string, a number, a boolean, a date, a time, a duration or None"
-    )
+def parquet(columns: Mapping[str, pa.Array]) -> bytes:
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, compression="none", use_dictionary=False, write_statistics=False)
+    return file.getvalue()
 
 
 def listed(values: Iterable[object]) -> str:
@@ -122,10 +121,12 @@ def read_answer(text: str) -> Answer:
 
 
 def like(table: Any, answer: Answer, same_rows: bool = True) -> Any:
-    """Make an answer a table of the same kind: a pandas or Polars frame, or a NumPy array with named fields."""
-    if _is_frame_of("pandas", table):
+    """Make an answer a table of the same kind: a pandas, Polars or Arrow frame, or a NumPy array with named fields."""
+    if is_from("pandas", table, "DataFrame"):
         return sys.modules["pandas"].DataFrame(answer, index=table.index if same_rows else None)
-    if _is_frame_of("polars", table):
+    if is_from("polars", table, "DataFrame", "LazyFrame"):
         lists = {name: values.tolist() for name, values in answer.items() if values.dtype == object}
         return sys.modules["polars"].DataFrame(answer | lists)
+    if _is_arrow(table):
+        return pa.table(answer)
     return np.asarray(np.rec.fromarrays(list(answer.values()), dtype=[(k, v.dtype) for k, v in answer.items()]))
