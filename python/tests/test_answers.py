@@ -171,7 +171,7 @@ def test_warm_start_continues_and_a_failed_fit_changes_nothing() -> None:
         model.set_params(hidden=3).fit(X, y)
     assert_array_equal(model.predict(X), before)
     model.set_params(hidden=None).fit(X, y)
-    assert any(line.endswith("and 20 new") for line in said)
+    assert any("and 20 new" in line for line in said)
     assert model.result_["epochs"] == 0
     assert model.score(X, y) > 0.95
 

@@ -48,6 +48,14 @@ def test_only_a_pickle_that_was_asked_to_holds_the_rows(tmp_path: Path) -> None:
     pickle.loads(pickled).report(tmp_path / "run.html")
 
 
+def test_a_pickle_has_no_warning_that_quotes_a_row() -> None:
+    X, y = plane()
+    X.loc[::6, "a"] = -9999
+    model = WarmchainRegressor(**TINY).fit(X, y)
+    assert "-9999" in str(model.result_["warnings"])
+    assert "-9999" not in str(pickle.loads(pickle.dumps(model)).result_)
+
+
 def test_load_opens_a_run_and_a_model_file(tmp_path: Path) -> None:
     X, y = houses(100, seed=1)
     X["constant"] = 1

@@ -25,6 +25,7 @@ from ._warnings import warn_of_flags, warnings_heard
 
 # The program trains on at least 10 rows, so a smaller table than this has none to spare for validation.
 _FEWEST_TO_VALIDATE = 12
+_WARNINGS_LEFT_OUT = "the fit gave warnings, which may quote its rows, and so are pickled only with keep_run=True"
 _ARRAY_CHECKS = {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csc"}
 
 
@@ -47,6 +48,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         state = dict(super().__getstate__())
         if self.keep_run and self.__sklearn_is_fitted__():
             state["_run"] = Run(self._run.files, pickled_whole=True)
+        elif (result := state.get("result_")) and result["warnings"]:
+            state["result_"] = result | {"warnings": [_WARNINGS_LEFT_OUT]}
         return state
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
