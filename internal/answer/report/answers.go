@@ -55,7 +55,7 @@ func (s *subject) answerRows() error {
 	s.ranks = make([]predictive.Ranking, len(s.rankedClasses))
 	for from := 0; from < len(all.Y); from += together {
 		to := min(from+together, len(all.Y))
-		summaries, err := s.model.Summarize(s.ctx, all.Slice(from, to), levels, s.threads)
+		summaries, err := s.tested.Summarize(s.ctx, all.Slice(from, to), levels, s.threads)
 		if err != nil {
 			return err
 		}

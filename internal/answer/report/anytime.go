@@ -56,10 +56,14 @@ func (s *subject) anytime() (section, error) {
 		return section{}, err
 	}
 	legend := []chart.Key{keyOf("all chains together", chart.Blue), keyOf("single chains", chart.Grey)}
+	rows := s.describeRows(curves.rows)
+	if s.problem.LearnsTest() {
+		rows += " (which the chains take in near the end of warm-up, so the curves flatter them from there on)"
+	}
 	return section{
 		ID: "anytime", Title: "Anytime LPPD",
 		Lead: fmt.Sprintf("What stopping early would have given, on %s. The clock is processor time with one core for each chain, "+
-			"and the chains share the cost of every network that was trained.", s.describeRows(curves.rows)),
+			"and the chains share the cost of every network that was trained.", rows),
 		Figures: []figure{{
 			Title: "From the start", Legend: legend, SVG: asFigure(curves.wholeRun()),
 			Reading: "Higher is better, and the dashed line is the linear baseline. The shaded stretch is warm-up, with any training before it and sampling after it.",

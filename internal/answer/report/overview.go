@@ -114,6 +114,9 @@ func (s *subject) scores() (section, error) {
 	scores.Reading = "The posterior is the model, and the best of each column is bold. " + reading +
 		" LPPD is the mean log probability given to what was observed: higher is better."
 	built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", which had no part in the fit."
+	if s.problem.LearnsTest() {
+		built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", as predicted before the model learned from them too."
+	}
 	built.Tables = []table{scores}
 	return built, nil
 }
@@ -124,7 +127,7 @@ func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error)
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
 	test := s.problem.Rows.Test()
-	pooled, err := s.model.Score(s.ctx, test, s.threads)
+	pooled, err := s.tested.Score(s.ctx, test, s.threads)
 	if err != nil || s.selection == nil || len(s.selection.Candidates) == 0 {
 		return &pooled, nil, err
 	}

@@ -59,7 +59,7 @@ func (s *subject) intervals() ([]interval, error) {
 }
 
 func (s *subject) intervalsOf(rows []int) ([]interval, error) {
-	summaries, err := s.model.Summarize(s.ctx, s.rows.Pick(rows), []float64{0.05, 0.5, 0.95}, s.threads)
+	summaries, err := s.tested.Summarize(s.ctx, s.rows.Pick(rows), []float64{0.05, 0.5, 0.95}, s.threads)
 	var intervals []interval
 	for i, summary := range summaries {
 		q := summary.Quantiles

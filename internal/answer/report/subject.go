@@ -42,6 +42,8 @@ type subject struct {
 	selection *ensemble.Selection
 	model     *model.Model
 	summary   *record.Summary
+	// tested predicts the rows that the figures show. Unlike model, it has never learned from a test row.
+	tested *model.Model
 
 	// chains matches diagnosis.Chains.
 	chains    []*chainlog.Chain
@@ -89,7 +91,9 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 		}
 		// The saved diagnosis serves unless a chain has been lost since.
 		if s.diagnosis, s.warnings = s.summary.Diagnosis, s.summary.Warnings; len(s.chains) == len(s.diagnosis.Chains) {
-			s.model, err = model.Load(run.Dir.Path(rundir.ModelName))
+			if s.model, err = model.Load(run.Dir.Path(rundir.ModelName)); err == nil {
+				s.tested, err = posterior.Tested(run, s.model, s.healthy())
+			}
 			return s, err
 		}
 		s.summary = nil
@@ -98,7 +102,7 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 	if err != nil {
 		return nil, err
 	}
-	s.chains, s.model, s.diagnosis = pooled.Chains, pooled.Model, pooled.Diagnosis
+	s.chains, s.model, s.tested, s.diagnosis = pooled.Chains, pooled.Model, pooled.Tested, pooled.Diagnosis
 	s.warnings = slices.Concat(s.manifest.Warnings, pooled.Warnings)
 	return s, nil
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
-// Dataset is a Frame split into parts, with the encoding that its training rows gave.
+// Dataset is a Frame split into parts, with the encoding that the rows to be learned from gave.
 type Dataset struct {
 	Schema                  *Schema
 	Train, Validation, Test *Part // never nil
 	// Scaling has the rows whose features, but not outcomes, set the scales of the inputs.
-	Scaling         *Part
+	Scaling *Part
+	// LearnsTest says that the model takes in the test rows in the end.
+	LearnsTest      bool
 	Notes, Warnings []string
 	OutlierWarning  string // empty if no target value is far from all the others
 }
@@ -65,7 +67,7 @@ func (p *Part) Features(row int, out []float64) {
 	}
 }
 
-// Assemble makes the parts, with the schema that learn takes from the training rows.
+// Assemble makes the parts, with the schema that learn takes from the rows to be learned from.
 func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func(*Dataset, []int32) error) (*Dataset, error) {
 	if size(train) < minTrainRows || split.TestSize > 0 && len(test) == 0 || split.ValidationSize > 0 && len(validation) == 0 {
 		return nil, fault.Input("%s: the split has %s to share, which cannot fill the held-out parts and leave %d rows for training: "+
@@ -77,10 +79,12 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 		testBody, testRows = f.test, f.test.rows
 		d.Notes, d.Warnings = append(d.Notes, f.test.notes...), append(d.Warnings, f.test.warnings...)
 	}
-	// Whole groups or the latest rows have levels and ranges of their own, which the model must be able to take in.
+	// Held-out rows have levels and ranges of their own, which the model must be able to take in.
 	learnedRows := trainRows
-	if f.shares.group || f.shares.time {
-		learnedRows = flatten(slices.Concat(train, validation))
+	if d.LearnsTest = split.LearnsTest; d.LearnsTest {
+		learnedRows = flatten(train, validation, test)
+	} else if f.shares.group || f.shares.time {
+		learnedRows = flatten(train, validation)
 	}
 	err := learn(d, learnedRows)
 	if err != nil {

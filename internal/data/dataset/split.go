@@ -17,6 +17,8 @@ type Split struct {
 	TestSize       float64 `json:"test_size"`
 	ValidationSize float64 `json:"validation_size"`
 	Seed           uint64  `json:"seed"`
+	// LearnsTest says that the model takes in the held-out rows once they have judged it.
+	LearnsTest bool `json:"-"`
 }
 
 func (s Split) check() error {
@@ -126,10 +128,12 @@ func size(units []Unit) int {
 	return n
 }
 
-func flatten(units []Unit) []int32 {
-	rows := make([]int32, 0, size(units))
-	for _, u := range units {
-		rows = append(rows, u...)
+func flatten(parts ...[]Unit) (rows []int32) {
+	for _, units := range parts {
+		rows = slices.Grow(rows, size(units))
+		for _, u := range units {
+			rows = append(rows, u...)
+		}
 	}
 	slices.Sort(rows)
 	return rows

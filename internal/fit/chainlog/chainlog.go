@@ -32,6 +32,9 @@ type Chain struct {
 	// HoldoutDraws holds positions, one after another, from before the chain saw the validation rows. HoldoutEnded says that it now does.
 	HoldoutDraws []float32 `json:"-"`
 	HoldoutEnded bool      `json:"rehearsed,omitempty"`
+	// TestDraws and TestEnded are the same for the test rows, if the chain is to see those.
+	TestDraws []float32 `json:"-"`
+	TestEnded bool      `json:"tested,omitempty"`
 
 	// Information sets the coordinates in which the sampler moves the effects, if the model has any.
 	Information []float32 `json:"-"`
@@ -63,6 +66,7 @@ func (c *Chain) Arrays() envelope.Arrays {
 	d := &c.Draws
 	return envelope.Arrays{
 		"sampler": &c.Sampler, "information": &c.Information, "trail": &c.Trail.Weights, "rehearsal": &c.HoldoutDraws, "draws": &d.Weights,
+		"test_draws":  &c.TestDraws,
 		"log_density": &d.LogDensity, "energy": &d.Energy, "accept": &d.Accept, "step_size": &d.StepSize,
 		"cpu_seconds": &d.CPUSeconds, "tree_depth": &d.TreeDepth, "evaluations": &d.Evaluations, "divergent": &d.Divergent,
 	}

@@ -74,7 +74,7 @@ func (p *Pipeline) summarize(ctx context.Context, pooled *posterior.Posterior, t
 			summary.Cuts = append(summary.Cuts, plan.Cut{Chain: chain.Index, Warmup: chain.Warmup, Steps: chain.Steps})
 		}
 	}
-	if summary.Test, err = p.testScores(ctx, pooled.Model, threads); err != nil || len(selection.Candidates) == 0 {
+	if summary.Test, err = p.testScores(ctx, pooled.Tested, threads); err != nil || len(selection.Candidates) == 0 {
 		return summary, err
 	}
 	networks, err := posterior.Ensemble(p.Run, selection.Candidates)

@@ -36,11 +36,9 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 	if err != nil {
 		return err
 	}
-	posterior := p.posterior(problem.Network, problem.Sampled(), problem.PackedSampled, threads)
-	defer posterior.Close()
 	task := &samplingTask{
 		problem: problem, chain: chain, length: length, extended: extended, sampling: settings.Sampling,
-		target: &abortable{sharedTarget: posterior, ctx: ctx},
+		target: &abortable{ctx: ctx},
 		watch:  p.startStopwatch(&chain.Timing),
 		cut:    plan.Cut{Warmup: length.Warmup, Steps: math.MaxInt},
 	}
@@ -48,19 +46,17 @@ func (p *Pipeline) runChain(ctx context.Context, index int, threads executor.Thr
 	if !extended {
 		task.plateau = plateau{problem, settings.Plateau}
 	}
-	task.watch.blocks = posterior.Blocks
 	task.warmupDeadline, task.deadline = p.deadlines(index)
 	for _, cut := range settings.Cuts {
 		if cut.Chain == index {
 			task.cut = cut
 		}
 	}
-	if settings.HoldoutShare > 0 && !chain.HoldoutEnded {
-		training := p.posterior(problem.Network, problem.Rows.Training(), problem.PackedTraining, threads)
-		defer training.Close()
-		task.target.sharedTarget, task.holdoutPhase = training, newHoldoutPhase(settings.HoldoutShare, length.Warmup, settings.Counts.Chains, posterior)
-		task.watch.blocks = blocksOfBoth(training, posterior)
+	task.phases = p.phasesLeft(task, threads)
+	for _, phase := range task.phases {
+		defer phase.target.Close()
 	}
+	task.target.sharedTarget, task.watch.blocks = task.phases[0].target, blocksOf(task.phases)
 	if err := p.startSampler(task); err != nil {
 		return err
 	}
@@ -156,9 +152,9 @@ type samplingTask struct {
 	target   *abortable
 	sampler  *mcmc.Chain
 	watch    *stopwatch
-	// holdoutPhase is nil once the chain sees all its rows.
-	holdoutPhase *holdoutPhase
-	plateau      plateau
+	// phases are those that are left. In the last, the chain sees all its rows.
+	phases  []phase
+	plateau plateau
 
 	// A budget cuts the chain by the clock; cut repeats such a run by its counts.
 	warmupDeadline, deadline time.Time
@@ -176,11 +172,7 @@ func (t *samplingTask) settle(position []float64, weights []float32) {
 	if t.problem.Network.EffectsDim() == 0 {
 		return
 	}
-	rows := t.problem.Sampled()
-	if t.holdoutPhase != nil {
-		rows = t.problem.Rows.Training()
-	}
-	t.chain.Information = mlp.Settle(t.problem.Network, weights, rows)
+	t.chain.Information = mlp.Settle(t.problem.Network, weights, t.phases[0].rows)
 	t.target.Precondition(t.chain.Information)
 	t.target.Place(position, weights)
 }
@@ -190,8 +182,10 @@ func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(
 func (t *samplingTask) step() {
 	chain := t.chain
 	endsWarmup := !chain.WarmedUp && (chain.Warmup >= t.cut.Warmup || passed(t.warmupDeadline))
-	if t.holdoutPhase != nil && (endsWarmup || chain.Warmup >= t.holdoutPhase.steps) && !t.endHoldout() {
-		return
+	for len(t.phases) > 1 && (endsWarmup || chain.Warmup >= t.phases[0].end) {
+		if !t.endPhase() {
+			return
+		}
 	}
 	if endsWarmup {
 		t.sampler.EndWarmup()
@@ -210,7 +204,7 @@ func (t *samplingTask) step() {
 	chain.Gradients += stats.Evaluations
 	if !chain.WarmedUp {
 		chain.Warmup++
-		if t.holdoutPhase != nil && t.holdoutPhase.keeps(chain.Warmup) {
+		if t.phases[0].keeps(chain.Warmup) {
 			t.keepHoldoutDraw()
 		}
 		if chain.Trail.Due(chain.Warmup) {

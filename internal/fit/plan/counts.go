@@ -27,7 +27,7 @@ func (o Options) checkWork() error {
 
 // countsByEffort fills the counts of a run without a budget, which depend on no machine.
 func (o Options) countsByEffort(settings Settings, rows RowCounts) Counts {
-	sampled := rows.sampled(settings.SampleOnValidation)
+	sampled := settings.Sampled(rows)
 	costs := NominalCosts(settings.Network, settings.Sampling.Sampler, sampled)
 	return Fill(settings, Resources{Seconds: cmp.Or(o.Effort, 1) * Allowance(sampled), Costs: costs})
 }
@@ -46,7 +46,7 @@ func (o Options) plateau(network mlp.Spec) float64 {
 // fillVariantLengths gives each variant's chains the work of the first's, as far as the given counts allow.
 func (s *Settings) fillVariantLengths(given Length, rows RowCounts) {
 	costs := func(variant Variant) Costs {
-		return NominalCosts(variant.Network, s.Sampling.Sampler, rows.sampled(s.SampleOnValidation))
+		return NominalCosts(variant.Network, s.Sampling.Sampler, s.Sampled(rows))
 	}
 	open := s.Counts
 	open.Length = given

@@ -53,12 +53,13 @@ func (origin *Origin) Growth() refit.Growth {
 
 // SplitAfter holds out the shares that the origin did, unless the options name others.
 func (o Options) SplitAfter(origin *Origin) dataset.Split {
+	if origin.Settings.SampleOnTest {
+		rows := float64(origin.Settings.Sampled(origin.Rows))
+		return o.split(o.Split(int(rows)).TestSize, float64(origin.Rows.Validation)/rows)
+	}
 	// Test rows that came from a file of their own are not in the tally.
 	rows := float64(origin.Rows.Train + origin.Rows.Validation + origin.Tally.Tested)
-	return dataset.Split{
-		TestSize:       valueOr(o.TestSize, float64(origin.Tally.Tested)/rows),
-		ValidationSize: valueOr(o.ValidationSize, float64(origin.Rows.Validation)/rows), Seed: o.Seed,
-	}
+	return o.split(float64(origin.Tally.Tested)/rows, float64(origin.Rows.Validation)/rows)
 }
 
 // CheckAgainst refuses the options that ask for another model than the origin's.
@@ -107,7 +108,7 @@ func (o Options) resolveFrom(data *dataset.Dataset, measure Measure) (Plan, erro
 		p.Warnings = append(p.Warnings, data.OutlierWarning)
 	}
 
-	sampled := rows.sampled(settings.SampleOnValidation)
+	sampled := settings.Sampled(rows)
 	have := Resources{
 		Seconds: cmp.Or(o.Effort, 1) * origin.share() * Allowance(sampled), Costs: NominalCosts(design.Network, settings.Sampling.Sampler, sampled),
 	}
@@ -152,9 +153,6 @@ func (o *Options) inheritSampling(origin Settings) {
 			o.EnergyVariance = cmp.Or(o.EnergyVariance, was.EnergyVariance)
 		}
 		o.DecoherenceLength = cmp.Or(o.DecoherenceLength, was.DecoherenceLength)
-	}
-	if !origin.SampleOnValidation {
-		o.SampleOn = cmp.Or(o.SampleOn, onTrain)
 	}
 	o.KeepDraws = cmp.Or(o.KeepDraws, origin.KeepDraws)
 	o.defaultSampling(RowCounts{})

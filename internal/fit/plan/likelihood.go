@@ -39,12 +39,13 @@ func (o Options) checkLikelihood() error {
 	return cmp.Or(fault.OneOf("likelihood", o.Likelihood, Likelihoods()...), likelihood.CheckRequest(likelihood.Name(o.Likelihood), o.request(), exposed))
 }
 
-// targets are the outcomes of the training rows, and then of the validation rows.
+// targets are the outcomes of the training rows, and then of the held-out rows that the model may learn from.
 func targets(data *dataset.Dataset) likelihood.Targets {
-	train, validation := data.Train, data.Validation
-	return likelihood.Targets{
-		Outcomes: outcome.Concat(train.Outcomes, validation.Outcomes), Training: train.Len(), Classes: len(data.Schema.Classes),
+	parts := []outcome.Outcomes{data.Train.Outcomes, data.Validation.Outcomes}
+	if data.LearnsTest {
+		parts = append(parts, data.Test.Outcomes)
 	}
+	return likelihood.Targets{Outcomes: outcome.Concat(parts...), Training: data.Train.Len(), Classes: len(data.Schema.Classes)}
 }
 
 // families configures the likelihood that was named, or those that are worth trying, the most plausible first.
@@ -91,7 +92,7 @@ func (s Settings) WhyLikelihood(chosen likelihood.Name) string {
 // locate adds the line to an error about one of the targets.
 func (o Options) locate(data *dataset.Dataset, err error) error {
 	if at, ok := errors.AsType[*likelihood.RowError](err); ok {
-		return atLine(o.Data, slices.Concat(data.Train.Lines, data.Validation.Lines)[at.Row], data, err)
+		return atLine(o.Data, slices.Concat(data.Train.Lines, data.Validation.Lines, data.Test.Lines)[at.Row], data, err)
 	}
 	return err
 }

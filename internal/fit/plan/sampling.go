@@ -28,6 +28,12 @@ const (
 // holdoutShare leaves the samplers a last estimate of their scales, and of their step size, on all the rows.
 const holdoutShare = 0.5
 
+// Test rows that the model is to learn from come in later, since their scores stand for the model's.
+const holdoutShareBeforeTest, testShare = 0.35, 0.8
+
+// EnoughTestRows judge a model alone. Fewer are joined by the validation rows.
+const EnoughTestRows = 500
+
 // Samplers are the words that the Sampler option takes.
 func Samplers() []string {
 	var names []string
@@ -63,20 +69,22 @@ func (o *Options) defaultSampling(rows RowCounts) {
 		o.Draws = cmp.Or(o.Draws, 2048)
 		o.Thin = cmp.Or(o.Thin, 1)
 	}
-	if o.paper() || o.Runs != nil {
-		o.SampleOn = cmp.Or(o.SampleOn, onTrain)
-	}
-	o.SampleOn = cmp.Or(o.SampleOn, onTrainAndValidation)
-	o.Sampler = cmp.Or(o.Sampler, string(o.usualSampler(rows.sampled(o.SampleOn == onTrainAndValidation))))
+	o.Sampler = cmp.Or(o.Sampler, string(o.usualSampler(rows.sampled(o.learnsValidation(), o.learnsTest()))))
 }
 
 func (o Options) setSampling(s *Settings, rows RowCounts) {
 	s.Counts.Length = Length{Warmup: valueOr(o.Warmup, Open), Draws: cmp.Or(o.Draws, Open), Thin: cmp.Or(o.Thin, Open)}
-	s.SampleOnValidation, s.Cuts, s.KeepDraws = o.SampleOn == onTrainAndValidation, o.Cuts, o.KeepDraws
+	s.SampleOnValidation, s.Cuts, s.KeepDraws = o.learnsValidation(), o.Cuts, o.KeepDraws
 	if s.SampleOnValidation && rows.Validation > 0 && !o.paper() && o.Runs == nil {
 		s.HoldoutShare = holdoutShare
 	}
-	sampled := rows.sampled(s.SampleOnValidation)
+	if s.SampleOnTest = o.learnsTest(); s.SampleOnTest && rows.Test > 0 {
+		s.TestShare = testShare
+		if s.HoldoutShare = min(s.HoldoutShare, holdoutShareBeforeTest); rows.Test >= EnoughTestRows {
+			s.HoldoutShare = 0
+		}
+	}
+	sampled := s.Sampled(rows)
 	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
 	s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, s.Sampling.DecoherenceLength)
 	if !s.Sampling.Sampler.Traits().Adjusted && !o.paper() {

@@ -51,6 +51,9 @@ type Settings struct {
 	KeepDraws          int   `json:"keep_draws"`
 	// HoldoutShare is the share of warm-up during which the validation rows are still kept from the chains, for the verdict.
 	HoldoutShare float64 `json:"rehearsal,omitempty"`
+	// SampleOnTest gives them the test rows as well, after TestShare of the warm-up. The draws until then are those that are tested.
+	SampleOnTest bool    `json:"sample_on_test,omitempty"`
+	TestShare    float64 `json:"test_share,omitempty"`
 	// ChooseDraws picks the draws for KeepEnough, which otherwise thins evenly.
 	ChooseDraws bool `json:"choose_draws,omitempty"`
 	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.

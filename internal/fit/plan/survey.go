@@ -15,7 +15,7 @@ const mostSurveyedRows = 1 << 18
 // surveyed is the table as the likelihoods see it: all of it, unless it is long.
 func surveyed(data *dataset.Dataset) *dataset.Dataset {
 	sample := *data
-	sample.Train, sample.Validation = tellingRows(data.Train), tellingRows(data.Validation)
+	sample.Train, sample.Validation, sample.Test = tellingRows(data.Train), tellingRows(data.Validation), tellingRows(data.Test)
 	return &sample
 }
 

@@ -50,7 +50,27 @@ func (o Options) ColumnOptions() dataset.Options {
 // Split says how to share out so many rows.
 func (o Options) Split(rows int) dataset.Split {
 	usual := min(heldOutShare, mostHeldOut/float64(rows))
-	return dataset.Split{TestSize: valueOr(o.TestSize, usual), ValidationSize: valueOr(o.ValidationSize, usual), Seed: o.Seed}
+	return o.split(usual, usual)
+}
+
+// split takes the sizes for the options that name none.
+func (o Options) split(test, validation float64) dataset.Split {
+	return dataset.Split{
+		TestSize: valueOr(o.TestSize, test), ValidationSize: valueOr(o.ValidationSize, validation), Seed: o.Seed,
+		LearnsTest: o.learnsTest(),
+	}
+}
+
+func (o Options) learnsValidation() bool {
+	if o.SampleOn != "" {
+		return o.SampleOn == onTrainAndValidation
+	}
+	return !o.paper() && o.Runs == nil && (o.Origin == nil || o.Origin.Settings.SampleOnValidation)
+}
+
+// learnsTest holds unless somebody has asked for test rows.
+func (o Options) learnsTest() bool {
+	return o.learnsValidation() && o.Test == "" && o.TestSize == nil && o.Folds == nil && !o.paper() && o.Runs == nil
 }
 
 // RowCounts are the sizes of the three parts of a split.
@@ -66,11 +86,19 @@ func CountRows(data *dataset.Dataset) RowCounts {
 }
 
 // sampled counts the rows that the posterior is conditioned on.
-func (r RowCounts) sampled(withValidation bool) int {
-	if withValidation {
+func (r RowCounts) sampled(withValidation, withTest bool) int {
+	switch {
+	case withTest:
+		return r.Train + r.Validation + r.Test
+	case withValidation:
 		return r.Train + r.Validation
 	}
 	return r.Train
+}
+
+// Sampled counts the rows of a split that the posterior is conditioned on.
+func (s Settings) Sampled(rows RowCounts) int {
+	return rows.sampled(s.SampleOnValidation, s.SampleOnTest)
 }
 
 func (o Options) warningsAbout(data *dataset.Dataset, design Design) []string {

@@ -9,18 +9,19 @@ import (
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
 	"github.com/warmchain/warmchain/internal/fit/problem"
+	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 // examine adds to input how the pooled model's predictions compare with what happened, and with the baselines'.
-func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*chainlog.Chain, input *diag.Input, threads int) error {
+func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*chainlog.Chain, input *diag.Input, threads int) error {
 	test, check := s.Rows.Holdout()
 	input.HeldOut = test.Len() > 0 || s.Rows.Counts.Validation > 0
-	checked := pooled
+	pooled, checked := posterior.Model, posterior.Model
 	if check.Len() > 0 && s.Rows.Counts.Validation > 0 && s.manifest.Settings.SampleOnValidation {
-		switch holdoutPhase := s.holdoutPhase(healthy); {
+		switch holdoutPhase := s.earlier(healthy, func(c *chainlog.Chain) []float32 { return c.HoldoutDraws }, s.Rows.Training()); {
 		case holdoutPhase != nil:
 			checked = holdoutPhase
 		case test.Len() > 0:
@@ -40,7 +41,7 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*ch
 		model *model.Model
 		rows  mlp.Rows
 		test  bool
-	}{{pooled, test, true}, {checked, check, false}} {
+	}{{posterior.Tested, test, true}, {checked, check, false}} {
 		first := len(input.Holdout)
 		rows, err := predictRows(ctx, part.model, part.rows, threads, func(p prediction, row *diag.Row) {
 			at := first + p.index
@@ -72,17 +73,33 @@ func (s subject) examine(ctx context.Context, pooled *model.Model, healthy []*ch
 	return s.survey(ctx, pooled, cells, input, threads)
 }
 
-// holdoutPhase is the model of the chains' positions from before they saw the validation rows, or nil if they kept none.
-func (s subject) holdoutPhase(chains []*chainlog.Chain) *model.Model {
+// Tested is the model that predicts a run's test rows, given its model and the chains that are in it.
+func Tested(run *record.Run, pooled *model.Model, healthy []*chainlog.Chain) (*model.Model, error) {
+	problem, err := run.Problem()
+	if err != nil {
+		return nil, err
+	}
+	return subject{run.Manifest, problem}.tested(pooled, healthy), nil
+}
+
+func (s subject) tested(pooled *model.Model, healthy []*chainlog.Chain) *model.Model {
+	if !s.LearnsTest() {
+		return pooled
+	}
+	return s.earlier(healthy, func(c *chainlog.Chain) []float32 { return c.TestDraws }, s.BeforeTest())
+}
+
+// earlier is the model of positions that the chains kept while they saw only some rows, or nil if they kept none.
+func (s subject) earlier(chains []*chainlog.Chain, kept func(*chainlog.Chain) []float32, seen mlp.Rows) *model.Model {
 	var draws [][]float32
 	for _, chain := range chains {
-		draws = slices.AppendSeq(draws, slices.Chunk(chain.HoldoutDraws, s.Network.Dim()))
+		draws = slices.AppendSeq(draws, slices.Chunk(kept(chain), s.Network.Dim()))
 	}
 	if len(draws) == 0 {
 		return nil
 	}
 	judged := s.newModel(draws, nil)
-	judged.Seen = s.Network.Effects.SeenIn(s.Rows.Training().X, s.Network.Inputs)
+	judged.Seen = s.Network.Effects.SeenIn(seen.X, s.Network.Inputs)
 	return judged
 }
 

@@ -89,5 +89,7 @@ func Ensemble(r *record.Run, candidates []int) (*model.Model, error) {
 		}
 		draws, owners = append(draws, network.Best), append(owners, position)
 	}
-	return subject{r.Manifest, problem}.newModel(draws, owners), nil
+	networks := subject{r.Manifest, problem}.newModel(draws, owners)
+	networks.Seen = problem.Network.Effects.SeenIn(problem.Rows.Training().X, problem.Network.Inputs)
+	return networks, nil
 }

@@ -23,7 +23,9 @@ var ErrNoHealthyChain = errors.New("no chain is fit to use, so there is no model
 type Posterior struct {
 	Chains []*chainlog.Chain
 	// Model pools the healthy chains. It is nil if there is none.
-	Model     *model.Model
+	Model *model.Model
+	// Tested predicts the test rows. It is Model, unless that has learned from them.
+	Tested    *model.Model
 	Diagnosis diag.Report
 	Warnings  []string
 }
@@ -68,7 +70,8 @@ func (s subject) judge(ctx context.Context, chains []*chainlog.Chain, partial bo
 	if len(healthy) > 0 {
 		posterior.Model = s.pool(healthy)
 		posterior.Model.Info.Partial = partial
-		if err := s.examine(ctx, posterior.Model, healthy, &input, threads); err != nil {
+		posterior.Tested = s.tested(posterior.Model, healthy)
+		if err := s.examine(ctx, posterior, healthy, &input, threads); err != nil {
 			return nil, err
 		}
 	}

@@ -6,13 +6,11 @@ import (
 	"github.com/warmchain/warmchain/internal/base/envelope"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/fit/plan"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
-
-// enoughTestRows judge a model alone. Fewer are joined by the validation rows.
-const enoughTestRows = 500
 
 // Baseline holds what simple predictors achieve.
 type Baseline struct {
@@ -65,7 +63,7 @@ func (b Baseline) shifted(by float64) Baseline {
 // Holdout returns the rows on which the verdict judges predictions. They shape a report, and never a draw.
 // check has validation rows or, if the run holds out nothing, training rows. Either part may be empty.
 func (r *Split) Holdout() (test, check mlp.Rows) {
-	if r.Counts.Test == 0 || r.Counts.Test < enoughTestRows && r.Counts.Validation > 0 {
+	if r.Counts.Test == 0 || r.Counts.Test < plan.EnoughTestRows && r.Counts.Validation > 0 {
 		check = r.Check()
 	}
 	return r.Test().AtMost(mostCheckRows), check

@@ -27,10 +27,9 @@ func (p *Problem) History() refit.History {
 		p.Inputs.Apply(features, x)
 		return keyOf(x, y)
 	}}
-	parts := map[refit.Use]mlp.Rows{refit.Trained: p.Rows.Training(), refit.Tested: p.Rows.Test()}
-	if p.Rows.Counts.Validation > 0 {
-		parts[refit.Validated] = p.Rows.Scoring()
-	}
+	trained, seen := p.Rows.Counts.Train, max(p.Sampled().Len(), p.Rows.Sampled(true).Len())
+	all := p.Rows.all
+	parts := map[refit.Use]mlp.Rows{refit.Trained: all.Slice(0, trained), refit.Validated: all.Slice(trained, seen), refit.Tested: all.Slice(seen, all.Len())}
 	for use, part := range parts {
 		for row, y := range part.Y {
 			history.Add(keyOf(part.Row(row), y), use)

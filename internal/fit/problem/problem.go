@@ -19,14 +19,14 @@ type Problem struct {
 	// Baseline's densities are on the scale of this design's Target.
 	Baseline Baseline
 	// These are the rows of those names in the kernel's layout, packed when they are first asked for.
-	PackedTraining, PackedScoring, PackedSampled func() *mlp.Data
+	PackedTraining, PackedScoring, PackedBeforeTest, PackedSampled func() *mlp.Data
 
-	sampleOnValidation bool
+	sampleOnValidation, sampleOnTest bool
 }
 
 // New joins a design to the rows that were scaled for it. The baseline comes on the scale of the
 // design's Target, and both then follow the likelihood's own, if that differs.
-func New(design plan.Design, rows *Split, baseline Baseline, sampleOnValidation bool) *Problem {
+func New(design plan.Design, rows *Split, baseline Baseline, settings plan.Settings) *Problem {
 	design.Network.Settings = design.Network.OrTarget(design.Target)
 	if own := design.Network.Target; own != design.Target {
 		baseline, design.Target = baseline.shifted(math.Log(own.Scale/design.Target.Scale)), own
@@ -37,10 +37,12 @@ func New(design plan.Design, rows *Split, baseline Baseline, sampleOnValidation 
 	packed := func(part func() mlp.Rows) func() *mlp.Data {
 		return sync.OnceValue(func() *mlp.Data { return part().Pack(design.Network) })
 	}
-	p := &Problem{Design: design, Rows: rows, Baseline: baseline, sampleOnValidation: sampleOnValidation}
+	p := &Problem{Design: design, Rows: rows, Baseline: baseline, sampleOnValidation: settings.SampleOnValidation, sampleOnTest: settings.SampleOnTest}
 	p.PackedTraining, p.PackedScoring = packed(rows.Training), packed(rows.Scoring)
-	p.PackedSampled = p.PackedTraining
-	if sampleOnValidation {
+	if p.PackedBeforeTest = p.PackedTraining; p.sampleOnValidation {
+		p.PackedBeforeTest = packed(p.BeforeTest)
+	}
+	if p.PackedSampled = p.PackedBeforeTest; p.sampleOnTest {
 		p.PackedSampled = packed(p.Sampled)
 	}
 	return p
@@ -60,9 +62,20 @@ func (p *Problem) VariantScores(network []float32, cells likelihood.Cells) (scor
 }
 
 // Sampled rows are those that the posterior is conditioned on.
-func (p *Problem) Sampled() mlp.Rows { return p.Rows.Sampled(p.sampleOnValidation) }
+func (p *Problem) Sampled() mlp.Rows {
+	if p.sampleOnTest {
+		return p.Rows.all
+	}
+	return p.BeforeTest()
+}
 
-// HasUnseenRows reports whether there are test or validation rows that the posterior is not conditioned on.
+// BeforeTest rows are those that the draws which predict the test rows are conditioned on.
+func (p *Problem) BeforeTest() mlp.Rows { return p.Rows.Sampled(p.sampleOnValidation) }
+
+// LearnsTest reports whether the posterior is conditioned on some test rows, which earlier draws must then predict.
+func (p *Problem) LearnsTest() bool { return p.sampleOnTest && p.Rows.Counts.Test > 0 }
+
+// HasUnseenRows reports whether there are test or validation rows that some kept draws have not seen.
 func (p *Problem) HasUnseenRows() bool {
 	return p.Rows.Counts.Test > 0 || p.Rows.Counts.Validation > 0 && !p.sampleOnValidation
 }

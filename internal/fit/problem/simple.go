@@ -15,7 +15,7 @@ import (
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
-// NewBaseline fits the baselines to the rows that the posterior will see and, for the validation
+// NewBaseline fits the baselines to the rows that the tested draws will see and, for the validation
 // rows of the holdout, to the training rows alone, as the draws that predict those are.
 func NewBaseline(rows *Split, planned plan.Plan) (Baseline, error) {
 	network, target, withValidation := planned.Design.Network, planned.Design.Target, planned.Settings.SampleOnValidation

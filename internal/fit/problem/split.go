@@ -46,7 +46,7 @@ func (r *Split) Scoring() mlp.Rows {
 	return r.all.Slice(r.Counts.Train, r.Counts.Train+r.Counts.Validation)
 }
 
-// Sampled rows are those that the posterior is conditioned on.
+// Sampled rows are those that the chains see before any test row.
 func (r *Split) Sampled(withValidation bool) mlp.Rows {
 	if !withValidation {
 		return r.Training()
@@ -57,5 +57,5 @@ func (r *Split) Sampled(withValidation bool) mlp.Rows {
 // Check rows are the scoring rows on which chains are diagnosed.
 func (r *Split) Check() mlp.Rows { return r.Scoring().AtMost(mostCheckRows) }
 
-// Test rows are only ever scored.
+// Test rows are scored by draws that have not seen them.
 func (r *Split) Test() mlp.Rows { return r.all.Slice(r.Counts.Train+r.Counts.Validation, r.all.Len()) }

@@ -85,15 +85,16 @@ func OpenWithoutRows(path string) (*Run, error) {
 
 func newRun(dir *rundir.Dir, manifest *Manifest, rows *problem.Split) *Run {
 	design := plan.Design{Network: manifest.Settings.Network, Inputs: manifest.Inputs, Target: manifest.Target}
-	first := problem.New(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+	first := problem.New(design, rows, manifest.Baseline, manifest.Settings)
 	run := &Run{Dir: dir, Manifest: manifest, OnWarning: func(string) {}, problems: []*problem.Problem{first}}
 	for i := 1; i < len(manifest.Settings.Variants); i++ {
 		design.Network = manifest.Settings.Variants[i].Network
-		variant := problem.New(design, rows, manifest.Baseline, manifest.Settings.SampleOnValidation)
+		variant := problem.New(design, rows, manifest.Baseline, manifest.Settings)
 		// Variants with one likelihood share their packed rows.
 		if at := slices.IndexFunc(run.problems, func(p *problem.Problem) bool { return p.Network.Likelihood == design.Network.Likelihood }); at >= 0 {
 			alike := run.problems[at]
 			variant.PackedTraining, variant.PackedScoring, variant.PackedSampled = alike.PackedTraining, alike.PackedScoring, alike.PackedSampled
+			variant.PackedBeforeTest = alike.PackedBeforeTest
 		}
 		run.problems = append(run.problems, variant)
 	}

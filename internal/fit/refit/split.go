@@ -98,7 +98,11 @@ func (t *Table) Split(split dataset.Split) (*dataset.Dataset, error) {
 			"if the table has only the new rows, add the old ones, or the model will forget them", t.frame.Source(), plain.Count(lost, "row")))
 	}
 	if float64(tested) < math.Floor(0.9*float64(wanted)) {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("there are %s and not %d, since only rows that the run of --from has not seen can be held out", plain.Count(tested, "test row"), wanted))
+		said := &d.Warnings
+		if split.LearnsTest { // nobody asked for a number of them
+			said = &d.Notes
+		}
+		*said = append(*said, fmt.Sprintf("there are %s and not %d, since only rows that the run of --from has not seen can be held out", plain.Count(tested, "test row"), wanted))
 	}
 	return d, nil
 }

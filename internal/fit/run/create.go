@@ -154,7 +154,7 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 
 // problem scales the rows for a plan, and fits its baseline. Unless this is a fold, the table's features are gone after it.
 func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*problem.Problem, error) {
-	design, withValidation := planned.Design, planned.Settings.SampleOnValidation
+	design := planned.Design
 	sample := *data
 	if data.Train.Len() > problem.ManyRows {
 		sample.Train = data.Train.Pick(pick.Spread(data.Train.Len(), problem.ManyRows))
@@ -171,7 +171,7 @@ func (j *Job) problem(data *dataset.Dataset, planned plan.Plan) (*problem.Proble
 		newRows = problem.NewSplit // the next fold needs the table
 	}
 	rows := newRows(data, design.Inputs, j.threads())
-	return problem.New(design, rows, baseline, withValidation), nil
+	return problem.New(design, rows, baseline, planned.Settings), nil
 }
 
 // start writes the run's folder, and does its work.
@@ -209,6 +209,9 @@ func (j *Job) describe(data *dataset.Dataset, manifest *record.Manifest) {
 		j.warn(warning)
 	}
 	j.Note("%d training, %d validation and %d test rows", data.Train.Len(), data.Validation.Len(), data.Test.Len())
+	if manifest.Settings.TestShare > 0 {
+		j.Note("once the test rows have judged the model, it learns from them too: --test-size keeps them out")
+	}
 	j.Note("%s", manifest.Settings.Describe(manifest.Settings.Network))
 	if counts := manifest.Settings.Counts; manifest.Settings.Study {
 		j.Note("each run: up to %d epochs, %d warm-up steps, and %d draws %d steps apart", counts.Epochs, counts.Warmup, counts.Draws, counts.Thin)
