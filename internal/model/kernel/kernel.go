@@ -6,7 +6,8 @@ package kernel
 
 import "os"
 
-//go:generate go run -C gen ./avx2 -out ../avx2_amd64.s
+//go:generate go run -C gen ./x86 -out ../avx2_amd64.s
+//go:generate go run -C gen ./x86 -avx512 -out ../avx512_amd64.s
 //go:generate go run -C gen ./neon -out ../neon_arm64.s
 
 const (
@@ -23,6 +24,8 @@ const (
 // Counts of rows, and the lengths of flat vectors, are positive multiples of Lanes.
 type routines struct {
 	name string
+	// step is the multiple to which rows are rounded for forward and backward, and the widths of tables.
+	step int
 	// sumLanes is the number of partial sums that outer keeps for each parameter.
 	sumLanes int
 
@@ -74,7 +77,7 @@ func choose(name string) *routines {
 	return supported[0]
 }
 
-// Name returns the kernel in use, such as "avx2" or "go". WARMCHAIN_KERNEL=go forces the latter.
+// Name returns the kernel in use, one of Names. WARMCHAIN_KERNEL picks another than the fastest.
 func Name() string { return active.name }
 
 // Names lists the kernels that this processor can run, fastest first.
@@ -95,4 +98,9 @@ func Use(name string) (restore func()) {
 }
 
 // Padded rounds n up to a multiple of Lanes.
-func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+func Padded(n int) int { return roundUp(n, Lanes) }
+
+// widestStep is the largest step of any set.
+const widestStep = 16
+
+func roundUp(n, powerOfTwo int) int { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }

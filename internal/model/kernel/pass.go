@@ -35,14 +35,14 @@ func NewPass(net Net) *Pass {
 	last := len(net.Layers) - 1
 	p.slopes = make([][]float32, last)
 	for l, layer := range net.Layers[:last] {
-		p.values = append(p.values, Aligned(Padded(layer.Out)*TileRows))
+		p.values = append(p.values, Aligned(roundUp(layer.Out, widestStep)*TileRows))
 		if net.Activation != ReLU {
 			p.slopes[l] = Aligned(layer.Out * TileRows)
 		}
 	}
-	p.values = append(p.values, Aligned(Padded(net.Layers[last].Out)*TileRows))
+	p.values = append(p.values, Aligned(roundUp(net.Layers[last].Out, widestStep)*TileRows))
 	if len(net.Embeddings) > 0 {
-		p.tables = newTables(net, p.set.tables)
+		p.tables = newTables(net, p.set)
 	}
 	return p
 }
@@ -91,7 +91,7 @@ func (p *Pass) Forward(tile []float32, rows int) {
 	for l, layer := range p.net.Layers {
 		out, hidden := p.values[l], l < len(p.slopes)
 		rectify, embed := hidden && p.net.Activation == ReLU, l == 0 && p.tables != nil
-		p.set.forward(out, in, p.weights[layer.Weights:layer.End()], layer.In, layer.Out, rows, rectify && !embed)
+		p.set.forward(out, in, p.weights[layer.Weights:layer.End()], layer.In, layer.Out, p.steppedRows(), rectify && !embed)
 		if embed {
 			p.tables.add(out, tile, rows, rectify)
 		}
@@ -102,6 +102,9 @@ func (p *Pass) Forward(tile []float32, rows int) {
 		p.prefetch()
 	}
 }
+
+// steppedRows may exceed the rows. What the matrix products leave in the others is never summed.
+func (p *Pass) steppedRows() int { return roundUp(p.rows, p.set.step) }
 
 func (p *Pass) activate(values, slope []float32, units int) {
 	switch p.net.Activation {
@@ -144,7 +147,7 @@ func (p *Pass) Backward() {
 		p.set.outer(sums, delta, in, layer.In, layer.Out, p.rows)
 		if l > 0 {
 			p.set.backward(in, delta, p.weights[layer.Weights:layer.Biases], p.slopes[l-1],
-				layer.In, layer.Out, p.rows)
+				layer.In, layer.Out, p.steppedRows())
 		}
 	}
 	if p.tables != nil {

@@ -6,21 +6,26 @@ func vectorRoutines() []*routines {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	return []*routines{{
-		name: "avx2", sumLanes: 8,
-		forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
-		tables: tableRoutines{expandAVX2, contractAVX2, locateAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
-		tanh:   tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
-		gaussian: gaussianAVX2, student: studentAVX2,
-		logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
-		exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
-		columnwise: columnOps{
-			Add: addColumnAVX2, Sub: subColumnAVX2, Mul: mulColumnAVX2, Div: divColumnAVX2,
-			Max: maxColumnAVX2, Min: minColumnAVX2, Sqrt: sqrtColumnAVX2, Exp: expColumnAVX2, Log: logColumnAVX2,
-		},
-		normalSums: normalSumsAVX2,
-		prefetch:   prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
-	}}
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+		return []*routines{&avx512, &avx2}
+	}
+	return []*routines{&avx2}
+}
+
+var avx2 = routines{
+	name: "avx2", step: Lanes, sumLanes: 8,
+	forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
+	tables: tableRoutines{expandAVX2, contractAVX2, locateAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
+	tanh:   tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
+	gaussian: gaussianAVX2, student: studentAVX2,
+	logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
+	exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
+	columnwise: columnOps{
+		Add: addColumnAVX2, Sub: subColumnAVX2, Mul: mulColumnAVX2, Div: divColumnAVX2,
+		Max: maxColumnAVX2, Min: minColumnAVX2, Sqrt: sqrtColumnAVX2, Exp: expColumnAVX2, Log: logColumnAVX2,
+	},
+	normalSums: normalSumsAVX2,
+	prefetch:   prefetchAVX2, spin: spinAVX2, spinFLOPs: 2 * 12 * 8,
 }
 
 func flushToZero() (previous uint64) {
@@ -32,7 +37,7 @@ func flushToZero() (previous uint64) {
 
 func setFloatMode(control uint64) { writeMXCSR(uint32(control)) }
 
-// These are in avx2_amd64.s, which gen/avx2 writes.
+// These are in avx2_amd64.s, which gen/x86 writes.
 
 func forwardAVX2(out, in, params []float32, inputs, units, rows int, relu bool)
 func backwardAVX2(out, delta, weights, slope []float32, inputs, units, rows int)

@@ -3,7 +3,7 @@ package kernel
 // vectorRoutines tests nothing, because Go requires NEON of every arm64 processor.
 func vectorRoutines() []*routines {
 	return []*routines{{
-		name: "neon", sumLanes: 4,
+		name: "neon", step: Lanes, sumLanes: 4,
 		forward: forwardNEON, backward: backwardNEON, outer: outerNEON, fold: foldNEON,
 		tables: twinTables,
 		tanh:   tanhNEON, silu: siluNEON, cubic: cubicNEON, drop: dropNEON,

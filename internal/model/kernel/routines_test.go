@@ -17,15 +17,16 @@ type trial struct {
 	// Buffers touch the guard page after them if atEnd, and otherwise the one before.
 	atEnd               bool
 	inputs, units, rows int
+	step                int // of the set under test, which the twin is given too
 	buffers, guards     [][]float32
 }
 
 const guardValue = -12345
 
-func newTrial(t *testing.T, set *routines, seed int) *trial {
+func newTrial(t *testing.T, set *routines, step, seed int) *trial {
 	rng := random.New(1, "trial", seed)
 	return &trial{
-		t: t, set: set, rng: rng, atEnd: seed%2 == 0,
+		t: t, set: set, step: step, rng: rng, atEnd: seed%2 == 0,
 		inputs: 1 + rng.IntN(19), units: 1 + rng.IntN(19), rows: Lanes * (1 + rng.IntN(TileRows/Lanes)),
 	}
 }
@@ -82,11 +83,11 @@ var testShape = ScaleShape{MinLogSigma: -1, MaxLogSigma: 1.5, InverseDF: 0.25, P
 var trials = map[string]func(c *trial){
 	"forward": func(c *trial) {
 		c.set.forward(c.tile(c.units), c.tile(c.inputs), c.vector((c.inputs+1)*c.units),
-			c.inputs, c.units, c.rows, c.rng.IntN(2) == 0)
+			c.inputs, c.units, roundUp(c.rows, c.step), c.rng.IntN(2) == 0)
 	},
 	"backward": func(c *trial) {
 		c.set.backward(mapped(c.tile(c.inputs), rectify), c.tile(c.units), c.vector(c.inputs*c.units),
-			c.slope(c.inputs), c.inputs, c.units, c.rows)
+			c.slope(c.inputs), c.inputs, c.units, roundUp(c.rows, c.step))
 	},
 	"outer and fold": func(c *trial) {
 		size := (c.inputs + 1) * c.units
@@ -99,14 +100,14 @@ var trials = map[string]func(c *trial){
 		c.set.fold(c.vector(Padded(size)), padded) // zeros, if the first cleared the sums
 	},
 	"expand and contract": func(c *trial) {
-		entries, rank, width := c.inputs, 1+c.rng.IntN(5), Lanes*(1+c.units/2)
+		entries, rank, width := c.inputs, 1+c.rng.IntN(5), c.step*(1+c.units/2)
 		codes, loadings := c.vector(entries*rank), c.vector(rank*width)
 		c.set.tables.expand(c.vector(entries*width), codes, loadings, entries, rank, width)
 		c.set.tables.contract(c.vector(entries*rank), c.vector(rank*width), c.vector(entries*width), codes, loadings, entries, rank, width)
 	},
 	"locate, lookup and scatter": func(c *trial) {
 		const entries = 20
-		tables, width := 1+c.inputs/4, Lanes*(1+c.units/2)
+		tables, width := 1+c.inputs/4, c.step*(1+c.units/2)
 		curves, offsets, shares := c.rng.IntN(tables+1), make([]int32, tables*TileRows), c.tile(tables)
 		for t := range tables {
 			positions := mapped(c.vector(c.rows), func(float32) float32 { return float32(c.rng.IntN(8*(entries-1))) / 8 })
@@ -176,7 +177,7 @@ func TestRoutinesMatchTheirTwinsAndStayInTheirBuffers(t *testing.T) {
 		for name, call := range trials {
 			for seed := range 120 {
 				t.Run(fmt.Sprint(set.name, "/", name, "/", seed), func(t *testing.T) {
-					got, want := newTrial(t, set, seed), newTrial(t, &twin, seed)
+					got, want := newTrial(t, set, set.step, seed), newTrial(t, &twin, set.step, seed)
 					call(got)
 					call(want)
 					got.compare(want)

@@ -1,7 +1,7 @@
 package kernel
 
 // tableRoutines are one instruction set's routines for embeddings. Unlike the others, they keep the
-// units in the vector lanes, so widths are multiples of Lanes.
+// units in the vector lanes, so widths are multiples of the set's step.
 type tableRoutines struct {
 	expand        func(table, codes, loadings []float32, entries, rank, width int)
 	contract      func(byCodes, byLoadings, byTable, codes, loadings []float32, entries, rank, width int)
@@ -30,9 +30,9 @@ type tables struct {
 	shares  []float32
 }
 
-func newTables(net Net, set tableRoutines) *tables {
+func newTables(net Net, set *routines) *tables {
 	t := &tables{
-		embeddings: net.Embeddings, set: set, units: net.Layers[0].Out, width: Padded(net.Layers[0].Out),
+		embeddings: net.Embeddings, set: set.tables, units: net.Layers[0].Out, width: roundUp(net.Layers[0].Out, set.step),
 		firstPosition: (net.Inputs - len(net.Embeddings)) * TileRows,
 	}
 	var size, mostCodes, mostRank int

@@ -4,7 +4,7 @@ import "math"
 
 // twin is the plain Go kernel: the fallback, and the statement of what each routine must do.
 var twin = routines{
-	name: "go", sumLanes: 1,
+	name: "go", step: Lanes, sumLanes: 1,
 	forward: forwardTwin, backward: backwardTwin, outer: outerTwin, fold: foldTwin,
 	tables: twinTables,
 	tanh:   tanhTwin, silu: siluTwin, cubic: cubicTwin, drop: dropTwin,

@@ -18,7 +18,7 @@ func columnwise() {
 }
 
 func columnOp(name string, width int, apply func(g group, a, b value) value) {
-	begin(name+"ColumnAVX2", "func(result, a, b []float32)")
+	begin(name+"Column", "func(result, a, b []float32)")
 	result, a, b := base("result"), base("a"), base("b")
 	inGroups(length("result"), width, func(g group) { g.store(apply(g, g.from(a), g.from(b)), result) }, result, a, b)
 	end()

@@ -7,26 +7,29 @@ import (
 )
 
 func expInPlace() {
-	begin("expAVX2", "func(values []float32)")
+	begin("exp", "func(values []float32)")
 	values := base("values")
 	inGroups(length("values"), 4, func(g group) { g.store(g.expAny(g.from(values)), values) }, values)
 	end()
 }
 
 func dot() {
-	begin("dotAVX2", "func(a, b []float32) float64")
+	begin("dot", "func(a, b []float32) float64")
 	a, b, sums := base("a"), base("b"), group(4).copy(zero())
 	inGroups(length("a"), 2, func(g group) {
-		for half := range 2 * int(g) {
-			x, y := asm.YMM(), asm.YMM()
-			asm.VCVTPS2PD(a.Offset(half*vectorBytes/2), x)
-			asm.VCVTPS2PD(b.Offset(half*vectorBytes/2), y)
-			asm.VFMADD231PD(x, y, sums[half])
+		parts := 2 * int(g)
+		if half != nil {
+			parts = 1
+		}
+		for part := range parts {
+			x, y := vector(), vector()
+			asm.VCVTPS2PD(a.Offset(part*vectorBytes/2), x)
+			asm.VCVTPS2PD(b.Offset(part*vectorBytes/2), y)
+			asm.VFMADD231PD(x, y, sums[part])
 		}
 	}, a, b)
 	pair := group(2).into(asm.VADDPD, sums[:2], sums[2:])
-	total, high := asm.YMM(), asm.XMM()
-	asm.VADDPD(pair[0], pair[1], total)
+	total, high := narrowed(group(1).into(asm.VADDPD, pair[:1], pair[1:])[0], asm.VADDPD), asm.XMM()
 	asm.VEXTRACTF128(operand.U8(1), total, high)
 	asm.VADDPD(total.AsX(), high, high)
 	asm.VHADDPD(high, high, high)
@@ -36,7 +39,7 @@ func dot() {
 }
 
 func adam() {
-	begin("adamAVX2", "func(weights, mean, square, gradient []float32, step *byte)")
+	begin("adam", "func(weights, mean, square, gradient []float32, step *byte)")
 	weights, means, squares, gradients := base("weights"), base("mean"), base("square"), base("gradient")
 	step := operand.Mem{Base: argument("step")}
 	field := func(i int) value { return broadcast(step.Offset(i * floatBytes)) }
@@ -57,11 +60,11 @@ func adam() {
 
 // gather transposes eight records at a time, four columns at a time.
 func gather() {
-	begin("gatherAVX2", "func(tile, records []float32, order []int32, width int)")
+	begin("gather", "func(tile, records []float32, order []int32, width int)")
 	prefetchRecords()
 	tile, order := base("tile"), base("order")
 	inGroups(length("order"), 1, func(group) {
-		var starts [lanes]reg.Register
+		var starts [8]reg.Register
 		for r := range starts {
 			starts[r] = asm.GP64()
 			asm.MOVLQSX(order.Offset(r*floatBytes), starts[r])
@@ -71,7 +74,7 @@ func gather() {
 		inBlocks("columns", argument("width"), 4, []int{1}, func(int) {
 			rows := make(value, 4) // records r and r + 4, side by side
 			for r := range rows {
-				both := asm.YMM()
+				both := vector()
 				asm.VBROADCASTF128(records.Idx(starts[r], floatBytes), both)
 				asm.VINSERTF128(operand.U8(1), records.Idx(starts[r+4], floatBytes), both, both)
 				rows[r] = both
@@ -111,7 +114,7 @@ func transposeHalves(v value) value {
 }
 
 func prefetch() {
-	begin("prefetchAVX2", "func(values []float32)")
+	begin("prefetch", "func(values []float32)")
 	const lineBytes = 64
 	values := base("values")
 	inBlocks("line", length("values"), lineBytes/floatBytes, []int{4, 1}, func(lines int) {
@@ -124,7 +127,7 @@ func prefetch() {
 }
 
 func spin() {
-	asm.TEXT("spinAVX2", asm.NOSPLIT, "func(rounds int)")
+	begin("spin", "func(rounds int)")
 	g, half := group(12), held(0.5)
 	chains := g.copy(half)
 	repeat("round", argument("rounds"), func() { g.mulAdd(chains, half, half) })

@@ -6,7 +6,7 @@ import (
 )
 
 func expand() {
-	begin("expandAVX2", "func(table, codes, loadings []float32, entries, rank, width int)")
+	begin("expand", "func(table, codes, loadings []float32, entries, rank, width int)")
 	table, loadings, width := base("table"), base("loadings"), times(argument("width"), floatBytes)
 	inBlocks("width", argument("width"), lanes, tableVectors, func(vectors int) {
 		g, entry, code := group(vectors), clone(table), base("codes")
@@ -26,7 +26,7 @@ func expand() {
 }
 
 func contract() {
-	begin("contractAVX2", "func(byCodes, byLoadings, byTable, codes, loadings []float32, entries, rank, width int)")
+	begin("contract", "func(byCodes, byLoadings, byTable, codes, loadings []float32, entries, rank, width int)")
 	width, rank, at := times(argument("width"), floatBytes), times(argument("rank"), floatBytes), asm.GP64()
 	asm.XORQ(at, at) // bytes from the start of an entry
 	inBlocks("width", argument("width"), lanes, tableVectors, func(vectors int) {
@@ -55,11 +55,12 @@ func contract() {
 
 // addTotal adds every lane of every vector to one value in memory.
 func addTotal(to operand.Mem, v value) {
-	all := asm.YMM()
+	all := vector()
 	asm.VMOVUPS(v[0], all)
 	for _, vector := range v[1:] {
 		asm.VADDPS(vector, all, all)
 	}
+	all = narrowed(all, asm.VADDPS)
 	sum, other := asm.XMM(), asm.XMM()
 	asm.VEXTRACTF128(operand.U8(1), all, other)
 	asm.VADDPS(all.AsX(), other, sum)
@@ -72,7 +73,7 @@ func addTotal(to operand.Mem, v value) {
 }
 
 func addTransposed() {
-	begin("addTransposedAVX2", "func(out, in []float32, outStride, inStride, lines, length int)")
+	begin("addTransposed", "func(out, in []float32, outStride, inStride, lines, length int)")
 	out, in := base("out"), base("in")
 	outLine, inLine := newStride(argument("outStride"), floatBytes), newStride(argument("inStride"), floatBytes)
 	inBlocks("lines", argument("lines"), lanes, []int{1}, func(int) {
@@ -82,7 +83,7 @@ func addTransposed() {
 		inBlocks("length", argument("length"), 4, []int{1}, func(int) {
 			lines := make(value, 4) // lines l and l + 4, side by side
 			for l := range lines {
-				both := asm.YMM()
+				both := vector()
 				asm.VBROADCASTF128(inLine.at(low, l), both)
 				asm.VINSERTF128(operand.U8(1), inLine.at(high, l), both, both)
 				lines[l] = both

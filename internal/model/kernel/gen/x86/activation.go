@@ -50,7 +50,7 @@ func cubic(g group, z value) (result, slope value) {
 }
 
 func drop() {
-	begin("dropAVX2", "func(values, slope []float32, units, rows int, mask *byte)")
+	begin("drop", "func(values, slope []float32, units, rows int, mask *byte)")
 	states, valueRows, slopeRows := operand.Mem{Base: argument("mask")}, base("values"), base("slope")
 	threshold, scale := broadcast(states.Offset(columnBytes)), broadcast(states.Offset(columnBytes+floatBytes))
 	multiplier := group(1).copy(pattern(recipe.DropMultiplier))
@@ -60,7 +60,7 @@ func drop() {
 			asm.XORQ(at, at)
 			repeat("unit", argument("units"), func() {
 				g.each(asm.VPMULLD, multiplier, state, state)
-				factor := g.and(g.into(asm.VPCMPGTD, threshold, state), scale)
+				factor := g.only(scale, g.above(state, threshold))
 				for _, tile := range tiles {
 					g.store(g.mul(factor, g.from(cell(tile, 0, at))), cell(tile, 0, at))
 				}

@@ -6,12 +6,16 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The largest block, 4 columns by 3 vectors, fills the registers: twelve sums, three operands
+var blockColumns = []int{4, 2, 1}
+
+// The largest narrow block, 4 columns by 3 vectors, fills the registers: twelve sums, three operands
 // and one broadcast weight. It makes 12 multiply-adds for 7 loads.
-var (
-	blockColumns = []int{4, 2, 1}
-	blockVectors = []int{3, 2, 1}
-)
+func blockVectors() []int {
+	if wide {
+		return []int{4, 3, 2, 1}
+	}
+	return []int{3, 2, 1}
+}
 
 // A stride addresses up to four items that lie a run-time number of bytes apart.
 type stride struct{ one, three reg.Register }
@@ -52,7 +56,7 @@ func (p product) emit() {
 	inBlocks("columns", argument(p.columns), 1, blockColumns, func(columns int) {
 		at := asm.GP64() // bytes from the top of a column
 		asm.XORQ(at, at)
-		inBlocks("rows", argument("rows"), lanes, blockVectors, func(vectors int) {
+		inBlocks("rows", argument("rows"), lanes, blockVectors(), func(vectors int) {
 			p.finish(group(vectors), p.block(group(vectors), columns, at), at)
 			asm.ADDQ(operand.U32(vectors*vectorBytes), at)
 		})
@@ -69,7 +73,7 @@ func (p product) block(g group, columns int, at reg.Register) []value {
 	in, weights := base(p.in), clone(p.weights)
 	asm.ADDQ(at, in.Base)
 	unrolled := []int{1}
-	if g == 3 && columns > 1 { // nearly all the work
+	if g >= 3 && columns > 1 { // nearly all the work
 		unrolled = []int{4, 1}
 	}
 	inBlocks("depth", argument(p.depth), 1, unrolled, func(steps int) {
@@ -91,7 +95,7 @@ func cell(tile operand.Mem, c int, at reg.Register) operand.Mem {
 }
 
 func forward() {
-	begin("forwardAVX2", "func(out, in, params []float32, inputs, units, rows int, relu bool)")
+	begin("forward", "func(out, in, params []float32, inputs, units, rows int, relu bool)")
 	out, weights, row := base("out"), base("params"), newStride(argument("inputs"), floatBytes)
 	biases := operand.Mem{Base: argument("units")}
 	asm.IMULQ(row.one, biases.Base)
@@ -127,7 +131,7 @@ func forward() {
 }
 
 func backward() {
-	begin("backwardAVX2", "func(out, delta, weights, slope []float32, inputs, units, rows int)")
+	begin("backward", "func(out, delta, weights, slope []float32, inputs, units, rows int)")
 	out, weights, slope := base("out"), base("weights"), base("slope")
 	row := newStride(argument("inputs"), floatBytes)
 	product{
@@ -140,8 +144,8 @@ func backward() {
 			either(func() {
 				floor := zero()
 				for c, sum := range sums {
-					active := g.into(asm.VPCMPGTD, floor, g.load(cell(out, c, at)))
-					g.store(g.and(sum, active), cell(out, c, at))
+					active := g.above(g.load(cell(out, c, at)), floor)
+					g.store(g.only(sum, active), cell(out, c, at))
 				}
 			}, func() {
 				for c, sum := range sums {

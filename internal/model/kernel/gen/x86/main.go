@@ -1,8 +1,10 @@
-// Command avx2 writes the kernel's AVX2 and FMA routines. The twin of each, in the kernel package,
-// states what it must do.
+// Command x86 writes the kernel's routines for AVX2 with FMA, or for AVX-512. The twin of each, in the
+// kernel package, states what it must do.
 package main
 
 import (
+	"flag"
+
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -11,13 +13,22 @@ import (
 )
 
 const (
-	lanes       = 8
 	floatBytes  = 4
-	vectorBytes = lanes * floatBytes
 	columnBytes = recipe.TileRows * floatBytes
 )
 
+// These describe the instruction set. Counts of values are multiples of 8, so a wide loop may end on half a vector.
+var (
+	wide               bool
+	suffix             = "AVX2"
+	lanes, vectorBytes = 8, 8 * floatBytes
+)
+
 func main() {
+	flag.BoolVar(&wide, "avx512", false, "use vectors of 16 lanes")
+	if flag.Parse(); wide {
+		suffix, lanes, vectorBytes = "AVX512", 16, 16*floatBytes
+	}
 	forward()
 	backward()
 	outer()
@@ -27,13 +38,12 @@ func main() {
 	locate()
 	lookup()
 	scatter()
-	addTransposed()
-	activation("tanhAVX2", 4, tanh)
-	activation("siluAVX2", 4, silu)
-	activation("cubicAVX2", 3, cubic)
+	activation("tanh", 4, tanh)
+	activation("silu", 4, silu)
+	activation("cubic", 3, cubic)
 	drop()
-	regression("gaussianAVX2", gaussianLoss)
-	regression("studentAVX2", studentLoss)
+	regression("gaussian", gaussianLoss)
+	regression("student", studentLoss)
 	logSoftmax()
 	categorical()
 	columnwise()
@@ -41,16 +51,19 @@ func main() {
 	expInPlace()
 	dot()
 	adam()
-	gather()
-	prefetch()
 	spin()
-	floatMode()
+	if !wide { // these gain nothing from the width
+		addTransposed()
+		gather()
+		prefetch()
+		floatMode()
+	}
 	asm.Generate()
 }
 
 // begin starts a routine. The kernel package declares it, with the true type of each *byte.
 func begin(name, signature string) {
-	asm.TEXT(name, asm.NOSPLIT, signature)
+	asm.TEXT(name+suffix, asm.NOSPLIT, signature)
 	labels = 0
 }
 

@@ -12,7 +12,7 @@ type outerProduct struct {
 }
 
 func outer() {
-	begin("outerAVX2", "func(sums, delta, in []float32, inputs, units, rows int)")
+	begin("outer", "func(sums, delta, in []float32, inputs, units, rows int)")
 	o := outerProduct{
 		sums: base("sums"), biasSums: operand.Mem{Base: argument("units")}, delta: base("delta"),
 		row: newStride(argument("inputs"), vectorBytes),
@@ -70,7 +70,8 @@ func (o outerProduct) block(units, inputs int, withBiases bool) {
 		unrolled = []int{4, 1}
 	}
 	in, deltas := clone(o.in), clone(o.delta)
-	inBlocks("rows", argument("rows"), lanes, unrolled, func(vectors int) {
+	rows := argument("rows")
+	accumulate := func(vectors int) {
 		for v := range vectors {
 			x := make(value, inputs)
 			for i := range x {
@@ -85,7 +86,9 @@ func (o outerProduct) block(units, inputs int, withBiases bool) {
 			}
 		}
 		advance(vectors*vectorBytes, in, deltas)
-	})
+	}
+	inBlocks("rows", rows, lanes, unrolled, accumulate)
+	onHalf(rows, func() { accumulate(1) })
 	for u, sum := range sums {
 		g.store(sum, o.row.at(o.sums, u))
 	}
@@ -96,20 +99,33 @@ func (o outerProduct) block(units, inputs int, withBiases bool) {
 	advance(inputs*columnBytes, o.in)
 }
 
-// fold totals eight vectors at a time, by halving their lanes and doubling up three times.
+// fold totals eight vectors at a time, by halving their lanes and doubling up.
 func fold() {
-	begin("foldAVX2", "func(gradient, sums []float32)")
+	begin("fold", "func(gradient, sums []float32)")
 	gradient, sums, nothing := base("gradient"), base("sums"), zero()
-	inGroups(length("gradient"), 1, func(g group) {
-		four, two := group(4), group(2)
-		low, high := four.load(sums), four.load(sums.Offset(4*vectorBytes))
-		kept := four.into(fourOperands(asm.VBLENDPS), value{operand.U8(0xf0)}, high, low)
-		v := four.add(kept, four.into(fourOperands(asm.VPERM2F128), value{operand.U8(0x21)}, high, low))
-		even, odd := value{v[0], v[2]}, value{v[1], v[3]}
-		v = two.add(two.into(asm.VUNPCKLPS, odd, even), two.into(asm.VUNPCKHPS, odd, even))
-		g.store(g.add(g.into(asm.VUNPCKLPD, v[1:], v[:1]), g.into(asm.VUNPCKHPD, v[1:], v[:1])), gradient)
-		group(lanes).store(nothing, sums)
-		advance(lanes*vectorBytes, sums)
-	}, gradient)
+	inBlocks("group", length("gradient"), 8, []int{1}, func(int) {
+		asm.VMOVUPS(totals(group(8).load(sums)), gradient)
+		group(8).store(nothing, sums)
+		advance(8*vectorBytes, sums)
+		advance(8*floatBytes, gradient)
+	})
 	end()
+}
+
+// totals returns a narrow vector with the total of each of eight vectors.
+func totals(v value) operand.Op {
+	// Each step halves the number of vectors, and the lanes that each original has within a run of four.
+	halve := func(low, high func(...operand.Op), v value) (sums value) {
+		for g := group(1); len(v) > 0; v = v[2:] {
+			sums = append(sums, g.add(g.into(low, v[1:2], v[:1]), g.into(high, v[1:2], v[:1]))...)
+		}
+		return sums
+	}
+	v = halve(asm.VUNPCKLPD, asm.VUNPCKHPD, halve(asm.VUNPCKLPS, asm.VUNPCKHPS, v))
+	first, second := narrowed(v[0], asm.VADDPS), narrowed(v[1], asm.VADDPS)
+	kept, crossed := asm.YMM(), asm.YMM()
+	asm.VBLENDPS(operand.U8(0xf0), second, first, kept)
+	asm.VPERM2F128(operand.U8(0x21), second, first, crossed)
+	asm.VADDPS(crossed, kept, kept)
+	return kept
 }

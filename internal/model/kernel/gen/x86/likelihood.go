@@ -56,7 +56,7 @@ func regression(name string, loss loss) {
 		g.store(g.mul(weighted, g.from(logp)), means)
 		g.each(asm.VFMSUB213PS, g.from(weights), z, weighted)
 		clamped := logSigma(g, g.from(scales))
-		g.store(g.and(weighted, g.equal(clamped, g.from(scales))), scales)
+		g.store(g.only(weighted, g.equal(clamped, g.from(scales))), scales)
 		g.store(g.sub(score, clamped), logp)
 	}, logp, means, targets)
 	end()
@@ -72,7 +72,7 @@ func eachClass(heads operand.Mem, body func(column operand.Mem)) {
 }
 
 func logSoftmax() {
-	begin("logSoftmaxAVX2", "func(heads []float32, classes, rows int)")
+	begin("logSoftmax", "func(heads []float32, classes, rows int)")
 	heads := base("heads")
 	inGroups(argument("rows"), 2, func(g group) {
 		top, sum := g.load(heads), g.copy(zero())
@@ -89,14 +89,14 @@ func logSoftmax() {
 }
 
 func categorical() {
-	begin("categoricalAVX2", "func(logp, heads, targets []float32, classes, rows int)")
+	begin("categorical", "func(logp, heads, targets []float32, classes, rows int)")
 	logp, heads, targets := base("logp"), base("heads"), base("targets")
 	inGroups(argument("rows"), 2, func(g group) {
 		picked, class := g.copy(constant(float32(math.NaN()))), zero()
 		eachClass(heads, func(column operand.Mem) {
 			probability, hit := g.expAny(g.from(column)), g.equal(class, g.from(targets))
-			g.each(fourOperands(asm.VBLENDVPS), hit, g.from(column), picked, picked)
-			delta := g.sub(g.and(hit, constant(1)), probability)
+			g.replace(picked, g.from(column), hit)
+			delta := g.sub(g.only(constant(1), hit), probability)
 			g.store(g.mul(delta, g.from(targets.Offset(columnBytes))), column)
 			group(1).each(asm.VADDPS, constant(1), class, class)
 		})

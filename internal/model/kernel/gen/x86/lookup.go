@@ -10,7 +10,7 @@ import (
 var tableVectors = []int{4, 3, 2, 1}
 
 func locate() {
-	begin("locateAVX2", "func(offsets []int32, shares, positions []float32, start, width, rows int)")
+	begin("locate", "func(offsets []int32, shares, positions []float32, start, width, rows int)")
 	offsets, shares, positions := base("offsets"), base("shares"), base("positions")
 	start, width := inEachLane("start"), inEachLane("width")
 	inGroups(argument("rows"), 4, func(g group) {
@@ -24,7 +24,7 @@ func locate() {
 
 // inEachLane returns a vector of 32-bit copies of an integer argument.
 func inEachLane(name string) value {
-	all := asm.YMM()
+	all := vector()
 	asm.VMOVQ(argument(name), all.AsX())
 	asm.VPBROADCASTD(all.AsX(), all)
 	return value{all}
@@ -90,7 +90,7 @@ func (w tableWalk) shares(at location) (below, above value) {
 }
 
 func lookup() {
-	begin("lookupAVX2", "func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
+	begin("lookup", "func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
 	const rowsAtOnce = 2 // to hide the latency of the sums
 	eachRow(rowsAtOnce, func(w tableWalk, g group, record operand.Mem, first location) {
 		var sums [rowsAtOnce]value
@@ -116,7 +116,7 @@ func lookup() {
 }
 
 func scatter() {
-	begin("scatterAVX2", "func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
+	begin("scatter", "func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
 	eachRow(1, func(w tableWalk, g group, record operand.Mem, first location) {
 		delta := g.load(record)
 		eachTable(first, func(at location) {

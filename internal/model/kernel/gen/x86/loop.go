@@ -53,6 +53,27 @@ func inGroups(count reg.Register, width int, body func(g group), pointers ...ope
 		body(group(size))
 		advance(size*vectorBytes, pointers...)
 	})
+	onHalf(count, func() { body(1) })
+}
+
+// half is the mask of the lanes that loads and stores may touch. It is nil for a whole vector.
+var half reg.Register
+
+// onHalf emits body for the half of a wide vector that a loop may have left. The other lanes load as zero.
+func onHalf(left reg.Register, body func()) {
+	if !wide {
+		return
+	}
+	done := newLabel("whole")
+	asm.TESTQ(left, left)
+	asm.JE(done)
+	bits := asm.GP32()
+	half = asm.K()
+	asm.MOVL(operand.U32(0xff), bits)
+	asm.KMOVW(bits, half)
+	body()
+	half = nil
+	place(done)
 }
 
 // either emits both branches of a test that the caller has just made.

@@ -7,7 +7,7 @@ import (
 )
 
 func normalSums() {
-	begin("normalSumsAVX2", "func(frame, means, precisions, weights []float32)")
+	begin("normalSums", "func(frame, means, precisions, weights []float32)")
 	const sign = 1 << 31
 	frame, means, precisions, weights := base("frame"), base("means"), base("precisions"), base("weights")
 	x, sums := broadcast(frame), group(3).zeros()
@@ -24,6 +24,8 @@ func normalSums() {
 		g.addProduct(sums[1:2], density, constant(1))
 		g.addProduct(sums[2:], g.mul(density, z), g.from(precisions))
 	}, means, precisions, weights)
-	group(3).store(sums, frame.Offset(vectorBytes))
+	for i, sum := range sums {
+		asm.VMOVUPS(narrowed(sum, asm.VADDPS), frame.Offset((i+1)*8*floatBytes))
+	}
 	end()
 }
