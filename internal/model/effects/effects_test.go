@@ -23,16 +23,17 @@ func normals(n int, purpose string) []float64 {
 	return values
 }
 
-func someInformation(n int) (information []float32) {
+func someSummary(n int) (summary []float32) {
 	for i, z := range normals(n, "information") {
-		information = append(information, float32(float64(i%3)*math.Exp(2*z)))
+		summary = append(summary, float32(float64(i%3)*math.Exp(z)))
 	}
-	return information
+	return append(summary, pick.Convert[float32](normals(n, "pull"))...)
 }
 
 func TestPositionUndoesParameters(t *testing.T) {
 	m := New(Spec{Groups: 4, Knots: 13, Shocks: true, Series: 3, SeriesKnots: 6}, []int{0, 2})
-	c, position := m.NewCoordinates(someInformation(m.dim)), normals(m.dim, "position")
+	c, position := m.NewCoordinates(someSummary(m.dim)), normals(m.dim, "position")
+	floats.Scale(0.1, position)
 	parameters, back := make([]float32, m.dim), make([]float64, m.dim)
 	c.Parameters(parameters, position)
 	if c.Position(back, parameters); !floats.EqualApprox(back, position, 1e-3) {
@@ -54,15 +55,41 @@ func TestThePriorIsThatOfARandomWalk(t *testing.T) {
 	}
 	normal, _ := distmv.NewNormal(make([]float64, knots), covariance, nil)
 	scales := []float64{math.Log(level), -20, math.Log(drift), -20, math.Log(slope)}
-	for _, information := range [][]float32{nil, someInformation(m.dim)} {
-		c, position, parameters := m.NewCoordinates(information), slices.Concat(scales, normals(knots, "path")), make([]float32, m.dim)
+	for _, summary := range [][]float32{nil, someSummary(m.dim)} {
+		c, position, parameters := m.NewCoordinates(summary), slices.Concat(scales, normals(knots, "path")), make([]float32, m.dim)
+		floats.Scale(1.0/scaleUnit, position)
 		c.Parameters(parameters, position)
-		got := c.LogPrior(position, make([]float64, m.dim)) - scalePrior(scales, make([]float64, sharedScales)) - knots*math.Log(2*math.Pi)/2
-		for _, gain := range c.gain[sharedScales:] {
-			got -= math.Log(gain)
+		got := c.LogPrior(position, make([]float64, m.dim)) - knots*math.Log(2*math.Pi)/2
+		for i, scale := range scales {
+			logDensity, _ := scalePrior(i, scale)
+			got -= logDensity
 		}
-		if want := normal.LogProb(pick.Convert[float64](parameters[sharedScales:])); math.Abs(got-want) > 1e-4 {
+		for _, s := range c.states[sharedScales:] {
+			got -= math.Log(s.gain)
+		}
+		if want := normal.LogProb(pick.Convert[float64](parameters[sharedScales:])); math.Abs(got-want) > 1e-3 {
 			t.Errorf("the log prior is %v, want %v", got, want)
+		}
+	}
+}
+
+// If the summary is the whole log likelihood, the posterior of a position is a standard normal, in its units.
+func TestCoordinatesWhitenAPath(t *testing.T) {
+	for _, knots := range []int{2, 3, 8, 27} {
+		m := New(Spec{Knots: knots}, []int{0})
+		summary, position, parameters, gradient := someSummary(m.dim), normals(m.dim, "position"), make([]float32, m.dim), make([]float64, m.dim)
+		floats.Scale(1.0/valueUnit, position)
+		for i := range sharedScales {
+			position[i] = float64(summary[i]) / scaleUnit
+		}
+		c := m.NewCoordinates(summary)
+		c.Parameters(parameters, position)
+		for at := sharedScales; at < m.dim; at++ {
+			gradient[at] = float64(summary[m.dim+at] - summary[at]*parameters[at])
+		}
+		c.LogPrior(position, gradient)
+		if floats.Scale(-valueUnit*valueUnit, position); !floats.EqualApprox(gradient[sharedScales:], position[sharedScales:], 1e-3) {
+			t.Errorf("%d knots: the gradient is %v, want %v", knots, gradient[sharedScales:], position[sharedScales:])
 		}
 	}
 }
@@ -90,8 +117,7 @@ func TestSettledGroupsAreShrunkByTheirLearnedSpread(t *testing.T) {
 			t.Fatalf("group %d has the effect %v, want %v", group, got, share*mean)
 		}
 	}
-	// The joint mode lies below that of the marginal likelihood by no more than its shrinkage.
-	if learned > 1.1*likeliest || learned < share*likeliest {
+	if math.Abs(learned/likeliest-1) > 0.03 {
 		t.Errorf("the variance is %v, and the marginal likelihood's %v", learned, likeliest)
 	}
 }

@@ -167,8 +167,8 @@ func (r *Reader) fresh(at place) []float64 {
 		return values
 	}
 	n, values := t.nodes[slices.IndexFunc(t.nodes, func(n node) bool { return int(n.at) == at.knot })], coefficient(at.knot)
-	floats.AddScaled(values, 1-n.share, r.atKnot(at, int(n.left)))
-	floats.AddScaled(values, n.share, r.atKnot(at, int(n.right)))
+	floats.AddScaled(values, n.leftShare, r.atKnot(at, int(n.left)))
+	floats.AddScaled(values, n.rightShare, r.atKnot(at, int(n.right)))
 	return values
 }
 

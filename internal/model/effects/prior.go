@@ -55,96 +55,6 @@ func bend(left, right float64) (unit parts) {
 	return unit
 }
 
-// A tree writes a path as its level, its rise from end to end, and the bend of each other knot about the line between two
-// coarser ones (Lévy's construction). The prior makes these coefficients independent, with the variances that V gives them.
-// That is exact for a random walk with a slope. The level and the rise take the places of the first and the last knot.
-type tree struct {
-	// nodes has the inner knots, each after the two that it lies between.
-	nodes []node
-	// kind indexes shapes for each coefficient.
-	kind   []int32
-	shapes []parts
-}
-
-type node struct {
-	at, left, right int32
-	share           float64 // of right
-}
-
-const levelKind, riseKind = 0, 1
-
-func newTree(knots int) *tree {
-	t := &tree{kind: make([]int32, knots), shapes: []parts{{}, change(1)}[:min(knots, 2)]}
-	t.kind[knots-1] = int32(len(t.shapes) - 1)
-	kinds := map[[2]float64]int32{}
-	var halve func(left, right int32)
-	halve = func(left, right int32) {
-		if right-left < 2 {
-			return
-		}
-		at := (left + right) / 2
-		shape := [2]float64{float64(at - left), float64(right - at)}
-		if kinds[shape] == 0 {
-			kinds[shape], t.shapes = int32(len(t.shapes)), append(t.shapes, bend(shape[0]/float64(knots-1), shape[1]/float64(knots-1)))
-		}
-		t.kind[at], t.nodes = kinds[shape], append(t.nodes, node{at, left, right, shape[0] / float64(right-left)})
-		halve(left, at)
-		halve(at, right)
-	}
-	halve(0, int32(knots-1))
-	return t
-}
-
-// toValues turns a path's coefficients into its values, in place.
-func (t *tree) toValues(x []float64) {
-	if last := len(x) - 1; last > 0 {
-		x[0], x[last] = x[0]-x[last]/2, x[0]+x[last]/2
-	}
-	for _, n := range t.nodes {
-		x[n.at] += x[n.left] + n.share*(x[n.right]-x[n.left])
-	}
-}
-
-// toCoefficients undoes toValues.
-func (t *tree) toCoefficients(x []float64) {
-	for i := len(t.nodes) - 1; i >= 0; i-- {
-		n := &t.nodes[i]
-		x[n.at] -= x[n.left] + n.share*(x[n.right]-x[n.left])
-	}
-	if last := len(x) - 1; last > 0 {
-		x[0], x[last] = (x[0]+x[last])/2, x[last]-x[0]
-	}
-}
-
-// pullBack is the transpose of toValues.
-func (t *tree) pullBack(g []float64) {
-	for i := len(t.nodes) - 1; i >= 0; i-- {
-		n := &t.nodes[i]
-		g[n.left] += (1 - n.share) * g[n.at]
-		g[n.right] += n.share * g[n.at]
-	}
-	if last := len(g) - 1; last > 0 {
-		g[0], g[last] = g[0]+g[last], (g[last]-g[0])/2
-	}
-}
-
-// information gives each coefficient the curvature that it has from its knots'.
-func (t *tree) information(out, byKnot []float64) {
-	last := len(byKnot) - 1
-	for knot, amount := range byKnot {
-		if out[0] += amount; last > 0 {
-			height := float64(knot)/float64(last) - 0.5
-			out[last] += amount * height * height
-		}
-	}
-	for _, n := range t.nodes {
-		for knot := n.left + 1; knot < n.right; knot++ {
-			height := min(float64(knot-n.left)/float64(n.at-n.left), float64(n.right-knot)/float64(n.right-n.at))
-			out[n.at] += byKnot[knot] * height * height
-		}
-	}
-}
-
 // A spread is the prior variance of one kind of coefficient, and the derivatives of its logarithm by the scales.
 type spread struct {
 	variance float64
@@ -167,16 +77,12 @@ func spreadsOf[T float32 | float64](t *term, scales []T, out []spread) []spread 
 	return out
 }
 
-// scalePrior returns the log density of a term's scales, less its constant, and sets its gradient.
-func scalePrior(scales, gradient []float64) (sum float64) {
-	for i, x := range scales {
-		if i >= sharedScales {
-			sum, gradient[i] = sum-x*x/(2*factorSD*factorSD), -x/(factorSD*factorSD)
-			continue
-		}
-		// The log of a half-Cauchy variable has the density of the hyperbolic secant.
-		gap := x - math.Log(usualScale)
-		sum, gradient[i] = sum-math.Abs(gap)-math.Log1p(math.Exp(-2*math.Abs(gap))), -math.Tanh(gap)
+// scalePrior is the log density of one of a term's scales, less its constant, and its derivative.
+func scalePrior(index int, x float64) (logDensity, slope float64) {
+	if index >= sharedScales {
+		return -x * x / (2 * factorSD * factorSD), -x / (factorSD * factorSD)
 	}
-	return sum
+	// The log of a half-Cauchy variable has the density of the hyperbolic secant.
+	gap := x - math.Log(usualScale)
+	return -math.Abs(gap) - math.Log1p(math.Exp(-2*math.Abs(gap))), -math.Tanh(gap)
 }

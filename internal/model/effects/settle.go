@@ -15,49 +15,69 @@ type Block struct {
 	Score, Information []float32
 }
 
-// settleSteps suffice for a start, which is all that is asked.
-const settleSteps = 30
+// These suffice for a start, which is all that is asked. Each round makes its coordinates anew, for the scales that the last one found.
+const settleRounds, settleSteps = 2, 12
 
-// Settle moves the effects and their scales to the mode of the blocks' posterior, and returns the information on each value.
-// In these Coordinates the scales' mode is that of Laplace's approximation to their marginal likelihood, so they do not collapse to zero.
-func (m *Model) Settle(parameters []float32, blocks []Block) (information []float32) {
-	sums := make([]float64, m.dim)
-	for _, b := range blocks {
-		m.Gather(sums, b.Information, b.Keys, b.Rows)
-	}
-	for _, sum := range sums {
-		information = append(information, float32(sum))
-	}
-	q := &quadratic{Coordinates: m.NewCoordinates(information), blocks: blocks, start: slices.Clone(parameters), gradient: sums,
+// Settle moves the effects and their scales to the mode of the blocks' posterior, and returns the summary that NewCoordinates takes.
+// In those the scales' mode is that of Laplace's approximation to their marginal likelihood, so they do not collapse to zero.
+func (m *Model) Settle(parameters []float32, blocks []Block) (summary []float32) {
+	q := &quadratic{Model: m, blocks: blocks, start: slices.Clone(parameters), information: make([]float64, m.dim), gradient: make([]float64, m.dim),
 		change: make([]float32, m.dim), outputs: make([]float32, len(blocks[0].Score))}
-	position := make([]float64, m.dim)
-	q.Position(position, parameters)
-	before := q.loss(position)
-	// Rounding often ends the line search with an error, beside a result that is as good.
-	result, _ := optimize.Minimize(optimize.Problem{Func: q.loss, Grad: q.slope}, position,
-		&optimize.Settings{MajorIterations: settleSteps, FuncEvaluations: 2 * settleSteps}, &optimize.LBFGS{Store: 6})
-	if result != nil && result.F < before && !math.IsInf(result.F, 0) {
-		q.Parameters(parameters, result.X)
+	for _, b := range blocks {
+		m.Gather(q.information, b.Information, b.Keys, b.Rows)
 	}
-	return information
+	position := make([]float64, m.dim)
+	for range settleRounds {
+		q.coordinates = m.NewCoordinates(q.summary(parameters))
+		q.coordinates.Position(position, parameters)
+		before := q.loss(position)
+		// Rounding often ends the line search with an error, beside a result that is as good.
+		result, _ := optimize.Minimize(optimize.Problem{Func: q.loss, Grad: q.slope}, position,
+			&optimize.Settings{MajorIterations: settleSteps, FuncEvaluations: 2 * settleSteps}, &optimize.LBFGS{Store: 6})
+		if result != nil && result.F < before && !math.IsInf(result.F, 0) {
+			q.coordinates.Parameters(parameters, result.X)
+		}
+	}
+	return q.summary(parameters)
 }
 
 // quadratic is the negative log posterior of blocks that were measured at start.
 type quadratic struct {
-	*Coordinates
+	*Model
+	coordinates            *Coordinates
 	blocks                 []Block
 	start, change, outputs []float32
+	information            []float64
 	// gradient is the log posterior's, at the position last.
 	last, gradient []float64
 }
 
+// summary has the scales, and the information on each value. Its second half has the slope that each value's log likelihood would have at zero.
+func (q *quadratic) summary(parameters []float32) []float32 {
+	summary := slices.Concat(parameters, parameters)
+	copy(q.change, parameters)
+	q.logLikelihood()
+	for _, t := range q.terms {
+		first, end := t.values()
+		for at := first; at < end; at++ {
+			summary[at], summary[q.dim+at] = float32(q.information[at]), float32(q.gradient[at]+q.information[at]*float64(parameters[at]))
+		}
+	}
+	return summary
+}
+
 func (q *quadratic) loss(position []float64) float64 {
-	q.Parameters(q.change, position)
+	q.coordinates.Parameters(q.change, position)
+	q.last = append(q.last[:0], position...)
+	return -q.logLikelihood() - q.coordinates.LogPrior(position, q.gradient)
+}
+
+// logLikelihood takes the parameters from q.change, and sets q.gradient.
+func (q *quadratic) logLikelihood() (sum float64) {
 	for i, was := range q.start {
 		q.change[i] -= was
 	}
 	clear(q.gradient)
-	var sum float64
 	for _, b := range q.blocks {
 		clear(q.outputs)
 		q.Add(q.outputs, q.change, b.Keys, b.Rows)
@@ -70,8 +90,7 @@ func (q *quadratic) loss(position []float64) float64 {
 		}
 		q.Gather(q.gradient, q.outputs, b.Keys, b.Rows)
 	}
-	q.last = append(q.last[:0], position...)
-	return -sum - q.LogPrior(position, q.gradient)
+	return sum
 }
 
 func (q *quadratic) slope(gradient, position []float64) {

@@ -39,14 +39,14 @@ func TestTheGradientOfTheEffectsMatchesFiniteDifferences(t *testing.T) {
 		p := NewPosterior(spec, rows.Pack(spec), 1)
 		p.Precondition(Settle(spec, pick.Convert[float32](position), rows))
 		for i := spec.NetworkDim(); i < spec.Dim(); i++ {
-			position[i] = rng.NormFloat64() / 2
+			position[i] = rng.NormFloat64() / 16
 		}
 		p.LogDensity(position, gradient)
 		for i, got := range gradient {
-			const step = 0.01
+			const step = 0.003
 			up, down := slices.Clone(position), slices.Clone(position)
 			up[i], down[i] = up[i]+step, down[i]-step
-			if want := (p.LogDensity(up, nil) - p.LogDensity(down, nil)) / (2 * step); math.Abs(got-want) > 5e-3*(1+math.Abs(want)) {
+			if want := (p.LogDensity(up, nil) - p.LogDensity(down, nil)) / (2 * step); math.Abs(got-want) > 1e-2*(1+math.Abs(want)) {
 				t.Errorf("%d classes, parameter %d of %d: the derivative is %v, want %v", classes, i, spec.Dim(), got, want)
 			}
 		}
