@@ -29,6 +29,8 @@ const (
 	// nominalPerOperation is for each row, in each pass of a likelihood's formula.
 	nominalPerOperation = 1e-10
 	gradientsPerEpoch   = 1.7
+	// Seconds that a sampler's gradient spends on each parameter of the effects, and on each key of a row.
+	nominalPerEffect, nominalPerKey = 15e-9, 4e-9
 )
 
 // Allowance is the processor time, on the nominal machine, of a run without a budget.
@@ -39,6 +41,7 @@ func Allowance(rows int) float64 {
 // NominalCosts are the costs on the nominal machine.
 func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
 	network := (spec.FLOPs(rows) + nominalLookupExcess*spec.LookupFLOPs(rows)) / nominalFLOPS
+	network += float64(rows*spec.Effects.Keys()) * nominalPerKey
 	return CostsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
 }
 
@@ -48,7 +51,7 @@ func CostsOf(spec mlp.Spec, sampler mcmc.Sampler, rows int, gradient float64) Co
 	if len(spec.Hidden) == 0 {
 		gradientsPerStep = sampler.Traits().Cost
 	}
-	perGradient := gradient + nominalPerParameter*float64(spec.Dim())
+	perGradient := gradient + nominalPerParameter*float64(spec.Dim()) + nominalPerEffect*float64(spec.EffectsDim())
 	if sampler.Traits().Minibatch {
 		perGradient = minibatchCost(spec, rows, gradient)
 	}

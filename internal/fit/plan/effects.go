@@ -35,6 +35,19 @@ func effectsFor(data *dataset.Dataset) (spec effects.Spec) {
 	return spec
 }
 
+// traitGain shrinks a number that is the same in all of a group's rows. It has only as much evidence as there are groups,
+// and a network that is free to would know each group by it, and so leave no spread for a new one.
+const traitGain = 0.1
+
+// withRestrainedTraits also takes their curves away.
+func withRestrainedTraits(inputs scaling.Inputs, schema *dataset.Schema) scaling.Inputs {
+	if schema.Group == nil {
+		return inputs
+	}
+	features := schema.Features()
+	return inputs.Restrained(traitGain, func(feature int) bool { return slices.Contains(schema.Group.Traits, features[feature].Column) })
+}
+
 // withKeys ends the inputs with the keys of the effects. The layers do not see the time, so all that drifts is in the paths,
 // which know how far to trust it beyond their end.
 func withKeys(inputs scaling.Inputs, schema *dataset.Schema, spec effects.Spec) scaling.Inputs {

@@ -48,7 +48,9 @@ func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
 // inputs are those of filled options, learned from the training rows.
 func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling.Inputs {
 	inputs, shaping := o.StandardInputs(data), o.shaping(data, target)
-	if o.Inputs != inputsStandard {
+	if shaping.Target != nil { // ramps read the outcomes
+		inputs = scaling.Shaped(inputs, data.Train, shaping)
+	} else if o.Inputs != inputsStandard {
 		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
 	}
 	if o.Inputs == inputsCurved {

@@ -37,14 +37,15 @@ const (
 	mostExcess, strictExcess = 1, 0.25
 )
 
-func batchRows(rows int) int {
-	tiles := clamp(float64(rows)/batchesPerEpoch, fewestBatchRows, mostBatchRows) / kernel.TileRows
+// batchRows is at least the number of effects, since a step moves them all.
+func batchRows(network mlp.Spec, rows int) int {
+	tiles := max(clamp(float64(rows)/batchesPerEpoch, fewestBatchRows, mostBatchRows), network.EffectsDim()) / kernel.TileRows
 	return min(tiles*kernel.TileRows, rows)
 }
 
 // onMinibatches completes the configuration of a minibatch sampler. A zero excess temperature asks for the default.
 func (s Sampling) onMinibatches(network mlp.Spec, rows int, excess float64) Sampling {
-	s.Batch, s.DecoherenceLength = batchRows(rows), momentumSteps
+	s.Batch, s.DecoherenceLength = batchRows(network, rows), momentumSteps
 	if mixesEasily(network) {
 		s.EnergyVariance = cmp.Or(excess, strictExcess)
 		s.InitialEnergyVariance = initialVarianceFactor * s.EnergyVariance
@@ -73,5 +74,5 @@ func (s Sampling) ForSignal(information float64) Sampling {
 func minibatchCost(network mlp.Spec, rows int, gradient float64) float64 {
 	const perRow, perInput, perParameter = 40e-9, 2e-9, 16e-9 // to fetch a row and pack it, and to move a parameter
 	row := gradient/float64(rows) + perRow + perInput*float64(network.Inputs)
-	return float64(batchRows(rows))*row + perParameter*float64(network.Dim())
+	return float64(batchRows(network, rows))*row + perParameter*float64(network.Dim()) + nominalPerEffect*float64(network.EffectsDim())
 }

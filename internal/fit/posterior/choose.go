@@ -36,7 +36,7 @@ func chooseDraws(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) [
 	ratios := densityRatios(spec, pick.At(draws, pool), rows, seed)
 	split := len(ratios[0]) * 2 / 3
 	kept, h := pick.Spread(size, size), newHalver(ratios, split)
-	for len(kept) > plan.FewestChosenDraws {
+	for len(kept) > plan.FewestChosen(spec) {
 		half := h.halve(kept)
 		if !(divergence(pick.At(ratios, half), split) <= choiceLoss) {
 			break
