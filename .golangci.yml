@@ -19,7 +19,7 @@ linters:
         - fmt.Fprintln
     gocognit:
       min-complexity: 30
-    # Imports point down the list in docs/architecture.md.
+    # Imports point down the list in docs/internals/architecture.md.
     depguard:
       rules:
         samplers-know-no-networks:

@@ -26,6 +26,7 @@ archives:
     wrap_in_directory: true
     files:
       - README*
+      - CHANGELOG.md
       - LICENSE*
       - THIRD-PARTY-NOTICES.txt
       - completions/*

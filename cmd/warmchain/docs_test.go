@@ -117,8 +117,8 @@ func checkMention(root *cobra.Command, phrase string) error {
 	phrase, named := strings.CutPrefix(phrase, "warmchain ")
 	name, _, _ := strings.Cut(phrase, " ")
 	command, _, err := root.Find([]string{name})
-	switch {
-	case !named && (err != nil || command == root):
+	switch isCommand := err == nil && command != root; {
+	case !named && !isCommand:
 		return nil
 	case err != nil && name != "COMMAND":
 		return err

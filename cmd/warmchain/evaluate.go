@@ -103,7 +103,7 @@ func scoreLines(s, constant *warmchain.Scores) [][]string {
 	line("coverage90", s.Coverage90, "share of targets inside the 90% interval")
 	line("crps", s.CRPS, "error of the whole distribution; lower is better")
 	line("lppd", s.LPPD, "mean log predictive density; higher is better")
-	line("lppd_standardized", s.LPPDStandardized, "lppd, with the target divided by its training sd")
+	line("lppd_standardized", s.LPPDStandardized, "lppd, with densities per training sd; probabilities stay")
 	line("rmse_standardized", s.RMSEStandardized, "rmse, divided by the training sd")
 	line("gaussian_nll_standardized", s.GaussianNLLStandardized, "loss of a Gaussian with the predictive mean and sd")
 	return lines

@@ -73,7 +73,7 @@ func (e *Engine) Read(ctx context.Context, t Table, reading Reading) (*Encoded, 
 		r.Notes = append(r.Notes, fmt.Sprintf("%s: %d of %d rows have a value that was missing, unseen or far out of range: predict flags them",
 			t.Name(), r.flagged, len(r.Records)))
 	}
-	r.Encoded.Rows = r.handOver()
+	r.Rows = r.handOver()
 	return &r.Encoded, nil
 }
 

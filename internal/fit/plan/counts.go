@@ -58,7 +58,7 @@ func (s *Settings) fillVariantLengths(given Length, rows RowCounts) {
 	}
 }
 
-// The shape of a default run. docs/accuracy.md has the ablations behind it.
+// The shape of a default run. docs/benchmarks/accuracy.md has the ablations behind it.
 const (
 	warmStartShare            = 0.3 // of the time
 	warmupShare               = 0.3 // of a chain's steps

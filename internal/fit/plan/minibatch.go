@@ -9,7 +9,7 @@ import (
 )
 
 // minibatchFrom is the number of rows from which minibatches make the better model of the same work.
-// docs/samplers.md has the measurement.
+// docs/benchmarks/components.md has the measurement.
 const minibatchFrom = 100_000
 
 // usualSampler keeps MCLMC for a linear model, whose gradients stay cheap, and where an option is in its units.

@@ -99,7 +99,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	return p, cmp.Or(p.Settings.CheckSize(design.Network), p.Settings.checkCuts(), p.Settings.Sampling.check(design.Network.Dim()))
 }
 
-// withDefaults fills every choice but the counts. docs/accuracy.md has the evidence for them.
+// withDefaults fills every choice but the counts. docs/benchmarks/accuracy.md has the evidence for them.
 func (o Options) withDefaults(rows RowCounts) Options {
 	o.defaultNetwork(rows)
 	o.defaultTraining()
