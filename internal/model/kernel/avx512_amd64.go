@@ -3,8 +3,12 @@ package kernel
 var avx512 = routines{
 	name: "avx512", step: 16, sumLanes: 16,
 	forward: forwardAVX512, backward: backwardAVX512, outer: outerAVX512, fold: foldAVX512,
-	tables: tableRoutines{expandAVX512, contractAVX512, locateAVX512, lookupAVX512, scatterAVX512, addTransposedAVX2},
-	tanh:   tanhAVX512, silu: siluAVX512, cubic: cubicAVX512, drop: dropAVX512,
+	tables: tableRoutines{
+		expand: expandAVX512, contract: contractAVX512, locate: locateAVX512, lookup: lookupAVX512,
+		scatter: scatterAVX512, scatterBundles: scatterBundlesAVX512, addTransposed: addTransposedAVX2,
+		bend: bendAVX512, addProduct: addProductAVX512,
+	},
+	tanh: tanhAVX512, silu: siluAVX512, cubic: cubicAVX512, drop: dropAVX512,
 	gaussian: gaussianAVX512, student: studentAVX512,
 	logSoftmax: logSoftmaxAVX512, categorical: categoricalAVX512,
 	exp: expAVX512, dot: dotAVX512, adam: adamAVX512, gather: gatherAVX2,
@@ -27,6 +31,9 @@ func contractAVX512(byCodes, byLoadings, byTable, codes, loadings []float32, ent
 func locateAVX512(offsets []int32, shares, positions []float32, start, width, rows int)
 func lookupAVX512(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 func scatterAVX512(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
+func scatterBundlesAVX512(table, records, shares []float32, bundles []bundle, width int)
+func bendAVX512(codes, shares, positions, knots []float32, rank, rows int)
+func addProductAVX512(out, in, weights []float32, units, depth, rows int)
 func tanhAVX512(values, slope []float32, units, rows int)
 func siluAVX512(values, slope []float32, units, rows int)
 func cubicAVX512(values, slope []float32, units, rows int)

@@ -33,16 +33,21 @@ func (e Embedding) WriteCodes(codes, weights []float32) {
 		return
 	}
 	middle := e.Entries / 2 * rank
-	clear(codes[middle:][:rank])
-	for i := middle; i < len(own); i++ {
-		codes[i+rank] = codes[i] + gain*own[i]
-	}
-	for i := middle - 1; i >= 0; i-- {
-		codes[i] = codes[i+rank] + gain*own[i]
+	for r := range rank {
+		var up, down float32
+		codes[middle+r] = 0
+		for i := middle + r; i < len(own); i += rank {
+			up += gain * own[i]
+			codes[i+rank] = up
+		}
+		for i := middle + r - rank; i >= 0; i -= rank {
+			down += gain * own[i]
+			codes[i] = down
+		}
 	}
 }
 
-// writeGradient is the chain rule through WriteCodes. It overwrites byCodes.
+// writeGradient is the chain rule through WriteCodes.
 func (e Embedding) writeGradient(gradient, byCodes []float32) {
 	own, gain, rank := gradient[e.Codes:e.Loadings], e.gain(), e.Rank
 	if !e.Curve {
@@ -52,12 +57,15 @@ func (e Embedding) writeGradient(gradient, byCodes []float32) {
 		return
 	}
 	middle := e.Entries / 2 * rank
-	for i := len(own) - 1; i >= middle; i-- {
-		own[i] = gain * byCodes[i+rank]
-		byCodes[i] += byCodes[i+rank]
-	}
-	for i := range middle {
-		own[i] = gain * byCodes[i]
-		byCodes[i+rank] += byCodes[i]
+	for r := range rank {
+		var above, below float32
+		for i := len(own) - rank + r; i >= middle; i -= rank {
+			above += byCodes[i+rank]
+			own[i] = gain * above
+		}
+		for i := r; i < middle; i += rank {
+			below += byCodes[i]
+			own[i] = gain * below
+		}
 	}
 }

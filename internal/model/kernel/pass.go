@@ -133,7 +133,8 @@ func (p *Pass) Rows() int { return p.rows }
 func (p *Pass) Targets() []float32 { return p.tile[p.net.Inputs*TileRows:] }
 
 // Backward takes Outputs as the derivatives of a sum over rows, and adds that sum's gradient to the running total.
-func (p *Pass) Backward() {
+// bins is nil, or what Sort made of the last Forward's tile.
+func (p *Pass) Backward(bins *Bins) {
 	if p.sums == nil {
 		p.sums = Aligned(p.denseSize() * p.set.sumLanes)
 	}
@@ -151,7 +152,7 @@ func (p *Pass) Backward() {
 		}
 	}
 	if p.tables != nil {
-		p.tables.backward(p.values[0], p.rows)
+		p.tables.backward(p.values[0], p.tile, p.rows, bins)
 	}
 }
 

@@ -15,8 +15,11 @@ func vectorRoutines() []*routines {
 var avx2 = routines{
 	name: "avx2", step: Lanes, sumLanes: 8,
 	forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
-	tables: tableRoutines{expandAVX2, contractAVX2, locateAVX2, lookupAVX2, scatterAVX2, addTransposedAVX2},
-	tanh:   tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
+	tables: tableRoutines{
+		expand: expandAVX2, contract: contractAVX2, locate: locateAVX2, lookup: lookupAVX2,
+		scatter: scatterAVX2, scatterBundles: scatterBundlesAVX2, addTransposed: addTransposedAVX2,
+	},
+	tanh: tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
 	gaussian: gaussianAVX2, student: studentAVX2,
 	logSoftmax: logSoftmaxAVX2, categorical: categoricalAVX2,
 	exp: expAVX2, dot: dotAVX2, adam: adamAVX2, gather: gatherAVX2,
@@ -49,6 +52,7 @@ func locateAVX2(offsets []int32, shares, positions []float32, start, width, rows
 func lookupAVX2(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 func scatterAVX2(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 func addTransposedAVX2(out, in []float32, outStride, inStride, lines, length int)
+func scatterBundlesAVX2(table, records, shares []float32, bundles []bundle, width int)
 func tanhAVX2(values, slope []float32, units, rows int)
 func siluAVX2(values, slope []float32, units, rows int)
 func cubicAVX2(values, slope []float32, units, rows int)

@@ -116,6 +116,26 @@ var trials = map[string]func(c *trial){
 		c.set.tables.lookup(c.vector(c.rows*width), c.vector(tables*entries*width), offsets, shares, curves, tables-curves, width, c.rows)
 		c.set.tables.scatter(c.vector(tables*entries*width), c.vector(c.rows*width), offsets, shares, curves, tables-curves, width, c.rows)
 	},
+	"scatter bundles": func(c *trial) {
+		const entries = 5
+		width, bundles := c.step*(1+c.units/2), make([]bundle, c.inputs)
+		for i := range bundles {
+			bundles[i] = bundle{offset: int32(width * c.rng.IntN(entries-1)), column: TileRows * c.rng.Int32N(2)}
+			for r := range bundles[i].rows {
+				bundles[i].rows[r] = uint8(min(c.rng.IntN(TileRows+30), TileRows))
+			}
+		}
+		c.set.tables.scatterBundles(c.vector(entries*width), c.vector((TileRows+1)*width), c.vector(2*TileRows+1), bundles, width)
+	},
+	"bend and add product": func(c *trial) {
+		set, rank, rows := c.set.tables, 1+c.rng.IntN(mostBendRank), roundUp(c.rows, c.step)
+		if set.bend == nil {
+			set = twinTables
+		}
+		positions := mapped(c.vector(rows), func(float32) float32 { return float32(c.rng.IntN(8*(mostBendKnots-1)+1)) / 8 })
+		set.bend(c.tile(rank), c.vector(rows), positions, c.vector(rank*bendStride), rank, rows)
+		set.addProduct(c.tile(c.units), c.tile(c.inputs), c.vector(c.inputs*c.units), c.units, c.inputs, rows)
+	},
 	"add transposed": func(c *trial) {
 		width := Padded(c.units)
 		c.set.tables.addTransposed(c.tile(width), c.vector(c.rows*width), TileRows, width, c.rows, width)

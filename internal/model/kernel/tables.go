@@ -9,6 +9,12 @@ type tableRoutines struct {
 	lookup        func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 	scatter       func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 	addTransposed func(out, in []float32, outStride, inStride, lines, length int)
+
+	scatterBundles func(table, records, shares []float32, bundles []bundle, width int)
+
+	// These two have the rows in the lanes, in multiples of the step. A set has them only if they beat lookup.
+	bend       func(codes, shares, positions, knots []float32, rank, rows int)
+	addProduct func(out, in, weights []float32, units, depth, rows int)
 }
 
 // tables holds a network's embeddings multiplied out, one after another, for one Pass.
@@ -18,7 +24,10 @@ type tables struct {
 	units, width  int // of the first layer, and padded
 	firstPosition int // in a tile
 	curves        int
-	starts        []int // of each embedding, in values and slopes
+	step          int
+	bends         *bends // nil if the curves are looked up
+	firstLookup   int    // the first embedding that is
+	starts        []int  // of each embedding, in values and slopes
 
 	codes, loadings     [][]float32 // of each embedding
 	byCodes, byLoadings []float32   // room for any one's derivatives
@@ -33,7 +42,7 @@ type tables struct {
 func newTables(net Net, set *routines) *tables {
 	t := &tables{
 		embeddings: net.Embeddings, set: set.tables, units: net.Layers[0].Out, width: roundUp(net.Layers[0].Out, set.step),
-		firstPosition: (net.Inputs - len(net.Embeddings)) * TileRows,
+		step: set.step, firstPosition: (net.Inputs - len(net.Embeddings)) * TileRows,
 	}
 	var size, mostCodes, mostRank int
 	for _, e := range net.Embeddings {
@@ -42,12 +51,15 @@ func newTables(net Net, set *routines) *tables {
 		size, mostCodes, mostRank = size+e.Entries*t.width, max(mostCodes, e.Entries*e.Rank), max(mostRank, e.Rank)
 		if e.Curve {
 			t.curves++
-			size += t.width // the last position gives the entry after it a share of zero
 		}
+		size += t.width // the last position gives the entry after it a share of zero
+	}
+	if t.bends = newBends(t.embeddings[:t.curves], t.units, t.set); t.bends != nil {
+		t.firstLookup = t.curves
 	}
 	t.byCodes, t.byLoadings = make([]float32, mostCodes), Aligned(mostRank*t.width)
-	t.values, t.records = Aligned(size), Aligned(t.width*TileRows)
-	t.offsets, t.shares = make([]int32, len(t.starts)*TileRows), Aligned(len(t.starts)*TileRows)
+	t.values, t.records = Aligned(size), Aligned(t.width*(TileRows+1)) // a bundle pads with the last record
+	t.offsets, t.shares = make([]int32, len(t.starts)*TileRows), Aligned(len(t.starts)*TileRows+1)
 	return t
 }
 
@@ -57,17 +69,33 @@ func (t *tables) load(weights []float32) {
 		for r := range e.Rank {
 			copy(t.loadings[i][r*t.width:], weights[e.Loadings+r*t.units:][:t.units])
 		}
-		t.set.expand(t.values[t.starts[i]:], t.codes[i], t.loadings[i], e.Entries, e.Rank, t.width)
+		if i >= t.firstLookup {
+			t.set.expand(t.values[t.starts[i]:], t.codes[i], t.loadings[i], e.Entries, e.Rank, t.width)
+		}
 	}
+	if t.bends != nil {
+		t.loadBends(weights)
+	}
+}
+
+func (t *tables) positions(tile []float32, i int) []float32 { return column(tile[t.firstPosition:], i) }
+
+func (t *tables) locate(tile []float32, i, rows int) {
+	t.set.locate(t.offsets[i*TileRows:], column(t.shares, i), t.positions(tile, i), t.starts[i], t.width, rows)
 }
 
 // add adds each row's entries to the first layer's columns, and then applies ReLU if asked.
 func (t *tables) add(out, tile []float32, rows int, rectify bool) {
-	for i, start := range t.starts {
-		t.set.locate(t.offsets[i*TileRows:], column(t.shares, i), column(tile[t.firstPosition:], i), start, t.width, rows)
+	if t.bends != nil {
+		t.addBends(out, tile, roundUp(rows, t.step))
 	}
-	t.set.lookup(t.records, t.values, t.offsets, t.shares, t.curves, len(t.starts)-t.curves, t.width, rows)
-	t.set.addTransposed(out, t.records, TileRows, t.width, rows, t.width)
+	if first := t.firstLookup; first < len(t.starts) {
+		for i := first; i < len(t.starts); i++ {
+			t.locate(tile, i, rows)
+		}
+		t.set.lookup(t.records, t.values, t.offsets[first*TileRows:], t.shares[first*TileRows:], t.curves-first, len(t.starts)-t.curves, t.width, rows)
+		t.set.addTransposed(out, t.records, TileRows, t.width, rows, t.width)
+	}
 	for u := 0; rectify && u < t.units; u++ {
 		values := column(out, u)[:rows]
 		for r, value := range values {
@@ -76,14 +104,29 @@ func (t *tables) add(out, tile []float32, rows int, rectify bool) {
 	}
 }
 
-// backward adds the derivatives by the first layer's units to the entries that the last add used.
-func (t *tables) backward(delta []float32, rows int) {
+// backward adds the derivatives by the first layer's units to the entries that the last add used. bins may be nil.
+func (t *tables) backward(delta, tile []float32, rows int, bins *Bins) {
 	if t.slopes == nil {
 		t.slopes = Aligned(len(t.values))
 	}
 	clear(t.records[:rows*t.width])
 	t.set.addTransposed(t.records, delta, t.width, TileRows, t.width, rows)
-	t.set.scatter(t.slopes, t.records, t.offsets, t.shares, t.curves, len(t.starts)-t.curves, t.width, rows)
+	if bins == nil {
+		for i := range t.firstLookup {
+			t.locate(tile, i, rows)
+		}
+		t.set.scatter(t.slopes, t.records, t.offsets, t.shares, t.curves, len(t.starts)-t.curves, t.width, rows)
+		return
+	}
+	if len(bins.bundles) > 0 {
+		t.set.scatterBundles(t.slopes, t.records, t.shares, bins.bundles, t.width)
+	}
+	for i, e := range t.embeddings {
+		if e.Entries > mostBundled {
+			curves := min(max(t.curves-i, 0), 1)
+			t.set.scatter(t.slopes, t.records, t.offsets[i*TileRows:], t.shares[i*TileRows:], curves, 1-curves, t.width, rows)
+		}
+	}
 }
 
 func (t *tables) takeGradient(gradient []float32) {

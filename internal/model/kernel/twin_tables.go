@@ -1,6 +1,10 @@
 package kernel
 
-var twinTables = tableRoutines{expandTwin, contractTwin, locateTwin, lookupTwin, scatterTwin, addTransposedTwin}
+var twinTables = tableRoutines{
+	expand: expandTwin, contract: contractTwin, locate: locateTwin, lookup: lookupTwin,
+	scatter: scatterTwin, scatterBundles: scatterBundlesTwin, addTransposed: addTransposedTwin,
+	bend: bendTwin, addProduct: addProductTwin,
+}
 
 // expandTwin sets table = codes·loadings, which are entries × rank and rank × width.
 func expandTwin(table, codes, loadings []float32, entries, rank, width int) {
@@ -78,5 +82,47 @@ func addScaled(sum []float32, factor float32, values []float32) {
 	for i := 0; i < len(sum); i += 4 {
 		s, v := (*[4]float32)(sum[i:]), (*[4]float32)(values[i:])
 		s[0], s[1], s[2], s[3] = s[0]+factor*v[0], s[1]+factor*v[1], s[2]+factor*v[2], s[3]+factor*v[3]
+	}
+}
+
+// scatterBundlesTwin is scatter for rows that are sorted into one or more bundles. It adds to the next entry even at a share of zero.
+func scatterBundlesTwin(table, records, shares []float32, bundles []bundle, width int) {
+	for _, b := range bundles {
+		entry, next := table[b.offset:][:width], table[int(b.offset)+width:][:width]
+		record := func(r int) ([]float32, float32) {
+			return records[int(b.rows[r])*width:][:width], shares[int(b.column)+int(b.rows[r])]
+		}
+		w, sw := record(0)
+		x, sx := record(1)
+		y, sy := record(2)
+		z, sz := record(3)
+		for i := range entry {
+			above := sw*w[i] + sx*x[i] + sy*y[i] + sz*z[i]
+			entry[i] += w[i] + x[i] + y[i] + z[i] - above
+			next[i] += above
+		}
+	}
+}
+
+// bendTwin interpolates rank tables of knots, each bendStride long, into as many columns of codes. It sets the shares as locate does.
+func bendTwin(codes, shares, positions, knots []float32, rank, rows int) {
+	for c := range rank {
+		own, out := knots[c*bendStride:], column(codes, c)
+		for r, position := range positions[:rows] {
+			entry := int(position)
+			shares[r] = position - float32(entry)
+			out[r] = own[entry] + shares[r]*(own[entry+1]-own[entry])
+		}
+	}
+}
+
+// addProductTwin adds Wᵀ·in to out, where the weights are depth × units.
+func addProductTwin(out, in, weights []float32, units, depth, rows int) {
+	var sums [Lanes]float32
+	for u := range units {
+		for r := 0; r < rows; r += Lanes {
+			combine(&sums, in[r:], weights[u:], units, depth, 0)
+			addScaled(out[u*TileRows+r:][:Lanes], 1, sums[:])
+		}
 	}
 }

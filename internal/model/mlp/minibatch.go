@@ -33,7 +33,7 @@ func NewMinibatch(spec Spec, rows Rows, size int, threads func() int) *Minibatch
 	batch := &Data{layout: spec.layout(), rows: size, totalWeight: rows.TotalWeight()}
 	batch.tiles = kernel.Aligned(ceilDiv(size, kernel.TileRows) * batch.layout.Size())
 	m := &Minibatch{
-		Posterior: NewGrowingPosterior(spec, batch, threads),
+		Posterior: newPosterior(spec, batch, threads),
 		reader:    rows.newReader(spec), rows: make([]int32, size), period: ceilDiv(len(rows.Y), size),
 	}
 	// The golden section keeps consecutive batches far apart in a stratum, whose neighbouring rows may be alike.

@@ -16,10 +16,11 @@ type pass struct {
 	effects          *effects.Model
 	shifts           []float32
 	networkDim, keys int
+	evaluation       int // of a Posterior, whose weights are loaded
 }
 
 func newPass(spec Spec) *pass {
-	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows), spec.newEffects(), nil, spec.NetworkDim(), spec.Effects.Keys()}
+	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows), spec.newEffects(), nil, spec.NetworkDim(), spec.Effects.Keys(), 0}
 }
 
 // Load sets all the parameters, which must not change until the next Load.

@@ -13,6 +13,8 @@ const (
 	blockRows = 10 * kernel.TileRows
 	// waveValues bounds the memory that holds blocks' gradients until they are added in order.
 	waveValues = 1 << 18
+	// mostSorted bounds the positions in embeddings that a Posterior sorts, at about 4 bytes each.
+	mostSorted = 1 << 23
 )
 
 // Posterior is the log posterior density of a network's parameters, up to the evidence.
@@ -20,6 +22,7 @@ const (
 type Posterior struct {
 	spec     Spec
 	data     *Data
+	bins     []*kernel.Bins // of each tile; nil where it is not sorted
 	prior    prior
 	constant float64 // normalising constants of the likelihood and the prior
 
@@ -34,6 +37,7 @@ type Posterior struct {
 
 	// The current job, which the team reads.
 	weights    []float32
+	evaluation int // counts from 1
 	backward   bool
 	firstBlock int
 
@@ -53,10 +57,21 @@ func NewPosterior(spec Spec, data *Data, threads int) *Posterior {
 
 // NewGrowingPosterior is NewPosterior with a number of threads that is asked before each evaluation, and may rise.
 func NewGrowingPosterior(spec Spec, data *Data, threads func() int) *Posterior {
+	p := newPosterior(spec, data, threads)
+	if data.rows*(len(spec.Curves)+len(spec.Levels)) <= mostSorted {
+		for i := range p.bins {
+			p.bins[i] = p.passes[0].Sort(data.tile(i * kernel.TileRows))
+		}
+	}
+	return p
+}
+
+// newPosterior allows the rows to change between evaluations.
+func newPosterior(spec Spec, data *Data, threads func() int) *Posterior {
 	data.mustFit(spec.layout())
 	dim, prior := spec.Dim(), spec.prior()
 	p := &Posterior{
-		spec: spec, data: data,
+		spec: spec, data: data, bins: make([]*kernel.Bins, ceilDiv(data.rows, kernel.TileRows)),
 		prior:    prior,
 		constant: data.totalWeight*spec.Family().Constant() + prior.constant(),
 		threads:  threads, mostThreads: max(min(ceilDiv(data.rows, blockRows), runtime.GOMAXPROCS(0)), 1),
@@ -122,6 +137,7 @@ func (p *Posterior) logLikelihood(gradient []float64) (sum float64) {
 		p.team.close()
 		p.startTeam(threads)
 	}
+	p.evaluation++
 	p.backward = gradient != nil
 	if p.backward {
 		mustMatch("gradient values", len(gradient), len(p.weights))
@@ -151,7 +167,10 @@ func (p *Posterior) runBlock(member, index int) {
 	}
 	defer kernel.FlushDenormals().Restore()
 	pass, start := p.passes[member], (p.firstBlock+index)*blockRows
-	pass.Load(p.weights)
+	if pass.evaluation != p.evaluation {
+		pass.Load(p.weights)
+		pass.evaluation = p.evaluation
+	}
 	var sum float64
 	for first := start; first < min(start+blockRows, p.data.rows); first += kernel.TileRows {
 		if first+kernel.TileRows < p.data.rows {
@@ -166,7 +185,7 @@ func (p *Posterior) runBlock(member, index int) {
 			if p.effects != nil {
 				p.effects.keep(first, pass.Outputs())
 			}
-			pass.Backward()
+			pass.Backward(p.bins[first/kernel.TileRows])
 		}
 	}
 	p.results[index].logLikelihood = sum

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -88,7 +89,16 @@ func (s Spec) prior() prior {
 func (g group) end() int { return g.first + g.count*g.stride }
 
 func sumOfSquares[T float32 | float64](g group, values []T) (sum float64) {
-	for i := g.first; i < g.end(); i += g.stride {
+	i := g.first
+	if g.stride == 1 { // four sums, which need not wait for each other
+		var a, b, c, d float64
+		for rest := values[i:g.end()]; len(rest) >= 4; rest, i = rest[4:], i+4 {
+			w, x, y, z := float64(rest[0]), float64(rest[1]), float64(rest[2]), float64(rest[3])
+			a, b, c, d = a+w*w, b+x*x, c+y*y, d+z*z
+		}
+		sum = a + b + c + d
+	}
+	for end := g.end(); i < end; i += g.stride {
 		sum += float64(values[i]) * float64(values[i])
 	}
 	return sum
@@ -110,8 +120,14 @@ func (p prior) logDensity(position, gradient []float64) (sum float64) {
 	for _, g := range p {
 		value, precision := g.score(sumOfSquares(g, position))
 		sum += value
-		for i := g.first; gradient != nil && i < g.end(); i += g.stride {
-			gradient[i] -= precision * position[i]
+		switch end := g.end(); {
+		case gradient == nil:
+		case g.stride == 1:
+			floats.AddScaled(gradient[g.first:end], -precision, position[g.first:end])
+		default:
+			for i := g.first; i < end; i += g.stride {
+				gradient[i] -= precision * position[i]
+			}
 		}
 	}
 	return sum

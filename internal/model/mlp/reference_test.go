@@ -249,11 +249,14 @@ func withLookups(spec Spec, rng *rand.Rand) Spec {
 	for l := range spec.Hidden {
 		spec.Hidden[l] = min(spec.Hidden[l], []int{43, 5, 11}[l])
 	}
+	entries := func(most int) int { // some too many for the kernel to sort, or to hold in registers
+		return 2 + rng.IntN(most) + 24*max(rng.IntN(8)-5, 0)
+	}
 	for range rng.IntN(4) {
-		spec.Curves = append(spec.Curves, 2+rng.IntN(9))
+		spec.Curves = append(spec.Curves, entries(9))
 	}
 	for range rng.IntN(3) {
-		spec.Levels = append(spec.Levels, 2+rng.IntN(12))
+		spec.Levels = append(spec.Levels, entries(12))
 	}
 	spec.Inputs += len(spec.Curves) + len(spec.Levels)
 	return spec

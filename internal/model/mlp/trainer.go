@@ -121,7 +121,7 @@ func (t *Trainer) batchGradient(batch []int32) (sum float64) {
 		t.pass.Forward(t.gatherer.Tile(rows), len(rows))
 		_, weighted := t.pass.Score()
 		sum += weighted
-		t.pass.Backward()
+		t.pass.Backward(nil)
 	}
 	t.pass.TakeGradient(t.gradient)
 	return sum

@@ -7,6 +7,7 @@ import "math"
 const (
 	TileRows       = 192
 	DropMultiplier = 0x2c9277b5
+	BendStride     = 48
 	GateReach      = 3.0
 )
 

@@ -47,7 +47,7 @@ type product struct {
 	columns, depth   string // the arguments that count the columns of out and of in
 	weight           func(first operand.Mem, column, step int) operand.Mem
 	advanceByDepth   func(weights operand.Mem, steps int)
-	start            func(g group, column int) value
+	start            func(g group, column int, at reg.Register) value
 	finish           func(g group, sums []value, at reg.Register)
 	advanceByColumns func(count int)
 }
@@ -68,7 +68,7 @@ func (p product) emit() {
 func (p product) block(g group, columns int, at reg.Register) []value {
 	sums := make([]value, columns)
 	for c := range sums {
-		sums[c] = p.start(g, c)
+		sums[c] = p.start(g, c, at)
 	}
 	in, weights := base(p.in), clone(p.weights)
 	asm.ADDQ(at, in.Base)
@@ -104,7 +104,7 @@ func forward() {
 		out: out, weights: weights, in: "in", columns: "units", depth: "inputs",
 		weight:         func(first operand.Mem, c, step int) operand.Mem { return row.at(first, c).Offset(step * floatBytes) },
 		advanceByDepth: func(weights operand.Mem, steps int) { advance(steps*floatBytes, weights) },
-		start: func(g group, c int) value {
+		start: func(g group, c int, _ reg.Register) value {
 			bias := broadcast(biases.Offset(c * floatBytes))
 			return append(bias, (g - 1).copy(bias)...)
 		},
@@ -138,7 +138,7 @@ func backward() {
 		out: out, weights: weights, in: "delta", columns: "inputs", depth: "units",
 		weight:         func(first operand.Mem, c, step int) operand.Mem { return row.at(first, step).Offset(c * floatBytes) },
 		advanceByDepth: row.advance,
-		start:          func(g group, _ int) value { return g.zeros() },
+		start:          func(g group, _ int, _ reg.Register) value { return g.zeros() },
 		finish: func(g group, sums []value, at reg.Register) {
 			asm.CMPQ(length("slope"), operand.U8(0))
 			either(func() {

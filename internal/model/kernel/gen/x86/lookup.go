@@ -93,16 +93,21 @@ func lookup() {
 	begin("lookup", "func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)")
 	const rowsAtOnce = 2 // to hide the latency of the sums
 	eachRow(rowsAtOnce, func(w tableWalk, g group, record operand.Mem, first location) {
-		var sums [rowsAtOnce]value
+		// Where registers allow, the entries above have sums of their own, which halves the chains.
+		var sums, upper [rowsAtOnce]value
+		apart := g <= 3 || wide
 		for r := range sums {
 			sums[r] = g.zeros()
+			if upper[r] = sums[r]; apart {
+				upper[r] = g.zeros()
+			}
 		}
 		eachTable(first, func(at location) {
 			for r, sum := range sums {
 				entry, next := w.entries(at.rowsOn(r))
 				below, above := w.shares(at.rowsOn(r))
 				g.addProduct(sum, below, g.from(entry))
-				g.addProduct(sum, above, g.from(next))
+				g.addProduct(upper[r], above, g.from(next))
 			}
 		}, func(at location) {
 			for r, sum := range sums {
@@ -110,6 +115,9 @@ func lookup() {
 				g.each(asm.VADDPS, g.from(entry), sum, sum)
 			}
 		})
+		for r := 0; apart && r < rowsAtOnce; r++ {
+			g.each(asm.VADDPS, upper[r], sums[r], sums[r])
+		}
 		g.store(sums[0], record)
 		g.store(sums[1], record.Idx(w.width, 1))
 	})
@@ -129,4 +137,43 @@ func scatter() {
 			g.store(g.add(delta, g.from(entry)), entry)
 		})
 	})
+}
+
+// The layout of kernel.bundle.
+const (
+	bundleOffset, bundleColumn, bundleRows = 0, 4, 8
+	bundleBytes                            = 12
+)
+
+func scatterBundles() {
+	begin("scatterBundles", "func(table, records, shares []float32, bundles []byte, width int)")
+	table, records, shares, width := base("table"), base("records"), base("shares"), times(argument("width"), floatBytes)
+	inBlocks("width", argument("width"), lanes, tableVectors, func(vectors int) {
+		g, bundle := group(vectors), base("bundles")
+		repeat("bundle", length("bundles"), func() {
+			entry, column := operand.Mem{Base: asm.GP64()}, operand.Mem{Base: asm.GP64()}
+			asm.MOVLQSX(bundle.Offset(bundleOffset), entry.Base)
+			asm.MOVLQSX(bundle.Offset(bundleColumn), column.Base)
+			asm.LEAQ(table.Idx(entry.Base, floatBytes), entry.Base)
+			asm.LEAQ(shares.Idx(column.Base, floatBytes), column.Base)
+			var all, above value
+			for r := range 4 {
+				row := asm.GP64()
+				asm.MOVBQZX(bundle.Offset(bundleRows+r), row)
+				share := broadcast(column.Idx(row, floatBytes))
+				asm.IMULQ(width, row)
+				if delta := g.load(records.Idx(row, 1)); r == 0 {
+					all, above = delta, g.mul(delta, share)
+				} else {
+					all, above = g.add(all, delta), g.addProduct(above, delta, share)
+				}
+			}
+			next := entry.Idx(width, 1)
+			g.store(g.add(g.sub(all, above), g.from(entry)), entry)
+			g.store(g.add(above, g.from(next)), next)
+			advance(bundleBytes, bundle)
+		})
+		advance(vectors*vectorBytes, table, records)
+	})
+	end()
 }

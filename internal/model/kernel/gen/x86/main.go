@@ -38,6 +38,7 @@ func main() {
 	locate()
 	lookup()
 	scatter()
+	scatterBundles()
 	activation("tanh", 4, tanh)
 	activation("silu", 4, silu)
 	activation("cubic", 3, cubic)
@@ -52,7 +53,10 @@ func main() {
 	dot()
 	adam()
 	spin()
-	if !wide { // these gain nothing from the width
+	if wide {
+		bend()
+		addProduct()
+	} else { // these gain nothing from the width
 		addTransposed()
 		gather()
 		prefetch()
