@@ -22,6 +22,7 @@ type Frame struct {
 	// shares says which roles become a Structure, and assumed tells of those that the options did not name.
 	shares  struct{ group, time bool }
 	assumed []string
+	copies  int
 }
 
 // Rows counts the usable rows, apart from those of a test file.
@@ -43,6 +44,9 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 	}
 	if err := f.readData(ctx, data, names, options); err != nil {
 		return nil, err
+	}
+	if options.Share {
+		f.dropCopies()
 	}
 	if f.assume(options, names); f.roles.series != nil && f.roles.time < 0 {
 		return nil, fault.Input("a series drifts through time, so {series} needs {time}: name the column of dates or periods")

@@ -28,6 +28,9 @@ func (s *Schema) Read(ctx context.Context, data, test *table.Reader, options Opt
 	if err := cmp.Or(s.checkClasses(f.data), f.checkComplete(roles.group, "group"), f.checkComplete(roles.time, "time")); err != nil {
 		return nil, err
 	}
+	if options.Share {
+		f.dropCopies()
+	}
 	if test != nil {
 		f.test, err = s.read(ctx, f, test, options, false)
 	}
@@ -47,6 +50,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	names := newIndex(heading{source: "the earlier run", names: s.names()})
 	r = roles{
 		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
+		ignored: make([]bool, len(s.Columns)),
 	}
 	if s.Time != nil {
 		r.time = s.named(s.Time.Column)
@@ -87,7 +91,7 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	if cmp.Or(o.Task, s.Task) != s.Task {
 		return r, differs("task", string(o.Task))
 	}
-	if o.Time != "" && r.time < 0 {
+	if o.Time != "" && r.time < 0 && (o.Time != None || names.matches(None) != nil) {
 		r.time, err = names.find(o.Time)
 	}
 	return r, err

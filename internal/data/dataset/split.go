@@ -55,13 +55,14 @@ func (f *Frame) Split(split Split) (*Dataset, error) {
 	}
 	units := f.HoldOutOrder(f.Units(), split.Seed, "split")
 	validationRows := rowsFor(split.ValidationSize, f.Rows())
-	test, units := Take(units, rowsFor(split.TestSize, f.Rows()), 1+min(validationRows, 1))
-	validation, units := Take(units, validationRows, 1)
+	test, units := f.holdOut(units, rowsFor(split.TestSize, f.Rows()), 1+min(validationRows, 1), split.Seed)
+	validation, units := f.holdOut(units, validationRows, 1, split.Seed)
 	return f.Assemble(units, validation, test, split, f.learn)
 }
 
 // Fold makes fold k of folds, counted from 0, the test part, and cuts the validation part from the rest.
 // With a time column, the rows are cut into folds+1 periods, and period k+1 is tested on those before it.
+// With groups as well, some of those are tested whole.
 func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	split.TestSize = 0
 	switch {
@@ -92,11 +93,14 @@ func (f *Frame) Fold(k, folds int, split Split) (*Dataset, error) {
 	var test, rest []Unit
 	if byTime {
 		test, rest = period(units, k, folds)
+		var groups []Unit
+		groups, rest = f.TakeGroups(rest, min(size(test), size(rest)/3), random.Key(split.Seed, "folds", k), nil)
+		test = append(groups, test...)
 	} else {
 		test, rest = f.deal(units, k, folds, split.Seed)
 	}
 	rest = f.HoldOutOrder(rest, split.Seed, "fold validation", k)
-	validation, rest := Take(rest, rowsFor(split.ValidationSize, size(rest)), 1)
+	validation, rest := f.holdOut(rest, rowsFor(split.ValidationSize, size(rest)), 1, split.Seed)
 	split.TestSize = 1
 	return f.Assemble(rest, validation, test, split, f.learn)
 }
@@ -164,7 +168,7 @@ func (f *Frame) Units() []Unit {
 
 func (f *Frame) countUnits(n int) string {
 	switch {
-	case f.roles.group >= 0:
+	case f.roles.group >= 0 && f.roles.time < 0:
 		return count(n, "group") + " in column " + cell.Quote(f.data.columns[f.roles.group].name)
 	case f.roles.time >= 0:
 		return count(n, "different time") + " in column " + cell.Quote(f.data.columns[f.roles.time].name)

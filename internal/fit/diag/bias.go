@@ -56,7 +56,7 @@ func (r *review) biasOfMean(rows []Row, heldOut bool) bias {
 	sd, w := r.Target.SD, weightsOf(rows)
 	misses := collect(rows, func(row Row) float64 { return (row.Model.Mean - row.Y) / sd })
 	miss, observed := w.mean(misses), meanOver(rows, func(row Row) float64 { return row.Y })
-	standardError := w.errorOfMean(misses) * widening(rows, misses)
+	standardError := max(w.errorOfMean(misses)*widening(rows, misses), min(sharedDoubt(rows), r.Target.span())/sd)
 	// A sample that lacks its few huge values has too low a mean, and too small a spread to show it.
 	// Rows that the model was fitted to give it no such excuse.
 	if miss > 0 && heldOut {

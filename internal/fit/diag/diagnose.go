@@ -31,6 +31,7 @@ func Diagnose(in Input) Report {
 		Findings: []string{}, Remedies: []Remedy{}, Notes: []string{}, RunningLPPD: []float64{},
 		Chains: make([]ChainReport, len(in.Chains)), HeldOut: in.HeldOut, Partial: in.Partial,
 		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in), Predictions: describePredictions(in),
+		Checked: describeChecked(in),
 	}
 	r := review{Input: in, report: &report}
 	for i, health := range Screen(in) {
@@ -52,11 +53,13 @@ func Diagnose(in Input) Report {
 		for _, check := range r.predictionChecks() {
 			check()
 		}
+		r.checkNovelRows()
 		r.checkIntervals()
 		r.checkConfidence()
 	}
 	r.weighSuspicions()
 	r.conclude()
+	report.Summary += report.Checked.sentence()
 	return report
 }
 

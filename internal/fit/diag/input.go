@@ -61,8 +61,10 @@ type Forecast struct {
 type Row struct {
 	Y, Weight float64
 	Test      bool
-	// Group is 0 unless the rows were held out in groups.
-	Group                   int
+	// Group and Series are 0 if there are none. NewGroup is 0 unless the row's draws have seen none of its group,
+	// and Period unless they have seen no row so late: it numbers stretches of time.
+	Group, Series, NewGroup, Period int
+
 	Model, Linear, Constant Forecast
 
 	Probabilities        []float64
@@ -98,6 +100,9 @@ type Input struct {
 	Correct    []bool
 	// CalibrationWeight is that of each row of PIT or Confidence, or nil.
 	CalibrationWeight weights
+
+	// Ahead is how far the latest holdout row lies past those that its draws had seen, in words, or empty.
+	Ahead string
 
 	HeldOut bool // false when rows that the chains saw stand in for the holdout
 	Partial bool // the run has not finished

@@ -28,6 +28,9 @@ var (
 	freeDistribution = refit("--likelihood --transform --noise --preset", "", "the distribution is then chosen to suit the target")
 	trainOnSuchRows  = Remedy{Advice: "The model fits the rows that it saw, so the held-out rows may differ from them: " +
 		"train on rows like those that you will predict, or add a column that explains the difference."}
+	distrustTheFuture = Remedy{Advice: "Take the intervals of later rows as too narrow: predict less far ahead and refit often, " +
+		"name the series with --series, or add a column that explains the change."}
+	distrustNewGroups = Remedy{Advice: "Take the intervals of new groups as too narrow: add more groups, or a column that explains how they differ."}
 )
 
 // refit words a remedy from its flags, so that the two cannot disagree.

@@ -47,6 +47,7 @@ type Report struct {
 	Between      Between     `json:"between_chains"`
 	Calibration  Calibration `json:"calibration"`
 	Predictions  Predictions `json:"predictions"`
+	Checked      Checked     `json:"checked,omitzero"`
 }
 
 // Predictions compares the model with the baselines, on the rows of the calibration.

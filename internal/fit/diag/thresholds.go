@@ -67,6 +67,10 @@ const (
 	coverageChance = 0.005 // binomial tail probability, taken at the nearer edge of a band
 	coverage90Fail = 0.7
 
+	novelCoverage = 0.8   // of later rows or new groups by the 90% interval, under which no run should be ok
+	novelErrors   = 1.645 // standard errors above that, which rule it out
+	novelWarn     = 0.83  // a coverage under this warns unless they do
+
 	eceWarn   = 0.05 // beyond what chance gives a calibrated model on as many rows
 	eceFail   = 0.25
 	eceErrors = 3

@@ -37,11 +37,12 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 	if rows := test.Len() + check.Len(); s.Network.Classes == 0 {
 		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
 	}
+	var ahead float64
 	for _, part := range []struct {
-		model *model.Model
-		rows  mlp.Rows
-		test  bool
-	}{{posterior.Tested, test, true}, {checked, check, false}} {
+		model      *model.Model
+		rows, seen mlp.Rows
+		test       bool
+	}{{posterior.Tested, test, s.BeforeTest(), true}, {checked, check, s.Rows.Training(), false}} {
 		first := len(input.Holdout)
 		rows, err := predictRows(ctx, part.model, part.rows, threads, func(p prediction, row *diag.Row) {
 			at := first + p.index
@@ -59,7 +60,13 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 		if err != nil {
 			return err
 		}
+		if input.HeldOut {
+			ahead = max(ahead, s.markNovelty(rows, part.rows, part.seen))
+		}
 		input.Holdout = append(input.Holdout, rows...)
+	}
+	if ahead > 0 {
+		input.Ahead = s.manifest.Schema.Span(ahead)
 	}
 	for _, row := range input.Holdout {
 		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)

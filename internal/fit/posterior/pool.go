@@ -90,6 +90,10 @@ func Ensemble(r *record.Run, candidates []int) (*model.Model, error) {
 		draws, owners = append(draws, network.Best), append(owners, position)
 	}
 	networks := subject{r.Manifest, problem}.newModel(draws, owners)
-	networks.Seen = problem.Network.Effects.SeenIn(problem.Rows.Training().X, problem.Network.Inputs)
+	seen := problem.Rows.Training()
+	if r.Manifest.Settings.From != "" {
+		seen = problem.BeforeTest()
+	}
+	networks.Seen = problem.Network.Effects.SeenIn(seen.X, problem.Network.Inputs)
 	return networks, nil
 }

@@ -14,7 +14,6 @@ type Table struct {
 	frame   *dataset.Frame
 	earlier *dataset.Schema
 	growth  Growth
-	byTime  bool
 
 	uses  []Use // by row
 	tally Tally
@@ -23,7 +22,7 @@ type Table struct {
 // Read loads data and, unless it is nil, a file of test rows.
 func Read(ctx context.Context, earlier *dataset.Schema, data, test *table.Reader, options dataset.Options, growth Growth) (*Table, error) {
 	frame, err := earlier.Read(ctx, data, test, options)
-	return &Table{frame: frame, earlier: earlier, growth: growth, byTime: options.Time != ""}, err
+	return &Table{frame: frame, earlier: earlier, growth: growth}, err
 }
 
 // Rows counts the usable rows, apart from those of a test file.

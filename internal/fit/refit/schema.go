@@ -27,7 +27,8 @@ func (t *Table) inherit(d *dataset.Dataset, rows []int32) error {
 		if found.Dropped {
 			d.Notes = append(d.Notes, fmt.Sprintf("column %s stays dropped, as in the run of --from", cell.Quote(column.Name)))
 		}
-		if found.Far >= max(len(rows)/100, dataset.FewestLevelRows) { // the earlier scaling would squeeze them together
+		drifts := t.earlier.Time != nil && t.earlier.Time.Column == column.Name  // its paths are laid out anew
+		if !drifts && found.Far >= max(len(rows)/100, dataset.FewestLevelRows) { // the earlier scaling would squeeze them together
 			d.Warnings = append(d.Warnings, fmt.Sprintf("column %s: %s far outside the range of the run of --from, whose scaling is kept: a fit without --from may do better",
 				cell.Quote(found.Name), plain.Count(found.Far, "training row")))
 		}

@@ -61,13 +61,21 @@ type Tally struct {
 // It takes from a test file the rows that were moved there from the earlier run's training or validation rows.
 func (t *Table) Recall(history History) (Tally, error) {
 	var found [unmet + 1]int
+	var repeated []uint64
 	err := t.frame.EachRow(t.earlier, func(row int32, features []float64, y float64) {
-		use := history.claim(history.Key(features, y), unmet)
+		key := history.Key(features, y)
+		use := history.claim(key, unmet)
+		if t.frame.Copies() > 0 && history.Rows[key] != [unmet]int32{} {
+			repeated = append(repeated, key)
+		}
 		t.uses = append(append(t.uses, make([]Use, int(row)-len(t.uses))...), use) // unusable rows leave gaps
 		found[use]++
 	})
 	if err != nil {
 		return Tally{}, err
+	}
+	for _, key := range repeated { // copies that the earlier run kept are no loss
+		delete(history.Rows, key)
 	}
 	t.tally = Tally{Seen: found[Trained] + found[Validated], Tested: found[Tested], New: found[unmet]}
 	for _, counts := range history.Rows {
@@ -121,14 +129,14 @@ func (t *Table) holdOut(rows int, seed uint64) (test, rest []dataset.Unit) {
 		}
 		return least
 	}
-	if t.byTime {
-		latest := f.HoldOutOrder(f.Units(), seed, "split")
+	if f.ByTime() {
+		groups, latest := f.TakeGroups(f.HoldOutOrder(f.Units(), seed, "split"), rows, seed, func(u dataset.Unit) bool { return useOf(u) >= Tested })
 		unseen := 0
 		for unseen < len(latest) && useOf(latest[unseen]) >= Tested {
 			unseen++
 		}
-		test, _ = dataset.Take(latest[:unseen], rows, 0)
-		return test, latest[len(test):]
+		test, _ = dataset.Take(latest[:unseen], rows-len(slices.Concat(groups...)), 0)
+		return append(groups, test...), latest[len(test):]
 	}
 	var byUse [unmet + 1][]dataset.Unit
 	for _, u := range f.Units() {

@@ -12,6 +12,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/problem"
 	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/refit"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // prepareFrom plans a run whose chains start where those of j.From ended. It only reads that run,
@@ -35,7 +36,7 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 		return nil, nil, err
 	}
 	continued, err := readTables(j, func(data, test *table.Reader) (*refit.Table, error) {
-		return refit.Read(ctx, manifest.Schema, data, test, j.Columns, j.Origin.Growth())
+		return refit.Read(ctx, manifest.Schema, data, test, j.ColumnOptions(), j.Origin.Growth())
 	})
 	if err != nil {
 		return nil, nil, err
@@ -54,7 +55,11 @@ func (j *Job) prepareFrom(ctx context.Context, started time.Time) (*dataset.Data
 	settings := ready.manifest.Settings
 	starts, err := earlier.LastDraws(chains, settings.Counts.Candidates)
 	for _, start := range starts {
-		ready.manifest.Starts = append(ready.manifest.Starts, settings.Network.Grow(problem.Network, start)...)
+		grown := settings.Network.Grow(problem.Network, start)
+		if settings.Network.EffectsDim() > 0 { // a start is scored as a whole model
+			mlp.Settle(ready.problem.Network, grown, ready.problem.BeforeTest())
+		}
+		ready.manifest.Starts = append(ready.manifest.Starts, grown...)
 	}
 	return data, ready, err
 }
