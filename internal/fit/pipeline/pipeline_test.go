@@ -12,10 +12,13 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/run/runtest"
 )
 
-// Each task is stopped every 37 steps, in training, the holdout phase, warm-up and sampling, and taken up from its checkpoint.
+// Each task is stopped every 37 steps, in training, the holdout phases, warm-up and sampling, and taken up from its checkpoint.
 func TestInterruptedTasksMakeTheSameDraws(t *testing.T) {
-	for _, sampler := range []string{"mclmc", "sghmc"} {
+	for i, sampler := range []string{"mclmc", "sghmc", "mclmc", "sghmc"} {
 		straight, broken := runtest.Job(t, 600), runtest.Job(t, 600)
+		if i >= 2 { // with effects
+			straight, broken = runtest.Panel(t, 30, 20), runtest.Panel(t, 30, 20)
+		}
 		straight.Sampler, broken.Sampler, straight.Threads = sampler, sampler, 2
 		planned := runtest.Planned(t, broken)
 		problem, err := planned.Problem()

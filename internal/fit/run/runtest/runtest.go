@@ -4,6 +4,7 @@ package runtest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -71,4 +72,25 @@ func Draws(t testing.TB, r *record.Run) (weights []float32) {
 		weights = append(weights, chain.Draws.Weights...)
 	}
 	return weights
+}
+
+// Panel is a Job on sites that are each seen every day. A site has a level of sd 3, and all rise by 0.2 a day.
+// A row is the same in every panel that has it.
+func Panel(t testing.TB, sites, days int) run.Job {
+	t.Helper()
+	memory := table.NewMemory([]string{"site", "day", "x", "y"})
+	for site := range sites {
+		rng := random.New(0, "panel", site)
+		level := 3 * rng.NormFloat64()
+		for day := range days {
+			x := rng.NormFloat64()
+			if err := memory.AddRow([]any{fmt.Sprint("s", site), float64(day), x, level + 0.2*float64(day) + x + 0.3*rng.NormFloat64()}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	job := Job(t, 0)
+	job.OpenData = func() (*table.Reader, error) { return memory.Open("panel") }
+	job.Columns.Group, job.Columns.Time = "site", "day"
+	return job
 }
