@@ -45,6 +45,7 @@ type Options struct {
 	// Test is the path of a table of test rows, in place of a share of Data.
 	Test string
 	// TestSize and ValidationSize are rows if 1 or more, and otherwise fractions. Both default to 0.15, up to 50,000 rows.
+	// Unless Test or TestSize is set, the model learns from the test rows too, once they have judged it.
 	TestSize, ValidationSize *float64
 	// Group names a column whose groups each have an effect, and stay whole in a split. New rows may be of new groups.
 	// Time names one with which the outcome may drift, and whose latest rows are held out. Series name the columns

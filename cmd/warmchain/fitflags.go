@@ -36,7 +36,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	addReadFlags(cmd, &o.Read)
 
 	flags.StringVar(&o.Test, "test", "", "a `file` of test rows")
-	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
+	flags.Var(optional(&o.TestSize, parseFloat), "test-size", "test rows to keep out of the model: a `number` if 1 or more, else a fraction (default: test on 0.15, up to 50,000 rows, then learn from them)")
 	flags.Var(optional(&o.ValidationSize, parseFloat), "val-size", "validation rows: a `number` if 1 or more, else a fraction (default 0.15, up to 50,000 rows)")
 	flags.StringVar(&o.Group, "group", "", "a `column` whose groups each have an effect, or none (default: one whose groups have traits)")
 	flags.StringVar(&o.Time, "time", "", "a `column` with which the outcome may drift, or none (default: a column of dates)")

@@ -61,10 +61,14 @@ func (s *subject) tiles() ([]*chart.Chart, error) {
 	e.trace(strongest)
 	effect := strongest.draw(e.responseName(), responseRange(ranked[:1]))
 	effect.Legend = e.legend()
+	anytime := "Anytime LPPD"
+	if s.problem.LearnsTest() {
+		anytime += ", on rows that the chains take in"
+	}
 	return []*chart.Chart{
 		titled("The effect of "+strongest.Name, "with a 90% band for the model's uncertainty", effect),
 		second,
-		titled("Anytime LPPD", "training, warm-up (shaded), sampling; dashed: linear", curves.wholeRun()),
+		titled(anytime, "training, warm-up (shaded), sampling; dashed: linear", curves.wholeRun()),
 	}, nil
 }
 

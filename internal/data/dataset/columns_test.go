@@ -202,7 +202,7 @@ func TestWarningsAboutColumns(t *testing.T) {
 func TestOutlierIsNamedInAnyPart(t *testing.T) {
 	found := map[int]bool{}
 	for seed := range uint64(30) {
-		d := job{data: withTarget(except(40, "1e6", measured))}.split(t, Split{0.3, 0.3, seed})
+		d := job{data: withTarget(except(40, "1e6", measured))}.split(t, Split{TestSize: 0.3, ValidationSize: 0.3, Seed: seed})
 		wantText(t, d.OutlierWarning, "data.csv, line 42", "--likelihood student-t")
 		found[slices.IndexFunc(d.parts(), func(p *Part) bool { return slices.Contains(p.Lines, 42) })] = true
 	}

@@ -25,20 +25,20 @@ func requireEachLineOnce(t *testing.T, rows int, parts ...*Part) {
 
 func TestSizesAndSeeds(t *testing.T) {
 	j := job{data: withColumn(measured)}
-	for split, want := range map[Split]string{usual: "84 18 18", {30, 1, 1}: "89 1 30", {0, 0.5, 1}: "60 60 0", {0.001, 0, 1}: "119 0 1"} {
+	for split, want := range map[Split]string{usual: "84 18 18", {30, 1, 1, false}: "89 1 30", {0, 0.5, 1, false}: "60 60 0", {0.001, 0, 1, false}: "119 0 1"} {
 		d := j.split(t, split)
 		if requireEachLineOnce(t, 120, d.parts()...); sizes(d) != want {
 			t.Errorf("%v: %s, want %s", split, sizes(d), want)
 		}
 	}
 	for split, want := range map[Split]string{
-		{-1, 0, 1}: "--test-size -1", {0, 2.5, 1}: "--val-size 2.5", {math.NaN(), 0, 1}: "--test-size NaN",
-		{0.5, 0.5, 1}: "leave no rows", {100, 100, 1}: "at least 210 rows",
+		{-1, 0, 1, false}: "--test-size -1", {0, 2.5, 1, false}: "--val-size 2.5", {math.NaN(), 0, 1, false}: "--test-size NaN",
+		{0.5, 0.5, 1, false}: "leave no rows", {100, 100, 1, false}: "at least 210 rows",
 	} {
 		_, err := j.try(split)
 		wantRefusal(t, err, want)
 	}
-	first, again, next := j.split(t, usual), j.split(t, usual), j.split(t, Split{0.15, 0.15, 2})
+	first, again, next := j.split(t, usual), j.split(t, usual), j.split(t, Split{TestSize: 0.15, ValidationSize: 0.15, Seed: 2})
 	if !slices.Equal(first.Test.Lines, again.Test.Lines) || slices.Equal(first.Test.Lines, next.Test.Lines) {
 		t.Error("the seed alone must decide the split")
 	}
@@ -96,7 +96,7 @@ func TestClassesKeepTheirShares(t *testing.T) {
 	all, tests := folds(t, j, 5)
 	requireEachLineOnce(t, 120, tests...)
 	for seed := range uint64(20) {
-		all = append(all, j.split(t, Split{0.2, 0.2, seed}))
+		all = append(all, j.split(t, Split{TestSize: 0.2, ValidationSize: 0.2, Seed: seed}))
 	}
 	for _, d := range all {
 		requireEachLineOnce(t, 120, d.parts()...)
@@ -112,7 +112,7 @@ func TestClassesKeepTheirShares(t *testing.T) {
 
 func TestAClassOfOneRowStaysInTraining(t *testing.T) {
 	for seed := range uint64(10) {
-		if d := (job{data: withTarget(except(7, "c", cycle("a", "b")))}).split(t, Split{0.4, 0.4, seed}); len(d.Schema.Classes) != 3 {
+		if d := (job{data: withTarget(except(7, "c", cycle("a", "b")))}).split(t, Split{TestSize: 0.4, ValidationSize: 0.4, Seed: seed}); len(d.Schema.Classes) != 3 {
 			t.Fatalf("seed %d: classes %v", seed, d.Schema.Classes)
 		}
 	}

@@ -38,7 +38,7 @@ func tested(t *testing.T, name likelihood.Name, target func(latent float64) floa
 		t.Fatal(err)
 	}
 	design.Network = planned.Settings.Variants[1].Network
-	return New(design, rows, baseline, false)
+	return New(design, rows, baseline, plan.Settings{})
 }
 
 func grade(latent float64) float64 { return min(max(math.Round(latent), 1), 5) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"testing"
 
@@ -74,14 +75,14 @@ func Draws(t testing.TB, r *record.Run) (weights []float32) {
 	return weights
 }
 
-// Panel is a Job on sites that are each seen every day. A site has a level of sd 3, and all rise by 0.2 a day.
+// Panel is a Job on sites that are each seen every day. A site has a level of about ±3, and all rise by 0.2 a day.
 // A row is the same in every panel that has it.
 func Panel(t testing.TB, sites, days int) run.Job {
 	t.Helper()
 	memory := table.NewMemory([]string{"site", "day", "x", "y"})
 	for site := range sites {
 		rng := random.New(0, "panel", site)
-		level := 3 * rng.NormFloat64()
+		level := math.Copysign(3, rng.NormFloat64()) + 0.5*rng.NormFloat64()
 		for day := range days {
 			x := rng.NormFloat64()
 			if err := memory.AddRow([]any{fmt.Sprint("s", site), float64(day), x, level + 0.2*float64(day) + x + 0.3*rng.NormFloat64()}); err != nil {
