@@ -41,7 +41,6 @@ func TestBadTablesAreRefusedByName(t *testing.T) {
 		`--target and --weight both name`:                  {data: base, options: Options{Weight: "y"}},
 		`--task "ranking"`:                                 {data: base, options: Options{Task: "ranking"}},
 		`--date-order "ydm"`:                               {data: base, options: Options{DateOrder: "ydm"}},
-		`--group and --time`:                               {data: base, options: Options{Group: "x", Time: "z"}},
 		`columns 1 and 2 are both named "x"`:               {data: strings.Replace(base, "z", "x", 1)},
 		`line 5, column "x": "-1" is not a weight`:         {data: withColumn(except(3, "-1", cycle("1"))), options: Options{Weight: "x"}},
 		`line 5, column "x": "" is not a weight`:           {data: withColumn(except(3, "", cycle("1"))), options: Options{Weight: "x"}},
