@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -9,11 +10,12 @@ import (
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
-// oddSpellings keeps the digits that a float64 loses: the zeros of 0042, and the last of a very long number.
+// oddSpellings keeps the digits that a float64 loses: the zeros of 0042 and of 3.10, and the last of a very long number.
 type oddSpellings struct {
 	texts   []string
 	places  map[string]uint16 // from 1
 	rows    sparse[uint16]
+	dotted  int // of the texts
 	tooMany bool
 }
 
@@ -22,12 +24,16 @@ const exactDigits = 15
 func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 func (o *oddSpellings) add(row int, text string) {
-	if o.tooMany || len(text) < 2 || (text[0] != '0' || text[1] == '.') && len(text) <= exactDigits || !isDigits(text) {
+	if o.tooMany || len(text) < 2 {
+		return
+	}
+	dotted := isPaddedDecimal(text)
+	if !dotted && (text[0] != '0' && len(text) <= exactDigits || !isDigits(text)) {
 		return
 	}
 	place, ok := o.places[text]
 	if !ok {
-		if len(o.texts) == math.MaxUint16 {
+		if o.dotted += int(indicator(dotted)); len(o.texts) == math.MaxUint16 || o.dotted > manyLevels {
 			*o = oddSpellings{tooMany: true}
 			return
 		}
@@ -40,6 +46,15 @@ func (o *oddSpellings) add(row int, text string) {
 		o.places[text] = place
 	}
 	o.rows.set(row, place)
+}
+
+// isPaddedDecimal knows 3.10 and 03.1, but not 3.0, which programs write at will.
+func isPaddedDecimal(text string) bool {
+	if text[len(text)-1] != '0' && (text[0] != '0' || text[1] == '.') {
+		return false
+	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	return len(fraction) <= 2 && strings.Trim(fraction, "0") != "" && isDigits(whole) && isDigits(fraction)
 }
 
 // at is "" for a row whose number is spelled as any program would.
@@ -76,6 +91,25 @@ func (s *store) digitsAreCodes() bool {
 		}
 	}
 	return false
+}
+
+// decimalsAreCodes knows a short list of versions or sections, in which 3.1 and 3.10 both recur. Where one spelling
+// ends before the other starts, two programs wrote one number.
+func (s *store) decimalsAreCodes() bool {
+	if !s.mayDrop || s.spelled.dotted == 0 || s.hasManyValues() {
+		return false
+	}
+	last, changes := map[float64]string{}, map[float64]int{}
+	for i := range s.values.len {
+		if number := *s.values.at(i); s.tags.at(i).value(0).Kind == cell.Number && !isWhole(number) {
+			if before, seen := last[number]; seen && before != s.spelled.at(i) {
+				changes[number]++
+			}
+			last[number] = s.spelled.at(i)
+		}
+	}
+	// People who type measurements spell most of them in both ways.
+	return 2*len(changes) <= len(last) && slices.ContainsFunc(slices.Collect(maps.Values(changes)), func(n int) bool { return n >= 2*rareBelow })
 }
 
 // mixesCodes knows a list such as 01, 23, 46, 7p, in which the texts are too regular to be slips among numbers.

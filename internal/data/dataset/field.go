@@ -94,6 +94,11 @@ func (in *field) readValue(value cell.Value) reading {
 			return r
 		}
 	}
+	if in.Written != nil && in.Written.AfterYear != "" {
+		if start, ok := in.Written.AfterYear.Read(value.Text); ok {
+			value = start
+		}
+	}
 	if in.Kind.holds(value.Kind) {
 		return in.measure(value)
 	}

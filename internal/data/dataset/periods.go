@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"math"
+	"regexp"
 
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
@@ -14,6 +15,9 @@ func (s *store) readPeriods() error {
 	}
 	if s.counts[cell.Text] == 0 {
 		s.readNumericMonths()
+		return nil
+	}
+	if s.readYearPairs(cell.NextYear, 2) || s.readYearPairs(cell.Week, manyLevels) {
 		return nil
 	}
 	values, periods, others := make([]cell.Value, len(s.labels)), 0, 0
@@ -32,15 +36,52 @@ func (s *store) readPeriods() error {
 		return nil
 	}
 	switch years, days := s.monthsFill(); {
+	case periods < 12 && fraction.MatchString(s.firstOfKind[cell.Text].text):
+		return nil
 	case years > 0.3 && years > 1.1*days:
 	case days > 0.3 || periods <= manyLevels:
 		return nil
 	default:
-		return s.errorAt(s.firstOfKind[cell.Text], "may end in a day or in a year: write the year in full, as in 2021-04, or name the column in {categorical}")
+		return s.errorAt(s.firstOfKind[cell.Text], "has a number that may be a day or a year: write the year in full, as in 2021-04, or name the column in {categorical}")
 	}
 	s.replaceLabels(values)
 	s.periods = true
 	return nil
+}
+
+// fraction may be a month and a year, or marks out of 20.
+var fraction = regexp.MustCompile(`^\d\d/\d\d$`)
+
+// readYearPairs reads the likes of 2019-20 by one meaning, if it suits them all. Those such as 2011-12 have been taken for months.
+func (s *store) readYearPairs(meaning cell.AfterYear, fewestLabels int) bool {
+	values, pairs := make([]cell.Value, len(s.labels)), 0
+	for code, text := range s.labels {
+		if value, ok := meaning.Read(text); ok {
+			values[code] = value
+			pairs++
+		} else if !cell.IsPlaceholder(text) {
+			return false
+		}
+	}
+	if pairs < fewestLabels || s.counts[cell.Number] > 0 {
+		return false
+	}
+	starts := map[int]float64{}
+	for i := range s.values.len {
+		if s.tags.at(i).value(0).Kind == cell.Date {
+			month := cell.Time(*s.values.at(i))
+			start, ok := meaning.Start(month.Year(), int(month.Month()))
+			if starts[i] = start.Number; !ok || month.Day() != 1 {
+				return false
+			}
+		}
+	}
+	for i, start := range starts {
+		*s.values.at(i) = start
+	}
+	s.replaceLabels(values)
+	s.periods, s.afterYear = true, meaning
+	return true
 }
 
 // monthsFill says how much of their span the likes of Apr-21 fill if the numbers are years, and if they are days.

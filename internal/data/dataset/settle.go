@@ -54,7 +54,7 @@ func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 	if kind == kindNumber && values >= minTrainRows && texts == 0 && s.allNumbers(isCompactDate) {
 		return kindDate, nil
 	}
-	if kind == kindNumber && values > 0 && (texts == 0 && s.digitsAreCodes() || s.mixesCodes(mayBeClasses)) {
+	if kind == kindNumber && values > 0 && (texts == 0 && (s.digitsAreCodes() || s.decimalsAreCodes()) || s.mixesCodes(mayBeClasses)) {
 		s.remark = "codes, though some look like numbers"
 		return kindCategory, nil
 	}

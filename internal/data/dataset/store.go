@@ -118,7 +118,8 @@ type store struct {
 	spelled      oddSpellings
 	firstLimit   example // in a file that is read like another
 	periods      bool    // the dates were written as periods
-	wallClock    bool    // a time is plainly a time of day
+	afterYear    cell.AfterYear
+	wallClock    bool // a time is plainly a time of day
 }
 
 type unitExample struct {

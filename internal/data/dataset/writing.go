@@ -19,6 +19,8 @@ type Writing struct {
 	Zone      string `json:"zone,omitempty"`      // the name of their time zone, if the file gave one
 	Duration  bool   `json:"duration,omitempty"`  // the values are durations, even if the column is the target
 	Periods   bool   `json:"periods,omitempty"`   // the dates were periods, such as Apr-21
+	// AfterYear is what the 20 of 2019-20 meant, if not a month.
+	AfterYear cell.AfterYear `json:"after_year,omitempty"`
 	// Usual is the training range without codes such as -999, if there were any.
 	Usual []float64 `json:"usual,omitempty"`
 }
@@ -45,7 +47,7 @@ func (c Column) Zoned() bool { return c.Written != nil && len(c.Written.Offsets)
 
 // writing sums up a column whose cells have been checked.
 func (s *store) writing(c conventions) *Writing {
-	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration, Periods: s.periods}
+	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration, Periods: s.periods, AfterYear: s.afterYear}
 	if s.kind == kindNumber || s.kind == kindDuration {
 		w.Decimal = s.decimalMark(c)
 	}

@@ -120,6 +120,41 @@ func (r *Reader) passOver(row Record) (bool, error) {
 	return j.afterHeader, nil
 }
 
+// startsTitle reports whether a row that is too short for the table has a header below it, as the first part's title had.
+// Looking ahead overwrites a borrowed row, so this returns one to use in its place.
+func (r *Reader) startsTitle(row Record) (Record, bool) {
+	j := &r.joined
+	if len(j.titles) == 0 || len(row.Fields) >= j.width(len(r.columns)) || r.sheet != nil || extent(row) == 0 || isValue(row.Fields[0]) {
+		return row, false
+	}
+	row = row.clone()
+	var below []Record
+	defer func() { r.ahead = append(below, r.ahead...) }()
+	for range j.titles {
+		next, err := r.pull()
+		if err != nil { // which the next pull gives again
+			break
+		}
+		if below = append(below, next.clone()); j.isHeader(next) {
+			below = below[len(below)-1:]
+			r.note("skipped what stands above a later header")
+			return row, true
+		}
+		if fits(next, j.width(len(r.columns))) {
+			break
+		}
+	}
+	return row, false
+}
+
+// endsInHeader knows the row that cat makes of a file with no line break at its end, and the next file's header.
+func (j *joined) endsInHeader(row Record, width int) bool {
+	return len(row.Fields) > width && !slices.ContainsFunc(row.Fields[width:], func(field string) bool {
+		_, named := j.places[nameKey(field)]
+		return !named
+	})
+}
+
 func sameUnit(a, b string) bool { return a == b || a == "" || b == "" }
 
 // follow matches a later header to the columns.

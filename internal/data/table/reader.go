@@ -139,7 +139,10 @@ func (r *Reader) Borrow() (Record, error) {
 		}
 		if passed, err := r.passOver(record); err != nil {
 			return Record{}, err
-		} else if !passed {
+		} else if passed {
+			continue
+		}
+		if record, isTitle := r.startsTitle(record); !isTitle {
 			return r.fit(record)
 		}
 	}
@@ -187,6 +190,8 @@ func (r *Reader) fit(record Record) (Record, error) {
 	switch {
 	case r.dialect.Format == formatXLSX:
 		advice = "give the column a name, or clear the cell"
+	case r.joined.endsInHeader(record, width):
+		advice = "put a line break before the header of the file that was joined on here"
 	case len(record.Fields) > width:
 		advice = "put quotes around any value that holds the separator"
 	}

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -9,20 +10,20 @@ import (
 
 // The spellings of a period, in lower case. Each names its year, its unit and its place in the year.
 var periodSpellings = []*regexp.Regexp{
-	regexp.MustCompile(`^(?P<year>\d{4})[-/ _.:]?(?P<unit>[qhsmw]|wk|kw|cw|week|quarter|qtr) ?(?P<place>\d\d?)$`),
+	regexp.MustCompile(`^(?:[fc]y ?)?(?P<year>\d{4})[-/ _.:]?(?P<unit>[qthsmw]|wk|kw|cw|week|quarter|qtr) ?(?P<place>\d\d?)$`),
 	regexp.MustCompile(`^(?P<year>\d{4})-?(?P<unit>w)(?P<place>\d\d)-?(?P<weekday>[1-7])$`),
-	regexp.MustCompile(`^(?P<unit>[qhsmw]|wk|kw|cw|week|quarter|qtr) ?(?P<place>\d\d?)(?:[-/ _.]|, )(?P<year>\d{4})$`),
+	regexp.MustCompile(`^(?P<unit>[qthsmw]|wk|kw|cw|week|quarter|qtr) ?(?P<place>\d\d?)(?:[-/ _.]|, )(?:[fc]y ?)?(?P<year>\d{4})$`),
 	regexp.MustCompile(`^(?P<unit>q)(?P<place>\d)(?P<year>\d{4})$`),
-	regexp.MustCompile(`^(?P<unit>[qh])(?P<place>\d)(?:[-/ ']| ')(?P<year>\d\d)$`),
+	regexp.MustCompile(`^(?P<unit>[qh])(?P<place>\d)(?:[-/ ']| '|[- ]?[fc]y)(?P<year>\d\d)$`),
 	regexp.MustCompile(`^(?P<place>\d)(?P<unit>q)[- ']?(?P<year>\d\d|\d{4})$`),
 	regexp.MustCompile(`^(?P<place>\d)(?P<unit>h)[- ]?(?P<year>\d{4})$`),
-	regexp.MustCompile(`^(?P<year>\d\d)[- ]?(?P<unit>q)(?P<place>\d)$`),
+	regexp.MustCompile(`^(?:[fc]y)?(?P<year>\d\d)[- ]?(?P<unit>q)(?P<place>\d)$`),
 	regexp.MustCompile(`^(?P<place>\d\d?)[-/](?P<year>\d{4})$`),
-	regexp.MustCompile(`^(?P<year>\d{4})(?:[-/]|年)(?P<place>\d\d?)月?$`),
+	regexp.MustCompile(`^(?P<year>\d{4})(?:[-/_]|年)(?P<place>\d\d?)月?$`),
 }
 
 var (
-	monthAndTwoDigits = regexp.MustCompile(`^([a-z]{3,9})\.?(?:[-/ ']| ')?(\d\d)$`)
+	monthAndTwoDigits = regexp.MustCompile(`^([a-z]{3,9})\.?(?:[-/ ']| ')?(\d\d)$|^(\d\d)-([a-z]{3})$|^(0[1-9]|1[0-2])/(\d\d)$`)
 	daysFromTo        = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$`) // as pandas writes a week
 )
 
@@ -39,8 +40,8 @@ func Period(text string) (Value, bool) {
 }
 
 func periodStart(text string) (Value, bool) {
-	if month, _, ok := MonthAndNumber(text); ok {
-		return day(fullYear(text[len(text)-2:]), month, 1, Plain)
+	if month, number, ok := MonthAndNumber(text); ok {
+		return day(fullYear(fmt.Sprintf("%02d", number)), month, 1, Plain)
 	}
 	if match := daysFromTo.FindStringSubmatch(text); match != nil {
 		return parseDay(match[1])
@@ -63,7 +64,7 @@ func periodStart(text string) (Value, bool) {
 		switch part("unit") {
 		case "", "m":
 			return day(year, place, 1, Plain)
-		case "q", "qtr", "quarter":
+		case "q", "t", "qtr", "quarter":
 			return day(year, 3*place-2, 1, Plain)
 		case "h", "s":
 			return day(year, 6*place-5, 1, Plain)
@@ -83,17 +84,19 @@ func isoWeek(year, week, weekday int) (Value, bool) {
 	return Value{Kind: Date, Number: float64(start.Unix())}, week <= 53
 }
 
-// MonthAndNumber reads the likes of Apr-21, whose number may be a year or a day.
+// MonthAndNumber reads the likes of Apr-21, 21-Apr and 04/21, whose number may be a year or a day.
 func MonthAndNumber(text string) (month, number int, ok bool) {
 	match := monthAndTwoDigits.FindStringSubmatch(strings.ToLower(foldDigits(text)))
 	if match == nil {
 		return 0, 0, false
 	}
-	month = nameIndex(match[1], months)
-	return month, integer(match[2]), month > 0
+	if month = integer(match[5]); month == 0 {
+		month = nameIndex(match[1]+match[4], months)
+	}
+	return month, integer(match[2] + match[3] + match[6]), month > 0
 }
 
-// NumericMonth reads a number such as 202104 or 04.2021 as the first day of that month.
+// NumericMonth reads a number such as 202104, 2021.04 or 04.2021 as the first day of that month.
 func NumericMonth(number float64) (Value, bool) {
 	if !(number >= 1 && number < 1e6) {
 		return Value{}, false
@@ -105,6 +108,9 @@ func NumericMonth(number float64) (Value, bool) {
 			return Value{}, false
 		}
 		year, month = int(digits)%1e4, int(number)
+		if month > 12 && year%100 == 0 {
+			year, month = month, year/100
+		}
 	}
 	if year < 1900 || year > 2100 {
 		return Value{}, false
