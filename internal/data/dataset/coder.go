@@ -14,6 +14,10 @@ type coder struct {
 	start, end int // among the features
 	levels     levels
 	terms      []term
+	// These come from the Coverage: covered is nil, and axis −1, for a column that it does not list.
+	covered     *Range
+	axis        int
+	namesLevels bool
 }
 
 func (s *Schema) coders() []*coder {
@@ -24,6 +28,7 @@ func (s *Schema) coders() []*coder {
 			continue
 		}
 		c := &coder{Column: column, position: i, start: start, end: start + column.width(), levels: newLevels(column.Levels, column.Rare, column.Numbered).ofEdition(column.Edition)}
+		c.covered, c.axis, c.namesLevels = s.Covered.rangeOf(column.Name), s.Covered.axisOf(column.Name), s.Covered != nil
 		for _, name := range column.Calendar {
 			t, _ := termNamed(name)
 			c.terms = append(c.terms, t)
@@ -88,10 +93,14 @@ func (c *coder) farOutside(value float64) bool {
 	return value < low-margin || value > high+margin
 }
 
-// outOfRange adds the likes of -999 among values that were never negative, however wide their range.
+// outOfRange is for a flag. It includes the likes of -999 among values that were never negative, however wide their range.
 func (c *coder) outOfRange(value float64) bool {
-	low, _ := c.usual()
-	return c.farOutside(value) || c.Written != nil && value < 0 && low >= 0 && isCode(c.Kind, value)
+	low, high := c.usual()
+	outside := c.farOutside(value)
+	if r := c.covered; r != nil {
+		outside = value < max(r.Low, low)-r.Below || value > min(r.High, high)+r.Above
+	}
+	return outside || c.Written != nil && value < 0 && low >= 0 && isCode(c.Kind, value)
 }
 
 func indicator(on bool) float64 {

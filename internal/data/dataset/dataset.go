@@ -46,7 +46,8 @@ type Part struct {
 type input struct {
 	*coder
 	store  *store
-	levels []float64 // the level of each of the store's labels
+	levels []float64       // the level of each of the store's labels
+	names  map[int]float64 // the first feature of those that are new
 }
 
 func (in input) at(row int32) float64 {
@@ -91,6 +92,7 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 		return nil, err
 	}
 	f.learnStructure(d, learnedRows)
+	f.learnCoverage(d.Schema, learnedRows)
 	coders := d.Schema.coders()
 	if d.Train, err = d.part(f.data, trainRows, coders, "training"); err != nil {
 		return nil, err
@@ -139,14 +141,10 @@ func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Pa
 		p.group = b.columns[at]
 	}
 	for _, c := range coders {
-		in := input{coder: c, store: b.columns[c.position]}
-		if in.store == nil {
+		if b.columns[c.position] == nil {
 			return nil, b.absent(c.Name, "the training rows have")
 		}
-		if c.Kind == kindCategory {
-			in.levels = c.levels.ofLabels(in.store.labels)
-		}
-		p.inputs = append(p.inputs, in)
+		p.inputs = append(p.inputs, newInput(c, b.columns[c.position]))
 	}
 	target := input{store: b.target}
 	if d.Schema.Task == Classification {

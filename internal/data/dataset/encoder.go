@@ -17,6 +17,7 @@ type Encoder struct {
 	exposure       *field
 	keys           []*keyFinder
 	group          *Key
+	covered        *Coverage
 	classes        *levels   // nil for regression
 	measured       []*Column // by their places in the table
 }
@@ -39,7 +40,7 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{source: h.source, width: len(h.names), weight: &field{at: -1}, exposure: &field{at: -1}}
+	e := &Encoder{source: h.source, width: len(h.names), covered: s.Covered, weight: &field{at: -1}, exposure: &field{at: -1}}
 	needed := func(c *coder) (*field, error) {
 		in, err := names.field(c)
 		if err == nil && in.at < 0 {
@@ -112,11 +113,14 @@ func measuredAs(c Column, binary bool) *coder {
 }
 
 // Encode writes a record's unscaled features, in the order of Schema.Features. Its flags name the columns
-// that were guessed or stretched: imputed:x, assumed:x, unseen:site (also for a class) and out_of_range:x.
+// that were guessed or stretched: imputed:x, assumed:x, unseen:site (also for a class) and out_of_range:x,
+// or out_of_range:x+z for values that training had apart but never together.
 func (e *Encoder) Encode(record table.Record, features []float64) (flags []string, err error) {
 	if err := e.checkWidth(record); err != nil {
 		return nil, err
 	}
+	var bins [mostAxes]int8
+	outside := false
 	for _, in := range e.inputs {
 		r, err := in.readInput(record)
 		value := r.number
@@ -131,10 +135,17 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 		case in.Kind == kindCategory && value == unseenLevel:
 			flags = append(flags, "unseen:"+in.Name)
 		case in.Kind != kindCategory && in.outOfRange(value):
-			flags = append(flags, "out_of_range:"+in.Name)
+			flags, outside = append(flags, "out_of_range:"+in.Name), true
 		}
-		in.encode(value, features)
-		in.mark(r.side, features)
+		if in.encode(value, features); in.Kind == kindCategory && value == unseenLevel {
+			features[in.start] = in.nameOf(record.Fields[in.at])
+		}
+		if in.mark(r.side, features); in.axis >= 0 {
+			bins[in.axis] = int8(e.covered.Axes[in.axis].bin(value))
+		}
+	}
+	if pair := e.covered.holeAt(bins[:]); pair != "" && !outside {
+		flags = append(flags, "out_of_range:"+pair)
 	}
 	for i, key := range e.keys {
 		value, flag := key.read(record, key.Key == e.group), "unseen:"+key.Columns[0]

@@ -79,7 +79,10 @@ func (c *coder) mark(side cell.Side, features []float64) {
 
 // write gives a stored row's features.
 func (in input) write(row int32, features []float64) {
-	in.encode(in.at(row), features)
+	value := in.at(row)
+	if in.encode(value, features); in.names != nil && value == unseenLevel {
+		features[in.start] = in.names[int(in.store.at(row))]
+	}
 	in.mark(in.store.sides.get(int(row)), features)
 }
 

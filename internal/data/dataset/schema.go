@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,6 +37,8 @@ type Schema struct {
 	Rarer   string   `json:"rarer,omitempty"`
 	Columns []Column `json:"columns"` // every column of the training file, in order
 	Structure
+	// Covered is nil in files of versions 1 and 2.
+	Covered *Coverage `json:"covered,omitempty"`
 }
 
 // Column is what the training rows taught about one column.
@@ -131,7 +134,7 @@ func (s *Schema) Validate() error {
 	if repeats(used) {
 		return errors.New("two columns have the same name")
 	}
-	return s.validateStructure()
+	return cmp.Or(s.validateStructure(), s.validateCoverage())
 }
 
 func repeats(texts []string) bool {

@@ -142,11 +142,12 @@ func (in *Input) alongCurve(x float64) float64 {
 	return float64(above-1) + (x-low)/(high-low)
 }
 
-// level counts from 1, and is 0 for none.
+// level counts from 1, and is 0 for none. A fraction stands for the name of a new one.
 func (in *Input) level(features []float64) float64 {
 	own := features[in.Feature:]
+	name := min(max(-own[0]*nameGain, 0), 0.5)
 	if in.Rare > 0 && own[in.Levels] >= 1 {
-		return float64(in.Levels + int(min(own[in.Levels], float64(in.Rare))))
+		return float64(in.Levels+int(min(own[in.Levels], float64(in.Rare)))) + name
 	}
-	return float64(1 + slices.Index(own[:in.Levels], 1))
+	return float64(1+slices.Index(own[:in.Levels], 1)) + name
 }
