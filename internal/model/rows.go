@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warmchain/warmchain/internal/model/beyond"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -24,17 +25,29 @@ const (
 // Runner runs every draw over scaled rows. It holds scratch space, so each goroutine needs its own.
 type Runner struct {
 	predictor      *mlp.Predictor
+	beyond         *beyond.Runner // nil for a model that takes every row alike
 	inputs, perRow int
 	heads          []float32
 }
 
 // NewRunner returns a Runner that shares the model's draws.
 func (m *Model) NewRunner() *Runner {
-	return &Runner{
+	r := &Runner{
 		predictor: mlp.NewPredictor(m.Spec, m.Draws, m.Seen),
 		inputs:    m.Spec.Inputs,
 		perRow:    m.Spec.Heads() * len(m.Draws),
 	}
+	if plan := m.Beyond(); plan != nil {
+		r.beyond = plan.NewRunner(r.predictor, m.Draws, m.Weights)
+	}
+	return r
+}
+
+// Beyond says how the model takes the rows that training did not cover. It is nil if it takes them as any other.
+func (m *Model) Beyond() *beyond.Plan {
+	spec := m.Spec
+	spec.Settings = spec.OrTarget(m.Target)
+	return beyond.New(m.Schema, m.Inputs, spec, len(m.Draws))
 }
 
 // Each calls visit with the heads of each row of x in turn. They are valid only during the call.
@@ -45,7 +58,10 @@ func (r *Runner) Each(x []float32, visit func(row int, heads []float32)) {
 	}
 	for first := 0; first < total; first += step {
 		rows := min(step, total-first)
-		r.predictor.Heads(x[first*r.inputs:][:rows*r.inputs], r.heads[:rows*r.perRow])
+		block, heads := x[first*r.inputs:][:rows*r.inputs], r.heads[:rows*r.perRow]
+		if r.predictor.Heads(block, heads); r.beyond != nil {
+			r.beyond.Mend(block, heads)
+		}
 		for row := range rows {
 			visit(first+row, r.heads[row*r.perRow:][:r.perRow])
 		}

@@ -65,7 +65,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		return Plan{}, err
 	}
 	for i := range families {
-		if data.Schema.Time != nil {
+		if families[i].Open = !o.paper(); data.Schema.Time != nil {
 			families[i].Settings = families[i].Freed()
 		}
 	}

@@ -135,6 +135,7 @@ func Candidates(t Targets, request Request) ([]Choice, error) {
 			continue
 		}
 		if choice, err := d.choice(t, request, func() *survey { return found }); err == nil {
+			choice.leaveRoom() // whoever names grades knows them all
 			choice.Why, ranks[d.name] = why, rank
 			choices = append(choices, choice)
 		}

@@ -3,7 +3,6 @@ package likelihood
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/formula"
@@ -18,8 +17,8 @@ type expr = formula.Expr
 type form interface {
 	traits() traits
 	// parameters bounds the network's outputs and puts them in the form's own terms.
-	// logExposure is 0 for the usual exposure, and for a model without one.
-	parameters(outputs []expr, logExposure expr) []expr
+	// offset moves the first location after its bounds. Under a log link it is a logarithm, and includes that of the relative exposure.
+	parameters(outputs []expr, offset expr) []expr
 	// possible reports whether the distribution can produce y.
 	possible(y float64) bool
 	// observe fills columns, which start as zeros, for a possible y. It returns the term that logDensity leaves out.
@@ -49,7 +48,7 @@ type curve interface {
 }
 
 // derived is the Family of a form. Its heads are the standardised mean and sd at the usual exposure, and then
-// the description of a row. With an exposure, which a network does not see, they are the outputs instead.
+// the description of a row. With an exposure, which a network does not see, they are the outputs instead, and any offset.
 type derived struct {
 	Settings
 	form form
@@ -81,21 +80,27 @@ func (d derived) Columns() int      { return ownColumns - 1 + d.columns }
 func (d derived) HasAtoms() bool    { return d.discrete || len(d.Heaps) > 0 }
 func (derived) Constant() float64   { return 0 }
 
-func (d derived) Heads() int { return 2 + len(d.carried(formula.Inputs(0, len(d.outputs)))) }
+func (d derived) Heads() int {
+	return len(d.heads(formula.Inputs(0, len(d.outputs)), formula.Constant(0)))
+}
 
 // description lists a row's mean and variance, as the form's moments give them, and then its parameters.
-func (d derived) description(outputs []expr, logExposure expr) []expr {
-	parameters := d.form.parameters(outputs, logExposure)
+func (d derived) description(outputs []expr, offset expr) []expr {
+	parameters := d.form.parameters(outputs, offset)
 	mean, variance := d.form.moments(parameters)
 	return append([]expr{mean, variance}, parameters...)
 }
 
-// carried are the heads after the first two.
-func (d derived) carried(outputs []expr) []expr {
-	if d.Exposure > 0 {
-		return outputs
+func (d derived) heads(outputs []expr, offset expr) []expr {
+	description := d.description(outputs, offset)
+	heads := []expr{description[0].Plus(d.Target.Standardize(d.origin)), description[1].Sqrt()}
+	switch {
+	case d.Exposure == 0:
+		return append(heads, description...)
+	case d.Open:
+		return append(append(heads, outputs...), offset)
 	}
-	return d.description(outputs, formula.Constant(0))
+	return append(heads, outputs...)
 }
 
 // LogJacobian takes a probability as spread over the step between values, so that on the network's
@@ -131,11 +136,14 @@ func (d derived) Observe(o outcome.Outcomes) []float32 {
 }
 
 func (d derived) Moments(outputs []expr, exposure expr) Moments {
-	logExposure := formula.Constant(0)
+	return d.movedMoments(outputs, exposure, formula.Constant(0))
+}
+
+func (d derived) movedMoments(outputs []expr, exposure, offset expr) Moments {
 	if d.Exposure > 0 {
-		logExposure = exposure.Times(1/d.Exposure).Clamp(1/exposureRange, exposureRange).Log()
+		offset = offset.Add(exposure.Times(1/d.Exposure).Clamp(1/exposureRange, exposureRange).Log())
 	}
-	mean, variance := d.form.moments(d.form.parameters(outputs, logExposure))
+	mean, variance := d.form.moments(d.form.parameters(outputs, offset))
 	return Moments{Mean: mean, Variance: variance, Origin: d.origin, Unit: d.Target.Scale}
 }
 
@@ -145,7 +153,11 @@ func (d derived) Operations() int { return d.compileScore().Operations() }
 func (d derived) compileScore() *formula.Program {
 	n, width := len(d.outputs), ownColumns+d.columns
 	outputs, columns := formula.Inputs(0, n), formula.Inputs(n, width)
-	logp := d.form.logDensity(d.form.parameters(outputs, columns[exposureColumn]), columns[ownColumns:])
+	offset := formula.Constant(0)
+	if d.Exposure > 0 {
+		offset = columns[exposureColumn]
+	}
+	logp := d.form.logDensity(d.form.parameters(outputs, offset), columns[ownColumns:])
 	logp = logp.Mul(columns[possibleColumn]).Add(columns[constantColumn])
 	return formula.Compile(n+width, append(formula.Gradient(logp, columns[weightColumn], outputs), logp)...)
 }
@@ -153,8 +165,7 @@ func (d derived) compileScore() *formula.Program {
 func (d derived) NewTile() Tile {
 	n, width := len(d.outputs), ownColumns+d.columns
 	outputs, score := formula.Inputs(0, n), d.compileScore()
-	m := d.Moments(outputs, formula.Constant(d.Exposure))
-	heads := formula.Compile(n, slices.Concat([]expr{m.Mean.Plus(d.Target.Standardize(m.Origin)), m.Variance.Sqrt()}, d.carried(outputs))...)
+	heads := formula.Compile(n, d.heads(outputs, formula.Constant(0))...)
 	return &formulaTile{n, width, score.Fast(kernel.TileRows), heads.Fast(kernel.TileRows), kernel.Aligned(d.Heads() * kernel.TileRows)}
 }
 

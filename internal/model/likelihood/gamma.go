@@ -33,8 +33,8 @@ type gammaForm struct{ Settings }
 
 func (gammaForm) traits() traits { return traits{outputs: meanAndDispersion, columns: 1} }
 
-func (g gammaForm) parameters(outputs []expr, logExposure expr) []expr {
-	logMean := g.logMean(outputs[0], logExposure)
+func (g gammaForm) parameters(outputs []expr, offset expr) []expr {
+	logMean := g.logMean(outputs[0], offset)
 	return []expr{logMean, formula.Constant(1).Div(g.dispersion(outputs[1]).Add(g.roundingVariance(logMean)))}
 }
 

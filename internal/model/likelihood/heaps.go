@@ -52,13 +52,13 @@ func logSoftmax(logits []expr) []expr {
 	return logs
 }
 
-func (h heaped) parameters(outputs []expr, logExposure expr) []expr {
+func (h heaped) parameters(outputs []expr, offset expr) []expr {
 	body, own := split(outputs, len(h.Heaps))
 	logits, rest := []expr{formula.Constant(0)}, 1-totalShare(h.Heaps)
 	for i, heap := range h.Heaps {
 		logits = append(logits, own[i].Times(logitSD).Plus(math.Log(heap.Share/rest)).Bound(-farthestLogit, farthestLogit, 1))
 	}
-	return append(h.body.parameters(body, logExposure), logSoftmax(logits)...)
+	return append(h.body.parameters(body, offset), logSoftmax(logits)...)
 }
 
 func (h heaped) possible(y float64) bool {

@@ -67,12 +67,12 @@ func (b locationScale) traits() traits {
 	return t
 }
 
-func (b locationScale) parameters(outputs []expr, _ expr) []expr {
+func (b locationScale) parameters(outputs []expr, offset expr) []expr {
 	if b.Noise > 0 {
-		return []expr{outputs[0], formula.Constant(b.Noise)}
+		return []expr{outputs[0].Add(offset), formula.Constant(b.Noise)}
 	}
 	low, high := b.scaleLimits()
-	return []expr{outputs[0], outputs[1].Clamp(math.Log(low), math.Log(high)).Exp()}
+	return []expr{outputs[0].Add(offset), outputs[1].Clamp(math.Log(low), math.Log(high)).Exp()}
 }
 
 func (locationScale) possible(float64) bool { return true }

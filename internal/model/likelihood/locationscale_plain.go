@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/warmchain/warmchain/internal/data/outcome"
+	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
@@ -37,7 +38,7 @@ func (b plainLocationScale) Predictive(weights []float64) predictive.Mixture {
 }
 
 func (b plainLocationScale) Moments(outputs []expr, _ expr) Moments {
-	parameters, t := b.parameters(outputs, nil), b.Target
+	parameters, t := b.parameters(outputs, formula.Constant(0)), b.Target
 	m := Moments{Origin: t.Centre, Unit: t.Scale}
 	m.Mean, m.Variance = b.moments(parameters)
 	switch {

@@ -101,7 +101,7 @@ func (m mixtureForm) traits() traits {
 }
 
 // parameters bounds each component's mean and not its median, so on a log scale no width can make it explode.
-func (m mixtureForm) parameters(outputs []expr, logExposure expr) []expr {
+func (m mixtureForm) parameters(outputs []expr, offset expr) []expr {
 	n, unit := m.Components, m.Link.Scale
 	offsets, logScales, logOdds := outputs[2:][:n], outputs[2+n:][:n], outputs[2+2*n:]
 	widest := math.Log((m.High - m.Low) / 2)
@@ -126,9 +126,9 @@ func (m mixtureForm) parameters(outputs []expr, logExposure expr) []expr {
 				variance = variance.Add(m.roundingVariance(location.Times(unit)).Times(1 / (unit * unit)))
 				own = variance.Sqrt()
 			}
-			if location = location.Sub(variance.Times(unit / 2)); m.Exposure > 0 {
-				location = location.Add(logExposure.Times(1 / unit))
-			}
+			location = location.Sub(variance.Times(unit / 2)).Add(offset.Times(1 / unit))
+		} else {
+			location = location.Add(offset)
 		}
 		parameters[k], parameters[n+k] = location, own
 	}

@@ -33,8 +33,8 @@ func (negativeBinomialForm) traits() traits {
 	return traits{outputs: meanAndDispersion, columns: 1, discrete: true}
 }
 
-func (n negativeBinomialForm) parameters(outputs []expr, logExposure expr) []expr {
-	return append(n.poissonForm.parameters(outputs, logExposure), formula.Constant(1).Div(n.dispersion(outputs[1])))
+func (n negativeBinomialForm) parameters(outputs []expr, offset expr) []expr {
+	return append(n.poissonForm.parameters(outputs, offset), formula.Constant(1).Div(n.dispersion(outputs[1])))
 }
 
 // logDensity writes each Γ by Stirling's formula and its error δ:

@@ -27,7 +27,12 @@ var ordinal = definition{
 		return fault.Unless(len(s.Grades) >= 2 && len(s.Grades) <= mostLevels,
 			"the target has %d distinct values, and {likelihood} ordinal takes 2 to %d: use mixture or negative-binomial", len(s.Grades), mostLevels)
 	},
-	build: func(s Settings) Family { return derive(s, ordinalForm{s}) },
+	build: func(s Settings) Family {
+		if s.hasRoom() {
+			return derive(s, movedGrades{ordinalForm{s}})
+		}
+		return derive(s, ordinalForm{s})
+	},
 	suits: func(s *survey) (int, string) {
 		rank := 3
 		if last := s.values[len(s.values)-1]; !s.countLike() || last.Share > heapShare {
@@ -70,7 +75,7 @@ func (o ordinalForm) traits() traits {
 }
 
 // parameters starts from the cuts that give the training shares, and builds outwards from the one nearest the median.
-func (o ordinalForm) parameters(outputs []expr, _ expr) []expr {
+func (o ordinalForm) parameters(outputs []expr, offset expr) []expr {
 	usual, middle := make([]float64, len(o.Grades)-1), 0
 	for i := range usual {
 		if usual[i] = math.Log(totalShare(o.Grades[:i+1]) / totalShare(o.Grades[i+1:])); math.Abs(usual[i]) < math.Abs(usual[middle]) {
@@ -81,7 +86,7 @@ func (o ordinalForm) parameters(outputs []expr, _ expr) []expr {
 		return outputs[1+level].Bound(-4, 4, 1).Exp().Times(usual[level] - usual[level-1])
 	}
 	cuts := make([]expr, len(usual))
-	cuts[middle] = outputs[0].Times(-logitSD).Plus(usual[middle])
+	cuts[middle] = outputs[0].Add(offset).Times(-logitSD).Plus(usual[middle])
 	for i := middle + 1; i < len(cuts); i++ {
 		cuts[i] = cuts[i-1].Add(width(i))
 	}
@@ -118,14 +123,18 @@ func (o ordinalForm) logDensity(cuts, marks []expr) expr {
 }
 
 func (o ordinalForm) moments(cuts []expr) (mean, variance expr) {
+	return o.momentsAt(cuts, func(level int) expr { return formula.Constant(o.Target.Standardize(o.Grades[level].Value)) })
+}
+
+func (o ordinalForm) momentsAt(cuts []expr, value func(level int) expr) (mean, variance expr) {
 	var chances, values []expr
 	below := formula.Constant(0)
-	for i, level := range o.Grades {
+	for i := range o.Grades {
 		atMost := formula.Constant(1)
 		if i < len(cuts) {
 			atMost = logistic(cuts[i])
 		}
-		chances, values = append(chances, atMost.Sub(below).Max(formula.Constant(0))), append(values, formula.Constant(o.Target.Standardize(level.Value)))
+		chances, values = append(chances, atMost.Sub(below).Max(formula.Constant(0))), append(values, value(i))
 		below = atMost
 	}
 	return pooled(chances, values, nil)

@@ -24,11 +24,8 @@ func (s Settings) bounded(location expr) expr {
 }
 
 // logMean is the log of the mean over e^Link.Centre.
-func (s Settings) logMean(output, logExposure expr) expr {
-	if s.Exposure == 0 {
-		logExposure = formula.Constant(0)
-	}
-	return s.bounded(output).Times(s.Link.Scale).Add(logExposure)
+func (s Settings) logMean(output, offset expr) expr {
+	return s.bounded(output).Times(s.Link.Scale).Add(offset)
 }
 
 func (s Settings) dispersion(output expr) expr {

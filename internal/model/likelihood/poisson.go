@@ -44,8 +44,8 @@ func (poissonForm) traits() traits {
 	return traits{outputs: meanAndDispersion[:1:1], columns: 1, discrete: true}
 }
 
-func (p poissonForm) parameters(outputs []expr, logExposure expr) []expr {
-	return []expr{p.logMean(outputs[0], logExposure).Exp().Times(math.Exp(p.Link.Centre))}
+func (p poissonForm) parameters(outputs []expr, offset expr) []expr {
+	return []expr{p.logMean(outputs[0], offset).Exp().Times(math.Exp(p.Link.Centre))}
 }
 
 func (poissonForm) possible(y float64) bool { return isCount(y) }

@@ -104,7 +104,12 @@ func (p *prediction) Load(heads []float32, given outcome.Conditions) {
 		for i := range p.family.outputs {
 			copy(p.describe.Input(i), carried(i))
 		}
-		p.describe.Fill(len(p.family.outputs), math.Log(p.family.relative(given.Exposure)))
+		n := len(p.family.outputs)
+		if p.describe.Fill(n, math.Log(p.family.relative(given.Exposure))); p.family.Open {
+			for draw, offset := range carried(n) {
+				p.describe.Input(n)[draw] += offset
+			}
+		}
 		p.describe.Run(draws)
 		source = p.describe.Result
 	}
@@ -152,6 +157,10 @@ func (p *prediction) Simulate(draw int, rng *rand.Rand) float64 {
 }
 
 func (p *prediction) LogDensity(y float64) float64 {
+	if p.family.hasRoom() && anyMoved(p.parameters) {
+		below, atMost := p.CDF(y)
+		return math.Log(max(atMost-below, predictive.LeastProbability))
+	}
 	if !p.family.form.possible(y) {
 		return outsideScore + p.family.LogJacobian(y)
 	}

@@ -32,6 +32,11 @@ type Settings struct {
 	Capped  bool    `json:"capped,omitempty"`
 	// Grades are the levels of an ordinal target, rising.
 	Grades []Level `json:"grades,omitempty"`
+	// RoomBelow and RoomAbove count the steps by which a trend can pass the first and the last of them.
+	RoomBelow int `json:"room_below,omitempty"`
+	RoomAbove int `json:"room_above,omitempty"`
+	// Open says that a row which training did not cover gets an offset: see Carrier.
+	Open bool `json:"open,omitempty"`
 
 	// Link maps a mean to the scale of its output, on which it is held near the range from Low to High.
 	Link predictive.Target `json:"link,omitzero"`
@@ -87,6 +92,7 @@ func (s Settings) checkShared(d definition) error {
 		fault.Unless(s.Classes == 0 || d.configure == nil, "a %s likelihood cannot have %d classes", d.name, s.Classes),
 		fault.Unless(s.Resolution >= 0 && s.Grid.Step >= 0, "the target's resolution is negative"),
 		fault.Unless(s.Exposure == 0 || s.Exposure > 0 && d.exposure, "a %s likelihood cannot have an exposure of %g", d.name, s.Exposure),
+		fault.Unless(min(s.RoomBelow, s.RoomAbove) >= 0 && max(s.RoomBelow, s.RoomAbove) <= farthestGrade, "the room beyond the grades is impossible"),
 		fault.Unless(inOrder(s.Grades) && inOrder(s.Heaps) && len(s.Heaps) <= mostLevels && totalShare(s.Heaps) < 1,
 			"the target's levels or heaps are out of order, or their shares are impossible"),
 	)

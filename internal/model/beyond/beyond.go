@@ -1,0 +1,52 @@
+// Package beyond predicts the rows that training did not cover. A number past its range carries a trend on, with doubt
+// that grows, and a new level gets a fresh code. Neither changes training, or the prediction of any other row.
+package beyond
+
+import (
+	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/data/scaling"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
+	"github.com/warmchain/warmchain/internal/model/mlp"
+)
+
+// Plan says where a model's knowledge ends, and what is drawn there. It is immutable.
+type Plan struct {
+	Ranges     []Range
+	Categories []Category
+	likelihood.Carrier
+
+	spec   mlp.Spec
+	inputs scaling.Inputs
+	strata *random.Strata
+}
+
+// New is nil for a model that has no such rows, or was fitted to take them as any other.
+func New(schema *dataset.Schema, inputs scaling.Inputs, spec mlp.Spec, draws int) *Plan {
+	if schema == nil || schema.Covered == nil || !spec.Open {
+		return nil
+	}
+	p := &Plan{Carrier: likelihood.NewCarrier(spec.Likelihood, spec.Settings), spec: spec, inputs: inputs, strata: random.NewStrata(draws)}
+	ofFeature := map[int][]int{}
+	for i, in := range inputs {
+		if in.Plain() || in.Entries() > 0 {
+			ofFeature[in.Feature] = append(ofFeature[in.Feature], i)
+		}
+	}
+	for _, edges := range schema.Edges() {
+		// A linear model without a link's bounds carries its line on by itself.
+		if own := ofFeature[edges.Feature]; own != nil && inputs[own[0]].Plain() && (len(spec.Hidden) > 0 || spec.Link.Scale > 0) {
+			in := &inputs[own[0]]
+			p.Ranges = append(p.Ranges, Range{edges, own, in.Of(edges.Low), in.Of(edges.High)})
+		}
+	}
+	for _, category := range schema.Categories() {
+		if c, ok := p.newCategory(category, ofFeature); ok {
+			p.Categories = append(p.Categories, c)
+		}
+	}
+	if p.Ranges == nil && p.Categories == nil {
+		return nil
+	}
+	return p
+}
