@@ -84,6 +84,9 @@ func (o ExportOptions) export(ctx context.Context, path string) error {
 			if err != nil {
 				return err
 			}
+			for _, limit := range export.Limits(o.Format, loaded) {
+				execution.Note("%s", limit)
+			}
 			return encode(w, loaded)
 		})
 	}

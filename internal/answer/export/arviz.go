@@ -118,6 +118,7 @@ func (t *tree) writePosterior() {
 		}
 		from = to
 	}
+	t.writeEffects(group)
 	t.writePredictions(group)
 }
 
@@ -126,7 +127,7 @@ func (t *tree) writeEmbeddings(group string, units axis) {
 	embeddings, features := t.spec.Embeddings(), t.manifest.Schema.Features()
 	var sources []string
 	for i, e := range embeddings {
-		name, feature := fmt.Sprintf("embedding%d", i+1), features[t.problem.Inputs[t.spec.Inputs-len(embeddings)+i].Feature]
+		name, feature := fmt.Sprintf("embedding%d", i+1), features[t.problem.Inputs[t.spec.Inputs-t.spec.Effects.Keys()-len(embeddings)+i].Feature]
 		codes, rank := axis{name + "_entry", (e.Loadings - e.Codes) / e.Rank}, axis{name + "_rank", e.Rank}
 		t.writeWeights(path.Join(group, name+"_code"), e.Codes, e.Loadings, codes, rank)
 		t.writeWeights(path.Join(group, name+"_loading"), e.Loadings, e.End, rank, units)

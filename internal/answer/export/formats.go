@@ -28,3 +28,11 @@ func Encoder(format string) (func(io.Writer, *model.Model) error, error) {
 	}
 	return nil, fault.Input("{format} %q is not known: choose model, zarr or onnx", format)
 }
+
+// Limits says what a format cannot hold of a model.
+func Limits(format string, m *model.Model) []string {
+	if format != FormatONNX {
+		return nil
+	}
+	return onnxLimits(m)
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/model"
+	"github.com/warmchain/warmchain/internal/model/beyond"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
@@ -30,9 +31,8 @@ func ONNX(w io.Writer, m *model.Model) error {
 	if err != nil {
 		return err
 	}
-	g := &ensembleGraph{model: m}
-	outputs := g.networks(g.input("features", len(m.Schema.Features())))
-	g.outcome(outputs)
+	g := &ensembleGraph{model: m, plan: m.Beyond()}
+	g.outcome(g.input("features", len(m.Schema.Features())))
 	_, err = w.Write(g.file(m.Info.Version, metadata))
 	return err
 }
@@ -41,6 +41,7 @@ func ONNX(w io.Writer, m *model.Model) error {
 type ensembleGraph struct {
 	onnxGraph
 	model *model.Model
+	plan  *beyond.Plan // may be nil
 }
 
 // scale mirrors scaling.Inputs.Apply for ordinary inputs.
@@ -83,6 +84,16 @@ func (g *ensembleGraph) asinh(x string) string {
 
 func (g *ensembleGraph) square(x string) string { return g.op("Mul", x, x) }
 
+// outputs has a column for each, as [draws, rows] in float64, with its effects.
+func (g *ensembleGraph) outputs(features string) []string {
+	all, outputs := g.networks(features), make([]string, g.model.Spec.Outputs())
+	for i := range outputs {
+		outputs[i] = g.opWith("Gather", "axis", 2, all, g.integers([]int{i}))
+	}
+	g.addEffects(outputs, features)
+	return outputs
+}
+
 // networks returns the last layer's values in float64.
 func (g *ensembleGraph) networks(features string) string {
 	spec, draws := g.model.Spec, g.model.Draws
@@ -101,7 +112,7 @@ func (g *ensembleGraph) networks(features string) string {
 		values = g.op("MatMul", values, g.floats(weights, len(draws), layer.In, layer.Out))
 		values = g.op("Add", values, g.floats(biases, len(draws), 1, layer.Out))
 		if l == 0 {
-			values = g.addEmbeddings(values, features)
+			values = g.addNewLevels(g.addEmbeddings(values, features), features)
 		}
 		if l < len(spec.Hidden) {
 			values = g.activate(values)
@@ -137,7 +148,7 @@ func onnxMetadata(m *model.Model) ([][2]string, error) {
 	for _, entry := range []struct {
 		key   string
 		value any
-	}{{"features", m.Schema.Features()}, {"classes", append([]string{}, m.Schema.Classes...)}, {"schema", m.Schema}} {
+	}{{"features", m.Schema.Features()}, {"classes", append([]string{}, m.Schema.Classes...)}, {"limits", append([]string{}, onnxLimits(m)...)}, {"schema", m.Schema}} {
 		encoded, err := json.Marshal(entry.value)
 		if err != nil {
 			return nil, err

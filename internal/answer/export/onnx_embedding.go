@@ -16,7 +16,7 @@ func (g *ensembleGraph) addEmbeddings(values, features string) string {
 			e.WriteCodes(codes[d*size:][:size], draw)
 			loadings = append(loadings, draw[e.Loadings:e.End]...)
 		}
-		position := g.position(features, g.model.Inputs[len(g.model.Inputs)-len(embeddings)+i])
+		position := g.position(features, g.model.Inputs[len(g.model.Inputs)-g.model.Spec.Effects.Keys()-len(embeddings)+i])
 		own := g.codesAt(g.floats(codes, len(draws), e.Entries, e.Rank), position, e)
 		values = g.op("Add", values, g.op("MatMul", own, g.floats(loadings, len(draws), e.Rank, len(loadings)/len(draws)/e.Rank)))
 	}

@@ -10,18 +10,36 @@ var onnxOps = map[kernel.Op]string{
 	kernel.Sqrt: "Sqrt", kernel.Exp: "Exp", kernel.Log: "Log",
 }
 
-// outcome publishes the prediction, given the networks' outputs as [draws, rows, outputs] in float64.
-func (g *ensembleGraph) outcome(outputs string) {
+// outcome publishes the prediction.
+func (g *ensembleGraph) outcome(features string) {
+	n := g.model.Spec.Outputs()
+	var inputs, offsets []string
+	if g.plan != nil && g.plan.Ranges != nil {
+		inputs, offsets = g.carryOn(features)
+	} else {
+		inputs = g.outputs(features)
+	}
+	inputs = append(inputs, offsets...)
+	in, blanks := formula.Inputs(0, len(inputs)+1), g.blanks(features)
 	if classes := g.model.Mixture().Classes(); classes > 0 {
-		g.output("probabilities", g.average(g.opWith("Softmax", "axis", 2, outputs), 1, 1), classes)
+		if offsets != nil {
+			moved, _ := g.plan.Moved(in[:n], in[n:])
+			inputs = g.translate(inputs, moved...)
+		}
+		for i, logit := range inputs {
+			inputs[i] = g.op("Unsqueeze", logit, g.integers([]int{2}, 1))
+		}
+		probabilities := g.average(g.opWith("Softmax", "axis", 2, g.opWith("Concat", "axis", 2, inputs...)), 1, 1)
+		if blanks != "" {
+			probabilities = g.op("Add", probabilities, g.column(blanks))
+		}
+		g.output("probabilities", probabilities, classes)
 		return
 	}
-	family := g.model.Family()
-	inputs := make([]string, len(family.Outputs()))
-	for i := range inputs {
-		inputs[i] = g.opWith("Gather", "axis", 2, outputs, g.integers([]int{i}))
+	moments := g.model.Family().Moments(in[:n], in[len(inputs)])
+	if offsets != nil {
+		moments = g.plan.Moments(in[:n], in[n:], in[len(inputs)])
 	}
-	moments := family.Moments(formula.Inputs(0, len(inputs)), formula.Inputs(len(inputs), 1)[0])
 	if g.model.Schema.HasExposure() {
 		inputs = append(inputs, g.input("exposure"))
 	}
@@ -31,7 +49,12 @@ func (g *ensembleGraph) outcome(outputs string) {
 	mean := g.average(means, 1)
 	aleatoric := g.average(variances, 1)
 	epistemic := g.average(g.square(g.op("Sub", means, mean)), 1)
-	inUnits := func(x string) string { return g.op("Mul", x, g.scalar(moments.Unit)) }
+	inUnits := func(x string) string {
+		if blanks != "" {
+			x = g.op("Add", x, blanks)
+		}
+		return g.op("Mul", x, g.scalar(moments.Unit))
+	}
 	g.output(moments.Prefix+"mean", g.op("Add", inUnits(mean), g.scalar(moments.Origin)))
 	g.output(moments.Prefix+"sd", inUnits(g.op("Sqrt", g.op("Add", aleatoric, epistemic))))
 	g.output(moments.Prefix+"sd_aleatoric", inUnits(g.op("Sqrt", aleatoric)))

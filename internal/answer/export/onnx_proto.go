@@ -47,13 +47,13 @@ func (g *onnxGraph) newName(kind string) string {
 	return kind + "_" + strconv.Itoa(g.values)
 }
 
-func (g *onnxGraph) node(op, output string, inputs []string, attribute protoMessage) string {
+func (g *onnxGraph) node(op, output string, inputs []string, attributes ...protoMessage) string {
 	var node protoMessage
 	for _, input := range inputs {
 		node = node.text(1, input)
 	}
 	node = node.text(2, output).text(3, output).text(4, op)
-	if attribute != nil {
+	for _, attribute := range attributes {
 		node = node.bytes(5, attribute)
 	}
 	g.encoded = g.encoded.bytes(1, node)
@@ -61,14 +61,23 @@ func (g *onnxGraph) node(op, output string, inputs []string, attribute protoMess
 }
 
 func (g *onnxGraph) op(op string, inputs ...string) string {
-	return g.node(op, g.newName(op), inputs, nil)
+	return g.node(op, g.newName(op), inputs)
 }
 
 // opWith adds an operator that has one integer attribute.
 func (g *onnxGraph) opWith(op, attribute string, value int, inputs ...string) string {
-	const integerAttribute = 2
-	encoded := protoMessage{}.text(1, attribute).integer(3, value).integer(20, integerAttribute)
-	return g.node(op, g.newName(op), inputs, encoded)
+	return g.node(op, g.newName(op), inputs, integerAttribute(attribute, value))
+}
+
+func integerAttribute(name string, value int) protoMessage {
+	const ofInteger = 2
+	return protoMessage{}.text(1, name).integer(3, value).integer(20, ofInteger)
+}
+
+// integersAttribute is a list of one.
+func integersAttribute(name string, value int) protoMessage {
+	const ofIntegers = 7
+	return protoMessage{}.text(1, name).integer(8, value).integer(20, ofIntegers)
 }
 
 func (g *onnxGraph) constant(elementType int, data []byte, shape []int) string {
@@ -115,7 +124,7 @@ func (g *onnxGraph) input(name string, otherAxes ...int) string {
 
 // output publishes a float64 value whose first axis is the rows.
 func (g *onnxGraph) output(name, value string, otherAxes ...int) {
-	g.node("Identity", name, []string{value}, nil)
+	g.node("Identity", name, []string{value})
 	g.encoded = g.encoded.bytes(12, onnxRows(name, otherAxes...))
 }
 

@@ -8,6 +8,8 @@ import numpy as np
 import onnx
 import onnxruntime
 
+NAN = -1e300  # JSON has none
+
 
 def main(folder: Path) -> None:
     features = np.array(json.loads((folder / "features.json").read_text()), dtype=np.float64)
@@ -22,7 +24,7 @@ def main(folder: Path) -> None:
         results[path.stem] = {
             "metadata": session.get_modelmeta().custom_metadata_map,
             "outputs": {
-                output.name: np.concatenate([first, value[1:]]).ravel().tolist()
+                output.name: np.nan_to_num(np.concatenate([first, value[1:]]), nan=NAN).ravel().tolist()
                 for output, first, value in zip(session.get_outputs(), alone, values, strict=True)
             },
         }
