@@ -59,9 +59,9 @@ func TestWhatPredictsHoldsNoRows(t *testing.T) {
 		model.Handler(warmchain.HandlerOptions{}).ServeHTTP(response, httptest.NewRequest("GET", path, nil))
 		handed[path] = response.Body
 	}
-	// A column's range, its middle and the knots of its curve are values of single cells.
+	// An input's range, its middle and the knots of its curve are values of single cells.
 	for name, data := range handed {
-		if x, y := countIn(data.Bytes(), xs), countIn(data.Bytes(), ys); x > 20 || y > 3 || bytes.Contains(data.Bytes(), []byte("patient")) {
+		if x, y := countIn(data.Bytes(), xs), countIn(data.Bytes(), ys); x > 20 || y > 0 || bytes.Contains(data.Bytes(), []byte("patient")) {
 			t.Errorf("%s holds a name, or too many values: %d inputs and %d targets", name, x, y)
 		}
 	}

@@ -28,7 +28,7 @@ def test_only_a_pickle_that_was_asked_to_holds_the_rows(tmp_path: Path) -> None:
     X, y = plane(500)
     model = WarmchainRegressor(**SMALL).fit(X, y)
     pickled = pickle.dumps(model)
-    assert len(found(y, pickled)) <= 2  # the ends of the training range
+    assert found(y, pickled) == []
     alone = pickle.loads(pickled)
     assert_array_equal(alone.predict(X), model.predict(X))
     assert len(alone.explain(X[:2], background=X, effort=0.05)) == 2

@@ -86,6 +86,9 @@ func (f *Frame) Novelty(schema *Schema, i int, rows []int32) Novelty {
 			}
 		}
 	} else if s.like != nil && column.Kind != kindWeight {
+		if column.Kind == kindTarget {
+			low, high = roundedRange(low, high)
+		}
 		n.Low, n.High = min(n.Low, low), max(n.High, high)
 		n.Far = countFunc(rows, func(row int32) bool { return s.like.Min < s.like.Max && s.like.farOutside(s.at(row)) })
 	}

@@ -75,7 +75,19 @@ func roleColumn(s *store, kind Kind, rows []int32, measured bool) Column {
 		column.Min, column.Max, _ = s.extremes(rows)
 		column.Written = s.written
 	}
+	if kind == kindTarget {
+		column.Min, column.Max = roundedRange(column.Min, column.Max)
+	}
 	return column
+}
+
+// roundedRange widens a range to two digits of its width, since its ends are the outcomes of the two rows easiest to recognise.
+func roundedRange(low, high float64) (float64, float64) {
+	step := math.Pow(10, math.Floor(math.Log10(high-low))-1)
+	if !(step > 0) {
+		return low, high
+	}
+	return min(low, math.Floor(low/step)*step), max(high, math.Ceil(high/step)*step)
 }
 
 func (f *Frame) learnTarget(d *Dataset, rows []int32) error {
