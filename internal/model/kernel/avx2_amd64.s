@@ -7504,6 +7504,69 @@ round1:
 	VZEROUPPER
 	RET
 
+// func transposeAVX2(out []float32, in []float32, outStride int, inStride int, lines int, length int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-80
+	MOVQ   out_base+0(FP), AX
+	MOVQ   in_base+24(FP), CX
+	MOVQ   outStride+48(FP), DX
+	IMUL3Q $0x00000004, DX, BX
+	IMUL3Q $0x0000000c, DX, DX
+	MOVQ   inStride+56(FP), SI
+	IMUL3Q $0x00000004, SI, DI
+	IMUL3Q $0x0000000c, SI, SI
+	MOVQ   lines+64(FP), R8
+	CMPQ   R8, $0x00000008
+	JL     linesDone2
+
+lines1:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	LEAQ (CX)(DI*4), CX
+	MOVQ CX, R11
+	MOVQ length+72(FP), R12
+	CMPQ R12, $0x00000004
+	JL   lengthDone4
+
+length3:
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(SI*1), Y3
+	VINSERTF128    $0x01, (R11)(SI*1), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKLPS      Y3, Y2, Y5
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKHPS      Y3, Y2, Y1
+	VUNPCKLPD      Y5, Y4, Y2
+	VUNPCKLPD      Y1, Y0, Y3
+	VUNPCKHPD      Y5, Y4, Y4
+	VUNPCKHPD      Y1, Y0, Y0
+	VMOVUPS        Y2, (R9)
+	VMOVUPS        Y4, (R9)(BX*1)
+	VMOVUPS        Y3, (R9)(BX*2)
+	VMOVUPS        Y0, (R9)(DX*1)
+	ADDQ           $+16, R10
+	ADDQ           $+16, R11
+	LEAQ           (R9)(BX*4), R9
+	SUBQ           $0x00000004, R12
+	CMPQ           R12, $0x00000004
+	JGE            length3
+
+lengthDone4:
+	LEAQ (CX)(DI*4), CX
+	ADDQ $+32, AX
+	SUBQ $0x00000008, R8
+	CMPQ R8, $0x00000008
+	JGE  lines1
+
+linesDone2:
+	VZEROUPPER
+	RET
+
 // func addTransposedAVX2(out []float32, in []float32, outStride int, inStride int, lines int, length int)
 // Requires: AVX
 TEXT ·addTransposedAVX2(SB), NOSPLIT, $0-80

@@ -5,7 +5,7 @@ var avx512 = routines{
 	forward: forwardAVX512, backward: backwardAVX512, outer: outerAVX512, fold: foldAVX512,
 	tables: tableRoutines{
 		expand: expandAVX512, contract: contractAVX512, locate: locateAVX512, lookup: lookupAVX512,
-		scatter: scatterAVX512, scatterBundles: scatterBundlesAVX512, addTransposed: addTransposedAVX2,
+		scatter: scatterAVX512, scatterBundles: scatterBundlesAVX512, transpose: transposeAVX2, addTransposed: addTransposedAVX2,
 		bend: bendAVX512, addProduct: addProductAVX512,
 	},
 	tanh: tanhAVX512, silu: siluAVX512, cubic: cubicAVX512, drop: dropAVX512,

@@ -127,3 +127,22 @@ func TestPeakIsAPositiveRate(t *testing.T) {
 		}
 	})
 }
+
+func TestTransposeHasAnySize(t *testing.T) {
+	forEachKernel(t, func(t *testing.T) {
+		for lines := range 19 {
+			for length := range 11 {
+				in, got := make([]float32, lines*(length+1)), make([]float32, length*(lines+2))
+				want := slices.Clone(got)
+				for line := range lines {
+					for i := range length {
+						in[line*(length+1)+i], want[i*(lines+2)+line] = float32(1+100*line+i), float32(1+100*line+i)
+					}
+				}
+				if Transpose(got, in, lines+2, length+1, lines, length); !slices.Equal(got, want) {
+					t.Fatalf("%d lines of %d: got %v, want %v", lines, length, got, want)
+				}
+			}
+		}
+	})
+}

@@ -17,7 +17,7 @@ var avx2 = routines{
 	forward: forwardAVX2, backward: backwardAVX2, outer: outerAVX2, fold: foldAVX2,
 	tables: tableRoutines{
 		expand: expandAVX2, contract: contractAVX2, locate: locateAVX2, lookup: lookupAVX2,
-		scatter: scatterAVX2, scatterBundles: scatterBundlesAVX2, addTransposed: addTransposedAVX2,
+		scatter: scatterAVX2, scatterBundles: scatterBundlesAVX2, transpose: transposeAVX2, addTransposed: addTransposedAVX2,
 	},
 	tanh: tanhAVX2, silu: siluAVX2, cubic: cubicAVX2, drop: dropAVX2,
 	gaussian: gaussianAVX2, student: studentAVX2,
@@ -51,6 +51,7 @@ func contractAVX2(byCodes, byLoadings, byTable, codes, loadings []float32, entri
 func locateAVX2(offsets []int32, shares, positions []float32, start, width, rows int)
 func lookupAVX2(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 func scatterAVX2(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
+func transposeAVX2(out, in []float32, outStride, inStride, lines, length int)
 func addTransposedAVX2(out, in []float32, outStride, inStride, lines, length int)
 func scatterBundlesAVX2(table, records, shares []float32, bundles []bundle, width int)
 func tanhAVX2(values, slope []float32, units, rows int)

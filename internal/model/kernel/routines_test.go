@@ -138,6 +138,7 @@ var trials = map[string]func(c *trial){
 	},
 	"add transposed": func(c *trial) {
 		width := Padded(c.units)
+		c.set.tables.transpose(c.vector(c.rows*width), c.tile(width), width, TileRows, width, c.rows)
 		c.set.tables.addTransposed(c.tile(width), c.vector(c.rows*width), TileRows, width, c.rows, width)
 		c.set.tables.addTransposed(c.vector(c.rows*width), c.tile(width), width, TileRows, width, c.rows)
 	},

@@ -8,6 +8,7 @@ type tableRoutines struct {
 	locate        func(offsets []int32, shares, positions []float32, start, width, rows int)
 	lookup        func(records, table []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
 	scatter       func(table, records []float32, offsets []int32, shares []float32, curves, levels, width, rows int)
+	transpose     func(out, in []float32, outStride, inStride, lines, length int)
 	addTransposed func(out, in []float32, outStride, inStride, lines, length int)
 
 	scatterBundles func(table, records, shares []float32, bundles []bundle, width int)
@@ -109,8 +110,7 @@ func (t *tables) backward(delta, tile []float32, rows int, bins *Bins) {
 	if t.slopes == nil {
 		t.slopes = Aligned(len(t.values))
 	}
-	clear(t.records[:rows*t.width])
-	t.set.addTransposed(t.records, delta, t.width, TileRows, t.width, rows)
+	t.set.transpose(t.records, delta, t.width, TileRows, t.width, rows)
 	if bins == nil {
 		for i := range t.firstLookup {
 			t.locate(tile, i, rows)

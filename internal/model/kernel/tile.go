@@ -28,12 +28,7 @@ func (l Layout) Weights(tile []float32) []float32 { return column(tile, l.Inputs
 
 // SetInputs copies up to TileRows row-major rows into the tile's input columns.
 func SetInputs(tile, x []float32, inputs, rows int) {
-	for i := range inputs {
-		values := column(tile, i)[:rows]
-		for r := range values {
-			values[r] = x[r*inputs+i]
-		}
-	}
+	Transpose(tile, x, TileRows, inputs, rows, inputs)
 }
 
 func column(tile []float32, i int) []float32 { return tile[i*TileRows:][:TileRows] }

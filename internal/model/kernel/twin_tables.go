@@ -2,7 +2,7 @@ package kernel
 
 var twinTables = tableRoutines{
 	expand: expandTwin, contract: contractTwin, locate: locateTwin, lookup: lookupTwin,
-	scatter: scatterTwin, scatterBundles: scatterBundlesTwin, addTransposed: addTransposedTwin,
+	scatter: scatterTwin, scatterBundles: scatterBundlesTwin, transpose: transposeTwin, addTransposed: addTransposedTwin,
 	bend: bendTwin, addProduct: addProductTwin,
 }
 
@@ -68,7 +68,17 @@ func scatterTwin(table, records []float32, offsets []int32, shares []float32, cu
 	}
 }
 
-// addTransposedTwin adds to out the transpose of in, which has some lines of one length.
+// transposeTwin sets out to the transpose of in, which has some lines of one length.
+func transposeTwin(out, in []float32, outStride, inStride, lines, length int) {
+	for i := range length {
+		across := out[i*outStride:][:lines]
+		for line := range across {
+			across[line] = in[line*inStride+i]
+		}
+	}
+}
+
+// addTransposedTwin adds it to out.
 func addTransposedTwin(out, in []float32, outStride, inStride, lines, length int) {
 	for line := range lines {
 		for i, value := range in[line*inStride:][:length] {

@@ -60,3 +60,20 @@ func Aligned(n int) []float32 {
 	skip := int(-(uintptr(unsafe.Pointer(&buffer[0])) / 4) % line)
 	return buffer[skip : skip+n : skip+n]
 }
+
+// Transpose sets out[i·outStride + line] to in[line·inStride + i], for some lines of one length.
+func Transpose(out, in []float32, outStride, inStride, lines, length int) {
+	wholeLines, wholeLength := lines&^(Lanes-1), length&^3 // the routine's blocks
+	if wholeLines == 0 || wholeLength == 0 {
+		transposeTwin(out, in, outStride, inStride, lines, length)
+		return
+	}
+	out, in = out[:(length-1)*outStride+lines], in[:(lines-1)*inStride+length]
+	active.tables.transpose(out, in, outStride, inStride, wholeLines, wholeLength)
+	if wholeLength < length {
+		transposeTwin(out[wholeLength*outStride:], in[wholeLength:], outStride, inStride, wholeLines, length-wholeLength)
+	}
+	if wholeLines < lines {
+		transposeTwin(out[wholeLines:], in[wholeLines*inStride:], outStride, inStride, lines-wholeLines, length)
+	}
+}

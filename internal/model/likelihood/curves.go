@@ -60,24 +60,32 @@ func (c *integrated) load(weights []float64, parameters [][]float32) {
 // scales and, if there are several, the logs of their weights.
 type components struct {
 	*predictive.NormalMixture
-	exponentials
-	count   int
-	heads   []float32
-	weights []float64
+	count int
+	// ofDraws has the draws' weights, and shares one component's part of them.
+	ofDraws, shares []float32
 }
 
 func newNormalMixture(df float64, scale predictive.Target, count, draws int) curve {
-	return &components{NormalMixture: predictive.NewNormalMixture(df, scale), count: count, heads: make([]float32, 2*count*draws), weights: make([]float64, count*draws)}
+	return &components{predictive.NewNormalMixture(df, scale), count, kernel.Aligned(kernel.Padded(draws)), kernel.Aligned(kernel.Padded(draws))}
 }
 
 func (c *components) load(weights []float64, parameters [][]float32) {
 	draws := len(weights)
-	for i, parameter := range parameters[:2*c.count] {
-		copy(c.heads[i*draws:], parameter)
+	locations, scales, all := c.Columns(c.count * draws)
+	for i := range c.count {
+		copy(locations[i*draws:], parameters[i])
+		copy(scales[i*draws:], parameters[c.count+i])
 	}
-	copy(c.weights, weights)
+	for draw, weight := range weights {
+		c.ofDraws[draw] = float32(weight)
+	}
+	copy(all, c.ofDraws[:draws])
 	for i, logWeights := range parameters[2*c.count:] {
-		c.weigh(c.weights[i*draws:], weights, logWeights)
+		copy(c.shares, logWeights)
+		kernel.Exp.Apply(c.shares, c.shares, c.shares)
+		kernel.Mul.Apply(c.shares, c.shares, c.ofDraws)
+		copy(all[i*draws:], c.shares[:draws])
+		clear(c.shares[draws:])
 	}
-	c.Set(c.heads, c.weights)
+	c.Refresh()
 }

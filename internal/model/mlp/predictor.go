@@ -80,13 +80,7 @@ func (p *Predictor) runGroup(w *predictorWorkspace, group [][]float32, first, ro
 			copy(w.staged[i*size+head*rows:][:rows], heads[head*kernel.TileRows:])
 		}
 	}
-	for row := range rows {
-		for head := range p.heads {
-			line := out[(row*p.heads+head)*len(p.draws):][:len(group)]
-			staged := w.staged[head*rows+row:]
-			for i := range line {
-				line[i] = staged[i*size]
-			}
-		}
+	for head := range p.heads {
+		kernel.Transpose(out[head*len(p.draws):], w.staged[head*rows:], p.heads*len(p.draws), size, len(group), rows)
 	}
 }

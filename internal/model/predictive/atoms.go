@@ -16,8 +16,11 @@ type Atoms struct {
 	Floor, Ceiling float64
 
 	rest  float64   // the body's probability
-	under []float64 // the part of it that lies below each value
+	under []float64 // the part of it that lies below each value; rough if the body allows
 }
+
+// A roughCurve has a fast CDF that is within a few times roughError.
+type roughCurve interface{ RoughCDF(y float64) float64 }
 
 // Refresh must follow any change to the chances or the body.
 func (a *Atoms) Refresh() {
@@ -25,8 +28,13 @@ func (a *Atoms) Refresh() {
 	if a.Body != nil {
 		a.rest = max(1-floats.Sum(a.Chances), 0)
 	}
+	rough, isRough := a.Body.(roughCurve)
 	for _, value := range a.Values {
-		a.under = append(a.under, a.bodyBelow(value))
+		if isRough && a.rest > 0 {
+			a.under = append(a.under, a.rest*rough.RoughCDF(value))
+		} else {
+			a.under = append(a.under, a.bodyBelow(value))
+		}
 	}
 }
 
@@ -68,11 +76,15 @@ func (a *Atoms) Quantile(p float64) float64 {
 	const smallestTail = 1e-15
 	low, high := a.Floor, a.Ceiling
 	for i, value := range a.Values {
-		if p <= a.under[i] {
+		under := a.under[i]
+		if min(math.Abs(p-under), math.Abs(p-under-a.Chances[i])) < 10*roughError { // too close to call
+			under = a.bodyBelow(value)
+		}
+		if p <= under {
 			high = value
 			break
 		}
-		if p <= a.under[i]+a.Chances[i] {
+		if p <= under+a.Chances[i] {
 			return value
 		}
 		low, p = value, p-a.Chances[i]

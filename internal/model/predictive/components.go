@@ -3,8 +3,6 @@ package predictive
 import (
 	"math"
 	"slices"
-
-	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
 // These bounds lie far outside anything that a fitted network gives. Within them, no square or
@@ -24,8 +22,6 @@ type component struct {
 type components struct {
 	noise *noise
 	parts []component
-	// columns repeat the parts in float32.
-	columns *kernel.NormalMixture
 
 	total                      float64 // of the weights
 	mean, spread               float64 // mean and variance of the components' means
@@ -51,16 +47,13 @@ func locationAndScale(mean, scale float32) (float64, float64) {
 	return clamp(float64(mean), -math.MaxFloat32, math.MaxFloat32), clamp(float64(scale), smallestScale, math.MaxFloat32)
 }
 
-func (m *components) load(heads []float32, weights []float64) {
-	means, scales := heads[:len(weights)], heads[len(weights):][:len(weights)]
+func (m *components) load(means, scales []float32, weights []float64) {
 	parts, used := slices.Grow(m.parts[:0], len(weights))[:len(weights)], 0
-	columns := m.resizedColumns(len(weights))
 	empty := interval{math.Inf(1), math.Inf(-1)}
 	meanRange, scaleRange := empty, empty
 	var total, sum, scaleSum, squares, sharpness float64
 	for draw, weight := range weights {
 		if weight == 0 {
-			columns.Means[draw], columns.Precisions[draw], columns.Weights[draw] = 0, 0, 0
 			continue
 		}
 		part := &parts[used]
@@ -69,7 +62,6 @@ func (m *components) load(heads []float32, weights []float64) {
 		part.weight, part.mean, part.scale, part.precision = weight, mean, scale, 1/scale
 		part.perUnit = weight * part.precision
 		part.perSquare = part.perUnit * part.precision
-		columns.Means[draw], columns.Precisions[draw], columns.Weights[draw] = float32(mean), float32(part.precision), float32(weight)
 		total += weight
 		sum += weight * mean
 		scaleSum += weight * scale
@@ -84,15 +76,7 @@ func (m *components) load(heads []float32, weights []float64) {
 		d := parts[i].mean - mean
 		spread += parts[i].weight * d * d
 	}
-	*m = components{m.noise, parts, columns, total, mean, spread, scaleSum, squares, meanRange, scaleRange, sharpness}
-}
-
-func (m *components) resizedColumns(draws int) *kernel.NormalMixture {
-	if m.columns != nil && len(m.columns.Means) == draws {
-		return m.columns
-	}
-	column := func() []float32 { return kernel.Aligned(kernel.Padded(draws))[:draws] }
-	return &kernel.NormalMixture{Means: column(), Precisions: column(), Weights: column()}
+	*m = components{m.noise, parts, total, mean, spread, scaleSum, squares, meanRange, scaleRange, sharpness}
 }
 
 // point is the mixture's CDF at x, with its first two derivatives.

@@ -14,10 +14,13 @@ const mostLevels = 1024
 
 // NormalMixture is the Curve of a weighted sum of Gaussian or Student-t distributions, on a Target's scale.
 type NormalMixture struct {
-	target Target
-	row    components
-	levels map[float64]level
-	crps   crpsIntegral
+	target  Target
+	sketch  sketch
+	row     components
+	loaded  bool // whether row holds what sketch does
+	weights []float64
+	levels  map[float64]level
+	crps    crpsIntegral
 }
 
 // NewNormalMixture returns NormalMixture with these degrees of freedom, or Gaussian ones for 0.
@@ -27,8 +30,35 @@ func NewNormalMixture(df float64, target Target) *NormalMixture {
 	return b
 }
 
-// Set takes a location for each weight, and then a scale for each.
-func (b *NormalMixture) Set(heads []float32, weights []float64) { b.row.load(heads, weights) }
+// Columns returns the places for the locations, scales and weights of n components. Call Refresh once they are filled.
+func (b *NormalMixture) Columns(n int) (locations, scales, weights []float32) {
+	b.sketch.resize(n)
+	return b.sketch.Means, b.sketch.scales, b.sketch.Weights
+}
+
+// Refresh must follow any change to the Columns.
+func (b *NormalMixture) Refresh() {
+	if b.loaded = false; b.row.noise.df == 0 {
+		b.sketch.measure()
+	}
+}
+
+// exact loads the components when they are first needed.
+func (b *NormalMixture) exact() *components {
+	if !b.loaded {
+		b.weights = b.weights[:0]
+		for _, weight := range b.sketch.Weights {
+			b.weights = append(b.weights, float64(weight))
+		}
+		b.load(b.weights)
+	}
+	return &b.row
+}
+
+func (b *NormalMixture) load(weights []float64) {
+	b.row.load(b.sketch.Means, b.sketch.scales, weights)
+	b.loaded = true
+}
 
 func (b *NormalMixture) level(p float64) level {
 	l, known := b.levels[p]
@@ -47,17 +77,36 @@ func (b *NormalMixture) standardize(y float64) float64 {
 
 // CDF implements Curve.
 func (b *NormalMixture) CDF(y float64) (below, atMost float64) {
-	p := clamp(b.row.at(b.standardize(y)).cdf, 0, 1)
+	p := clamp(b.exact().at(b.standardize(y)).cdf, 0, 1)
 	return p, p
 }
 
 // Quantile implements Curve.
 func (b *NormalMixture) Quantile(p float64) float64 {
-	return b.target.Restore(b.row.quantile(b.level(p)))
+	l := b.level(p)
+	x, settled := b.sketch.quantile(l)
+	if !settled {
+		x = b.exact().quantile(l)
+	}
+	return b.target.Restore(x)
+}
+
+// RoughCDF implements roughCurve.
+func (b *NormalMixture) RoughCDF(y float64) float64 {
+	if x := b.standardize(y); b.sketch.fits && math.Abs(x) < math.MaxFloat32 {
+		_, at := b.sketch.excess(x, 0)
+		// The sketch has rounded x, which matters beside a very narrow component.
+		if math.Abs(x-at.x)*math.Cbrt(b.sketch.sharpness) < roughError {
+			return at.cdf
+		}
+	}
+	p, _ := b.CDF(y)
+	return p
 }
 
 // CRPS implements Curve.
 func (b *NormalMixture) CRPS(y float64) float64 {
+	b.exact()
 	b.crps.reach = -b.level(crpsTail).z
 	return b.crps.of(y) + max(b.target.Restore(math.Inf(-1))-y, 0)
 }
@@ -106,7 +155,15 @@ func (n Noise) NewDistribution(m Mixture) Distribution {
 
 func (d *noisy) Load(heads []float32, _ outcome.Conditions) {
 	d.heads = heads
-	d.Set(heads, d.mixture.Weights)
+	n := len(d.mixture.Weights)
+	locations, scales, weights := d.Columns(n)
+	copy(locations, heads)
+	copy(scales, heads[n:])
+	for i, weight := range d.mixture.Weights {
+		weights[i] = float32(weight)
+	}
+	d.Refresh()
+	d.load(d.mixture.Weights)
 }
 
 func (d *noisy) LogDensity(y float64) float64 {

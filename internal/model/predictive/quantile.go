@@ -11,22 +11,14 @@ const (
 	lastExcess = 0.04
 	// A bracket halves at least every other step, so this is enough for the whole range of scales.
 	maxRootSteps = 1600
-	// vectorTail is the smallest tail probability for which float32 is accurate enough.
-	vectorTail     = 0.005
-	maxVectorSteps = 12
 )
 
-// quantile solves CDF(x) = p. The kernel's vector routine nearly always settles it, and the tables do the rest.
+// quantile solves CDF(x) = p from the tables.
 func (m *components) quantile(l level) float64 {
 	// The start is the quantile of one component as wide as the mixture.
 	x := m.mean + l.z*math.Sqrt(m.meanScale*m.meanScale+m.spread)
-	if l.tail() >= vectorTail && m.fitsVectors() {
-		var settled bool
-		if x, settled = m.search(l, x, maxVectorSteps, (*components).vectorExcess); settled {
-			return x
-		}
-	}
-	x, _ = m.search(l, x, maxRootSteps, (*components).excess)
+	low, high := m.bracket(l.z)
+	x, _ = search(l, x, interval{low, high}, m.sharpness, maxRootSteps, m.excess)
 	return x
 }
 
@@ -34,12 +26,12 @@ func (l level) tail() float64 { return min(l.p, 1-l.p) }
 
 // search is Halley's method inside a bracket. It bisects when a step leaves the bracket
 // or fails to shrink, as happens between the modes of a mixture.
-func (m *components) search(l level, x float64, steps int, excessAt func(m *components, x, p float64) (float64, point)) (root float64, settled bool) {
-	low, high := m.bracket(l.z)
+func search(l level, x float64, bracket interval, sharpness float64, steps int, excessAt func(x, p float64) (float64, point)) (root float64, settled bool) {
+	low, high := bracket.low, bracket.high
 	x = clamp(x, low, high)
 	tail, previous := l.tail(), math.Inf(1)
 	for range steps {
-		excess, at := excessAt(m, x, l.p)
+		excess, at := excessAt(x, l.p)
 		if math.Abs(excess) <= 1e-9*tail {
 			return at.x, true
 		}
@@ -56,7 +48,7 @@ func (m *components) search(l level, x float64, steps int, excessAt func(m *comp
 		switch {
 		case !(next >= low && next <= high && math.Abs(step) < previous/2):
 			next = low + (high-low)/2
-		case math.Abs(step*step*step)*m.sharpness < lastCube && math.Abs(excess) < lastExcess*tail && tail >= tabulatedTail:
+		case math.Abs(step*step*step)*sharpness < lastCube && math.Abs(excess) < lastExcess*tail && tail >= tabulatedTail:
 			return next, true
 		}
 		if next == x {
@@ -65,19 +57,6 @@ func (m *components) search(l level, x float64, steps int, excessAt func(m *comp
 		previous, x = math.Abs(next-x), next
 	}
 	return x, false
-}
-
-// fitsVectors reports whether the components are Gaussians within float32's range.
-func (m *components) fitsVectors() bool {
-	const reach = 1e6
-	return m.noise.df == 0 && m.scales.low > 1/reach && max(m.scales.high, m.means.high, -m.means.low) < reach
-}
-
-// vectorExcess is excess at the float32 nearest to x.
-func (m *components) vectorExcess(x, p float64) (float64, point) {
-	centred, density, slope := m.columns.At(float32(x))
-	at := point{float64(float32(x)), 0.5 + centred/m.total, density, slope}
-	return at.cdf - p, at
 }
 
 // bracket holds every component's quantile, and so the mixture's, where the noise's own is z.

@@ -57,7 +57,8 @@ func main() {
 		bend()
 		addProduct()
 	} else { // these gain nothing from the width
-		addTransposed()
+		transpose("transpose", false)
+		transpose("addTransposed", true)
 		gather()
 		prefetch()
 		floatMode()

@@ -72,8 +72,8 @@ func addTotal(to operand.Mem, v value) {
 	asm.VMOVSS(sum, to)
 }
 
-func addTransposed() {
-	begin("addTransposed", "func(out, in []float32, outStride, inStride, lines, length int)")
+func transpose(name string, adding bool) {
+	begin(name, "func(out, in []float32, outStride, inStride, lines, length int)")
 	out, in := base("out"), base("in")
 	outLine, inLine := newStride(argument("outStride"), floatBytes), newStride(argument("inStride"), floatBytes)
 	inBlocks("lines", argument("lines"), lanes, []int{1}, func(int) {
@@ -90,7 +90,11 @@ func addTransposed() {
 			}
 			for c, column := range transposeHalves(lines) {
 				g, at := group(1), outLine.at(to, c)
-				g.store(g.add(value{column}, g.from(at)), at)
+				result := value{column}
+				if adding {
+					result = g.add(result, g.from(at))
+				}
+				g.store(result, at)
 			}
 			advance(4*floatBytes, low, high)
 			outLine.advance(to, 4)
