@@ -13,7 +13,8 @@ const advanceEvery = 100 * time.Millisecond
 // stepper is a task that can stop between any two steps.
 type stepper interface {
 	finished() bool
-	step()
+	// step may return with nothing done once ctx is cancelled.
+	step(ctx context.Context)
 	advance() Advance
 	// record returns the task's state, up to date.
 	record() (rundir.Record, error)
@@ -36,7 +37,7 @@ func (p *Pipeline) drive(ctx context.Context, name string, task stepper) error {
 			}
 			return ctx.Err()
 		}
-		task.step()
+		task.step(ctx)
 		if time.Since(reported) >= min(advanceEvery, p.SaveEvery) {
 			p.OnAdvance(task.advance())
 			reported = time.Now()

@@ -86,8 +86,10 @@ type trainingTask struct {
 
 func (t *trainingTask) finished() bool { return t.network.Finished() }
 
-func (t *trainingTask) step() {
-	t.session.Epoch()
+func (t *trainingTask) step(ctx context.Context) {
+	if t.session.Epoch(ctx) != nil {
+		return // drive sees the cancellation, and saves
+	}
 	if network := t.network; network.Trail.Due(network.Epoch) || network.Finished() {
 		network.Trail.Add(network.Epoch, t.watch.lap(), network.Best)
 	}

@@ -179,7 +179,7 @@ func (t *samplingTask) settle(position []float64, weights []float32) {
 
 func (t *samplingTask) finished() bool { return t.err != nil || t.chain.Reached(t.length, t.extended) }
 
-func (t *samplingTask) step() {
+func (t *samplingTask) step(context.Context) {
 	chain := t.chain
 	endsWarmup := !chain.WarmedUp && (chain.Warmup >= t.cut.Warmup || passed(t.warmupDeadline))
 	for len(t.phases) > 1 && (endsWarmup || chain.Warmup >= t.phases[0].end) {

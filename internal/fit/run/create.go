@@ -67,15 +67,23 @@ func (j *Job) prepareAfresh(ctx context.Context, started time.Time) (*dataset.Da
 	if err != nil {
 		return nil, nil, err
 	}
-	if frame.Rows() > problem.ManyRows {
-		debug.FreeOSMemory() // what reading has let go lies in pieces too small for the split to reuse
-	}
-	data, err := frame.Split(j.Split(frame.Rows()))
-	if err != nil {
+	var (
+		data  *dataset.Dataset
+		ready *prepared
+	)
+	if err := unlessCancelled(ctx, func() (err error) {
+		if frame.Rows() > problem.ManyRows {
+			debug.FreeOSMemory() // what reading has let go lies in pieces too small for the split to reuse
+		}
+		data, err = frame.Split(j.Split(frame.Rows()))
+		if frame = nil; err == nil { // the closure would keep the frame's memory
+			ready, err = j.prepare(data, started)
+		}
+		return err
+	}); err != nil {
 		return nil, nil, err
 	}
-	ready, err := j.prepare(data, started)
-	return data, ready, err
+	return data, ready, nil
 }
 
 func (j *Job) sources() Sources {

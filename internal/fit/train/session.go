@@ -3,6 +3,7 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/bits"
 
@@ -88,9 +89,9 @@ func (s *Session) Weights() []float32 { return s.trainer.Weights() }
 // Sync copies the optimiser into the state, which can then be saved.
 func (s *Session) Sync() { s.state.Optimizer = s.trainer.State() }
 
-// Epoch makes one pass over the training rows.
-func (s *Session) Epoch() {
-	state := s.state
+// Epoch makes one pass over the training rows. If ctx is cancelled meanwhile it undoes the pass, so that a resumed run repeats it whole.
+func (s *Session) Epoch(ctx context.Context) error {
+	state, before := s.state, s.trainer.State()
 	s.trainer.Epoch(mlp.Step{
 		Batch:       state.Hyper.Batch,
 		RateFrom:    state.rateAt(state.Epoch),
@@ -100,7 +101,11 @@ func (s *Session) Epoch() {
 		Dropout:     state.Hyper.Dropout,
 		Clip:        gradientClip,
 		Key:         random.Key(state.Seed, "epoch", state.Epoch),
+		Stop:        ctx.Done(),
 	})
+	if ctx.Err() != nil {
+		return cmp.Or(s.trainer.Restore(before), ctx.Err())
+	}
 	state.Epoch++
 	if state.settleDue() {
 		s.trainer.Settle(s.settled...)
@@ -108,6 +113,7 @@ func (s *Session) Epoch() {
 	if state.checkDue() {
 		s.keepIfBest()
 	}
+	return nil
 }
 
 func (s *Session) keepIfBest() {

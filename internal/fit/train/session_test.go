@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"math"
 	"slices"
 	"testing"
@@ -33,7 +34,7 @@ func finish(t *testing.T, state State, restartEvery int) State {
 			t.Fatal(err)
 		}
 		for epoch := 0; epoch < restartEvery && !state.Finished(); epoch++ {
-			session.Epoch()
+			mustEpoch(t, session)
 		}
 		session.Sync()
 	}
@@ -81,7 +82,7 @@ func TestEachScoreKeepsTheEpochThatIsBestByIt(t *testing.T) {
 		}
 		var scores []float64
 		for !state.Finished() {
-			session.Epoch()
+			mustEpoch(t, session)
 			scores = append(scores, score(session.Weights()))
 		}
 		if best := slices.Max(scores); score(state.Best) != best || state.Score() != best {
@@ -122,7 +123,7 @@ func TestKeepLastOverfitsButNeverBeyondTheUntrainedNetwork(t *testing.T) {
 			t.Fatal(err)
 		}
 		for !state.Finished() {
-			session.Epoch()
+			mustEpoch(t, session)
 		}
 		return state
 	}
@@ -136,5 +137,41 @@ func TestKeepLastOverfitsButNeverBeyondTheUntrainedNetwork(t *testing.T) {
 	training = sine(1, 60)
 	if best, last = run(false), run(true); last.BestEpoch <= best.BestEpoch || last.BestLPPD <= last.StartLPPD {
 		t.Errorf("on more rows, the best epoch is %d and the last one kept is %d, with %.2f", best.BestEpoch, last.BestEpoch, last.BestLPPD)
+	}
+}
+
+func mustEpoch(t *testing.T, session *Session) {
+	t.Helper()
+	if err := session.Epoch(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// lateCancel lets the updates run, and reports its cancellation only after them.
+type lateCancel struct{ context.Context }
+
+func (lateCancel) Err() error { return context.Canceled }
+
+func TestACancelledEpochLeavesNoTrace(t *testing.T) {
+	early, cancel := context.WithCancel(t.Context())
+	cancel()
+	var states [2]State
+	for i, interruptions := range [][]context.Context{nil, {early, lateCancel{t.Context()}}} {
+		states[i] = State{Hyper: Hyper{Rate: 0.03, Batch: 48, Dropout: 0.05}, MaxEpochs: 2}
+		session, err := NewSession(spec, sine(1, 240), sine(2, 100), true, &states[i])
+		if err != nil {
+			t.Fatal(err)
+		}
+		mustEpoch(t, session)
+		for _, ctx := range interruptions {
+			if session.Epoch(ctx) == nil {
+				t.Error("a cancelled epoch gave no error")
+			}
+		}
+		mustEpoch(t, session)
+		session.Sync()
+	}
+	if states[1].Epoch != 2 || !slices.Equal(states[0].Optimizer, states[1].Optimizer) {
+		t.Errorf("after %d epochs the optimiser differs from an unbroken run's", states[1].Epoch)
 	}
 }

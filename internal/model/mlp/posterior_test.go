@@ -140,12 +140,13 @@ func TestHotPathsDoNotAllocate(t *testing.T) {
 		alone, shared := NewPosterior(p.spec, data, 1), NewPosterior(p.spec, data, 2)
 		defer shared.Close()
 		trainer, evaluator := NewTrainer(p.spec, data, p.weights), NewEvaluator(p.spec)
+		weights := trainer.Weights()
 		for name, call := range map[string]func(){
 			"gradient":        func() { alone.LogDensity(p.weights, gradient) },
 			"shared gradient": func() { shared.LogDensity(p.weights, gradient) },
 			"epoch":           func() { trainer.Epoch(Step{Batch: 100, Dropout: 0.1}) },
-			"heads":           func() { evaluator.Heads(trainer.Weights(), data, out) },
-			"log densities":   func() { evaluator.LogDensities(trainer.Weights(), data, out) },
+			"heads":           func() { evaluator.Heads(weights, data, out) },
+			"log densities":   func() { evaluator.LogDensities(weights, data, out) },
 		} {
 			if count := testing.AllocsPerRun(10, call); count != 0 {
 				t.Errorf("%s allocates %g times", name, count)

@@ -39,6 +39,8 @@ type Step struct {
 	Clip float64
 	// Key alone decides the order of the rows and the dropout masks.
 	Key uint64
+	// Stop, once it is closed, ends the epoch after the update in hand.
+	Stop <-chan struct{}
 }
 
 // A Trainer minimises the mean negative log likelihood with AdamW. One goroutine may use it.
@@ -93,6 +95,11 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 	batches := ceilDiv(rows, max(1, min(step.Batch, rows)))
 	var sum, weight float64
 	for b := range batches {
+		select {
+		case <-step.Stop:
+			return math.NaN()
+		default:
+		}
 		batch := t.order[b*rows/batches : (b+1)*rows/batches]
 		// The batch's expected weight, unlike its actual weight, keeps the gradient unbiased.
 		batchWeight := float64(len(batch)) * t.meanWeight

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/warmchain/warmchain/internal/data/outcome"
+	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
 // mostLevels bounds the memory of the noise's own quantiles.
@@ -38,7 +39,8 @@ func (b *NormalMixture) Columns(n int) (locations, scales, weights []float32) {
 
 // Refresh must follow any change to the Columns.
 func (b *NormalMixture) Refresh() {
-	if b.loaded = false; b.row.noise.df == 0 {
+	// Few components are as quickly loaded, and then give float64's digits.
+	if b.loaded, b.sketch.fits = false, false; b.row.noise.df == 0 && len(b.sketch.Means) > kernel.Lanes {
 		b.sketch.measure()
 	}
 }
