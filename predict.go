@@ -26,7 +26,7 @@ type PredictOptions struct {
 	// Above asks, of a regression, for the probability that the outcome is more than each value.
 	Above []float64
 	// Simulate is the number of outcomes to draw for each row, noise included. One draw of the posterior serves
-	// all rows for each, so the rows' i-th outcomes add up to one simulated total. Seed picks them.
+	// all rows for each, so the rows' i-th outcomes are one possible world, in which a new group or a series moves as one. Seed picks them.
 	Simulate int
 	Seed     uint64
 	// Threshold, with two classes, makes Label the one that was rarer in training wherever its probability is at least this.

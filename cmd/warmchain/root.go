@@ -13,6 +13,7 @@ func commands() []*cobra.Command {
 		newDemoCommand(),
 		newFitCommand(),
 		newPredictCommand(),
+		newForecastCommand(),
 		newEvaluateCommand(),
 		newExplainCommand(),
 		newSuggestCommand(),

@@ -20,30 +20,36 @@ type csvFormat struct {
 }
 
 func newCSVFormat(layout *Layout, reader *table.Reader, keep []string, hasTarget bool) (*csvFormat, error) {
-	var names []string
-	if len(layout.Classes) > 0 {
+	kept, keptNames, err := keptColumns(reader, keep)
+	return &csvFormat{layout, kept, Header(keptNames, layout.columns(hasTarget))}, err
+}
+
+// columns names all that is written of a row's prediction.
+func (l *Layout) columns(hasTarget bool) (names []string) {
+	if len(l.Classes) > 0 {
 		names = append(names, LabelColumn)
 	}
-	names = slices.Concat(names, layout.Names, layout.LabelNames)
+	names = slices.Concat(names, l.Names, l.LabelNames)
 	if hasTarget {
 		names = append(names, LogDensityColumn)
 	}
-	names = append(names, FlagsColumn)
-
-	kept, keptNames, err := keptColumns(reader, keep)
-	return &csvFormat{layout, kept, Header(keptNames, names)}, err
+	return append(names, FlagsColumn)
 }
 
 // Header is the first line of a CSV that has some of the input's columns, and then its own.
 func Header(kept, own []string) (header []byte) {
-	names := slices.Clone(own)
-	for i, name := range kept {
-		for slices.Contains(names, name) { // a reader of the output could not tell the two apart
+	return EndLine(AppendTexts(AppendTexts(nil, distinctFrom(kept, own)...), own...))
+}
+
+// distinctFrom renames the kept columns that a reader of the output could not tell from its own.
+func distinctFrom(kept, own []string) (names []string) {
+	for _, name := range kept {
+		for slices.Contains(own, name) || slices.Contains(names, name) {
 			name = "input_" + name
 		}
-		names = slices.Insert(names, i, name)
+		names = append(names, name)
 	}
-	return EndLine(AppendTexts(nil, names...))
+	return names
 }
 
 // AppendTexts writes each text as a field and a comma.

@@ -15,7 +15,11 @@ type Description struct {
 	Classes []string `json:"classes,omitempty"`
 	// Exposure names the one of Columns, if any, to which the mean is proportional.
 	Exposure string `json:"exposure,omitempty"`
-	// Columns lists what each row must have.
+	// Time, Series and Group name those of Columns along which the outcome drifts, that tell series apart, and whose rows share an effect.
+	Time   string   `json:"time,omitempty"`
+	Series []string `json:"series,omitempty"`
+	Group  string   `json:"group,omitempty"`
+	// Columns lists what each row must have, unless it is Optional.
 	Columns []Column `json:"columns"`
 
 	Hidden     []int  `json:"hidden"`
@@ -43,6 +47,8 @@ type Column struct {
 	Levels []string `json:"levels,omitempty"`
 	// Example is a typical value, as a table would spell it.
 	Example string `json:"example"`
+	// Optional marks the column of groups, without which a row is of a new group. It has no Levels or Example, as those may name people.
+	Optional bool `json:"optional,omitempty"`
 }
 
 // Describe returns a Description that shares no memory with the model.
@@ -55,6 +61,7 @@ func (e *Engine) Describe() Description {
 		Sampler: m.Info.Sampler, Chains: len(slices.Compact(slices.Sorted(slices.Values(m.Chains)))), Draws: len(m.Draws),
 		Version: m.Info.Version, Partial: m.Info.Partial,
 	}
+	d.describeStructure(m.Schema.Structure)
 	for _, c := range m.Schema.Columns {
 		if c.Kind == dataset.KindExposure {
 			d.Exposure, c = c.Name, c.AsMeasure()
@@ -67,10 +74,27 @@ func (e *Engine) Describe() Description {
 			column.Levels = slices.Clone(c.Levels)
 		case "boolean", "date", "time", "duration":
 		default:
+			if at := slices.Index(d.Series, c.Name); at >= 0 && c.Kind != "ignored" {
+				d.Columns = append(d.Columns, Column{Name: c.Name, Kind: "category", Example: m.Schema.Series.Names[0][at]})
+			} else if c.Name == d.Group && c.Kind == "group" {
+				d.Columns = append(d.Columns, Column{Name: c.Name, Kind: "category", Optional: true})
+			}
 			continue
 		}
 		column.Example = c.Example()
 		d.Columns = append(d.Columns, column)
 	}
 	return d
+}
+
+func (d *Description) describeStructure(s dataset.Structure) {
+	if s.Time != nil {
+		d.Time = s.Time.Column
+	}
+	if s.Series != nil {
+		d.Series = slices.Clone(s.Series.Columns)
+	}
+	if s.Group != nil {
+		d.Group = s.Group.Columns[0]
+	}
 }

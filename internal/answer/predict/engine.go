@@ -4,6 +4,7 @@ package predict
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
@@ -103,6 +104,16 @@ func (w *worker) add(encoder *dataset.Encoder, record table.Record) error {
 	}
 	w.rows = append(w.rows, pendingRow{flags, encoder.HasTarget()})
 	return w.scale(encoder, record, y, 1)
+}
+
+// addUnlabelled is add without reading the target.
+func (w *worker) addUnlabelled(encoder *dataset.Encoder, record table.Record) error {
+	flags, err := encoder.Encode(record, w.encoded)
+	if err != nil {
+		return err
+	}
+	w.rows = append(w.rows, pendingRow{flags: slices.DeleteFunc(flags, func(flag string) bool { return flag == "unseen:"+w.model.Schema.Target })})
+	return w.scale(encoder, record, math.NaN(), 1)
 }
 
 // scale adds a record, whose features are in w.encoded, to the batch.

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,16 +20,26 @@ type groups struct {
 	name    string
 	column  int
 	byValue map[string]*predictive.Tally
-	levels  map[string]bool     // those that the model has for the column
-	spelled map[string]string   // by its folded form, a level or else the first spelling in the table
 	ofRow   []*predictive.Tally // for the part that is being read
+	spellings
 }
 
 func (g *groups) open(reader *table.Reader, name string, schema *dataset.Schema) (err error) {
 	if g.column, err = dataset.FindColumn(reader, name, "by"); err != nil {
 		return err
 	}
-	g.name, g.byValue, g.levels, g.spelled = name, map[string]*predictive.Tally{}, map[string]bool{}, map[string]string{}
+	g.name, g.byValue, g.spellings = name, map[string]*predictive.Tally{}, newSpellings(schema, name)
+	return nil
+}
+
+// spellings decide which cells of a column have the same value.
+type spellings struct {
+	levels  map[string]bool   // those that the model has for the column
+	spelled map[string]string // by its folded form, a level or else the first spelling in the table
+}
+
+func newSpellings(schema *dataset.Schema, name string) spellings {
+	g := spellings{map[string]bool{}, map[string]string{}}
 	for _, column := range schema.Columns {
 		if !sameName(column.Name, name) {
 			continue
@@ -37,18 +48,25 @@ func (g *groups) open(reader *table.Reader, name string, schema *dataset.Schema)
 		if column.Name == schema.Target {
 			levels = schema.Classes
 		}
+		for _, key := range schema.Keys() {
+			if at := slices.Index(key.Columns, column.Name); at >= 0 {
+				for _, labels := range key.Names {
+					levels = append(levels, labels[at])
+				}
+			}
+		}
 		for _, level := range levels {
 			g.levels[level] = true
 			g.spelled[folded(level)] = cmp.Or(g.spelled[folded(level)], level)
 		}
 	}
-	return nil
+	return g
 }
 
 func folded(text string) string { return strings.ToLower(strings.ToUpper(text)) }
 
 // valueOf ignores letter case, unless the model tells two levels apart by it.
-func (g *groups) valueOf(text string) string {
+func (g spellings) valueOf(text string) string {
 	value := cell.Clean(text)
 	if g.levels[value] {
 		return value
@@ -78,17 +96,24 @@ func (g *groups) add(place int, m *predictive.Mixture, row *predictive.Scored, w
 	}
 }
 
-// scores has numbers and dates in their own order, and labels in the alphabet's.
 func (g *groups) scores(m predictive.Mixture) (list []Group) {
-	parsed := map[string]cell.Value{}
-	for value, tally := range g.byValue {
-		if scores := tally.Scores(m); scores.Rows > 0 {
-			list, parsed[value] = append(list, Group{value, scores}), cell.Parse(value)
+	for _, value := range inOrder(slices.Collect(maps.Keys(g.byValue))) {
+		if scores := g.byValue[value].Scores(m); scores.Rows > 0 {
+			list = append(list, Group{value, scores})
 		}
 	}
-	slices.SortFunc(list, func(a, b Group) int {
-		first, second := parsed[a.Value], parsed[b.Value]
-		return cmp.Or(cmp.Compare(first.Kind, second.Kind), cmp.Compare(first.Number, second.Number), cmp.Compare(a.Value, b.Value))
-	})
 	return list
+}
+
+// inOrder sorts numbers and dates in their own order, and labels in the alphabet's.
+func inOrder(values []string) []string {
+	parsed := map[string]cell.Value{}
+	for _, value := range values {
+		parsed[value] = cell.Parse(value)
+	}
+	slices.SortFunc(values, func(a, b string) int {
+		first, second := parsed[a], parsed[b]
+		return cmp.Or(cmp.Compare(first.Kind, second.Kind), cmp.Compare(first.Number, second.Number), cmp.Compare(a, b))
+	})
+	return values
 }

@@ -67,10 +67,14 @@ func (w *worker) addValues(row map[string]any) error {
 	for i, key := range w.keys {
 		var ok bool
 		if fields[i], ok = spell(row[key], w.keyEncoder.Measured(i)); !ok && w.reads(key) {
-			return fmt.Errorf("column %s holds a %T: give a number, text, true, false or null", cell.Quote(key), row[key])
+			return notAValue(key, row[key])
 		}
 	}
 	return w.add(w.keyEncoder, table.Record{Fields: fields})
+}
+
+func notAValue(key string, value any) error {
+	return fmt.Errorf("column %s holds a %T: give a number, text, true, false or null", cell.Quote(key), value)
 }
 
 // reads reports whether a key names the target or a column that gives features.

@@ -8,21 +8,25 @@ import (
 	"strings"
 
 	"github.com/warmchain/warmchain/internal/answer/predict"
+	"github.com/warmchain/warmchain/internal/base/fault"
 )
+
+func (h *handler) layoutOf(r *request) (*predict.Layout, error) {
+	if r.By != "" {
+		return nil, fault.Input("by goes with %s", totalPath)
+	}
+	return h.engine.NewLayout(r.Asked)
+}
 
 func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 	if err := r.decodeJSON(); err != nil {
 		return nil, err
 	}
-	layout, err := h.engine.NewLayout(r.Asked)
+	layout, err := h.layoutOf(r)
 	if err != nil {
 		return nil, err
 	}
-	var keys [][]byte
-	for _, name := range slices.Concat(layout.Names, layout.LabelNames) {
-		keys = append(keys, append(appendString(nil, name), ':'))
-	}
-	rowBytes := jsonRowBytes(layout)
+	keys, rowBytes := keysOf(layout)
 	if err := r.holdAnswer(rowBytes * len(r.Rows)); err != nil {
 		return nil, err
 	}
@@ -34,6 +38,14 @@ func (h *handler) answerJSON(ctx context.Context, r *request) ([]byte, error) {
 		return nil, err
 	}
 	return slices.Concat([]byte(`{"predictions":[`), bytes.Join(rows, []byte{','}), []byte("]}\n")), nil
+}
+
+// keysOf starts each of a prediction's members, and gives the room for them all.
+func keysOf(layout *predict.Layout) (keys [][]byte, rowBytes int) {
+	for _, name := range slices.Concat(layout.Names, layout.LabelNames) {
+		keys = append(keys, append(appendString(nil, name), ':'))
+	}
+	return keys, jsonRowBytes(layout)
 }
 
 // appendPrediction writes an object with the names, order and digits of predict's CSV.
@@ -68,7 +80,7 @@ func appendString(out []byte, text string) []byte {
 
 // answerCSV holds the answer back until it is whole, so that a bad last row still gets a 400.
 func (h *handler) answerCSV(ctx context.Context, r *request) ([]byte, error) {
-	layout, err := h.engine.NewLayout(r.Asked)
+	layout, err := h.layoutOf(r)
 	if err != nil {
 		return nil, err
 	}

@@ -119,8 +119,12 @@ func (h *handler) route(w http.ResponseWriter, r *http.Request, held *ticket) (c
 		return jsonType, document, nil
 	case isDocument:
 		allowed = "GET, HEAD"
-	case r.URL.Path != "/v1/predict":
-		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, GET /v1/model, GET /healthz or GET /openapi.json")
+	case r.URL.Path == forecastPath && r.Method == http.MethodGet:
+		return h.forecast(r, held)
+	case r.URL.Path == forecastPath:
+		allowed = http.MethodGet
+	case r.URL.Path != "/v1/predict" && r.URL.Path != totalPath:
+		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, POST /v1/total, GET /v1/forecast, GET /v1/model, GET /healthz or GET /openapi.json")
 	case r.Method == http.MethodPost:
 		return h.predict(w.Header(), r, held)
 	}
@@ -151,6 +155,12 @@ func (h *handler) predict(header http.Header, r *http.Request, held *ticket) (co
 		answerer, sizeOf, contentType = h.answerCSV, h.sizeOfCSV, csvType+"; charset=utf-8"
 	default:
 		return "", nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %q: send %s or %s", mediaType, jsonType, csvType)
+	}
+	if r.URL.Path == totalPath {
+		answerer, sizeOf = h.totalJSON, func(*request, int64) int64 { return 0 } // totals take their room as they grow
+		if mediaType == csvType {
+			answerer = h.totalCSV
+		}
 	}
 	request, err := parseQuery(r.URL.RawQuery, mediaType == csvType)
 	if err != nil {

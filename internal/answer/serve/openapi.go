@@ -17,15 +17,20 @@ func openAPI(engine *predict.Engine) object {
 			"200": object{"description": summary, "content": jsonContent(object{"type": "object"})},
 		}}}
 	}
+	paths := object{
+		"/v1/predict":   object{"post": predictOperation(about)},
+		totalPath:       object{"post": totalOperation(about)},
+		"/v1/model":     document("describeModel", "The model's columns, and how it was fitted"),
+		"/healthz":      document("checkHealth", "The server is up"),
+		"/openapi.json": document("describeAPI", "This description"),
+	}
+	if columns, err := engine.ForecastColumns(); err == nil {
+		paths[forecastPath] = object{"get": forecastOperation(engine, columns)}
+	}
 	return object{
 		"openapi": "3.1.0",
 		"info":    object{"title": "warmchain", "version": "1", "description": "Predictions with uncertainty from one model."},
-		"paths": object{
-			"/v1/predict":   object{"post": predictOperation(about)},
-			"/v1/model":     document("describeModel", "The model's columns, and how it was fitted"),
-			"/healthz":      document("checkHealth", "The server is up"),
-			"/openapi.json": document("describeAPI", "This description"),
-		},
+		"paths":   paths,
 		"components": object{"schemas": object{
 			"Row":        rowSchema(about),
 			"Prediction": predictionSchema(engine),
@@ -44,13 +49,22 @@ func reference(schema string) object { return object{"$ref": "#/components/schem
 
 func jsonContent(schema object) object { return object{jsonType: object{"schema": schema}} }
 
+func queryParameter(name, kind, description string) object {
+	return object{"name": name, "in": "query", "description": description, "schema": object{"type": kind}}
+}
+
+// answerWith is a response that is CSV, or JSON with a list under one key.
+func answerWith(description, key string, item object) object {
+	return object{"description": description, "content": object{
+		jsonType: object{"schema": objectSchema(object{key: arraySchema(item)}, key)},
+		csvType:  object{"schema": object{"type": "string"}},
+	}}
+}
+
 func predictOperation(about predict.Description) object {
-	query := func(name, kind, description string) object {
-		return object{"name": name, "in": "query", "description": description, "schema": object{"type": kind}}
-	}
 	parameters := []object{
-		query("quantiles", "string", "Levels between 0 and 1, separated by commas, or none. The default is 0.05,0.5,0.95."),
-		query("samples", "integer", "The number of draws whose own prediction to add."),
+		queryParameter("quantiles", "string", "Levels between 0 and 1, separated by commas, or none. The default is 0.05,0.5,0.95."),
+		queryParameter("samples", "integer", "The number of draws whose own prediction to add."),
 	}
 	fields := object{
 		"rows":      arraySchema(reference("Row")),
@@ -59,7 +73,7 @@ func predictOperation(about predict.Description) object {
 	}
 	offer := func(name, kind, description string, schema object) {
 		schema["description"] = description
-		parameters, fields[name] = append(parameters, query(name, kind, description)), schema
+		parameters, fields[name] = append(parameters, queryParameter(name, kind, description)), schema
 	}
 	offer("simulate", "integer", "The number of outcomes to simulate, as outcome_1 and so on. Each uses one draw for all rows.",
 		object{"type": "integer", "minimum": 0, "maximum": predict.MostOutcomes})
@@ -73,15 +87,12 @@ func predictOperation(about predict.Description) object {
 			object{"type": "number", "minimum": 0, "maximum": 1})
 	}
 	for _, parameter := range new(request).csvParameters() {
-		parameters = append(parameters, query(parameter.name, "string", "For a CSV body: "+parameter.description+"."))
+		parameters = append(parameters, queryParameter(parameter.name, "string", "For a CSV body: "+parameter.description+"."))
 	}
 	csv := object{"schema": object{"type": "string"}}
 	body := objectSchema(fields, "rows")
 	body["additionalProperties"] = false
-	responses := object{"200": object{"description": "One prediction for each row, in order, in the form of the request.", "content": object{
-		jsonType: object{"schema": objectSchema(object{"predictions": arraySchema(reference("Prediction"))}, "predictions")},
-		csvType:  csv,
-	}}}
+	responses := object{"200": answerWith("One prediction for each row, in order, in the form of the request.", "predictions", reference("Prediction"))}
 	for status, description := range map[string]string{
 		"400": "The body, a row or a parameter is not valid.",
 		"408": "The body did not arrive in time.",
@@ -106,6 +117,9 @@ func predictOperation(about predict.Description) object {
 func exampleRow(about predict.Description) object {
 	row := object{}
 	for _, column := range about.Columns {
+		if column.Optional {
+			continue
+		}
 		row[column.Name] = column.Example
 		if column.Kind == "number" || column.Kind == "boolean" {
 			row[column.Name] = json.RawMessage(column.Example)
@@ -128,7 +142,11 @@ func rowSchema(about predict.Description) object {
 		if len(column.Levels) > 0 { // not an enum, since a new level is allowed and flagged
 			property["examples"] = column.Levels
 		}
-		properties[column.Name], required = property, append(required, column.Name)
+		if properties[column.Name] = property; column.Optional {
+			property["description"] = "The row's group. Without one, the row is of a new group of its own."
+		} else {
+			required = append(required, column.Name)
+		}
 	}
 	return objectSchema(properties, required...)
 }

@@ -21,10 +21,11 @@ const jsonShape = `send {"rows": [{"column": value, …}, …]}`
 
 var byteOrderMark = []byte("\ufeff")
 
-// request is what one call of /v1/predict asks for. A JSON body fills the exported fields.
+// request is what one call asks for. A JSON body fills the exported fields.
 type request struct {
 	Rows []map[string]any `json:"rows"`
 	predict.Asked
+	By string `json:"by"` // only for a total
 
 	body      []byte
 	keep      string
@@ -73,6 +74,9 @@ func (r *request) set(name, value string, isCSV bool) (err error) {
 		return fault.Unless(err == nil, "%s is %s: give %s", name, cell.Quote(value), kind)
 	}
 	switch name {
+	case "by":
+		r.By = value
+		return nil
 	case "quantiles":
 		r.Quantiles, err = predict.ParseQuantiles(value)
 		return err
@@ -111,7 +115,7 @@ func parameterOf(option fault.Option) string {
 	switch {
 	case option == "encoding":
 		return "the Content-Type's charset"
-	case slices.Contains(askedParameters, name),
+	case name == "by", name == "horizon", slices.Contains(askedParameters, name),
 		slices.ContainsFunc(new(request).csvParameters(), func(p csvParameter) bool { return p.name == name }):
 		return name
 	}

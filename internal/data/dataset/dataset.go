@@ -93,6 +93,7 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 	}
 	f.learnStructure(d, learnedRows)
 	f.learnCoverage(d.Schema, learnedRows)
+	f.learnCadence(d.Schema, learnedRows)
 	coders := d.Schema.coders()
 	if d.Train, err = d.part(f.data, trainRows, coders, "training"); err != nil {
 		return nil, err

@@ -39,6 +39,7 @@ type Schema struct {
 	Structure
 	// Covered is nil in files of versions 1 and 2.
 	Covered *Coverage `json:"covered,omitempty"`
+	Cadence *Cadence  `json:"cadence,omitempty"` // of Structure.Time
 }
 
 // Column is what the training rows taught about one column.
@@ -116,6 +117,8 @@ func (s *Schema) Validate() error {
 		return fmt.Errorf("the classes do not suit the task of %s", s.Task)
 	case s.Rarer != "" && (classes != 2 || !slices.Contains(s.Classes, s.Rarer)):
 		return fmt.Errorf("the rarer class %s is not one of two classes", cell.Quote(s.Rarer))
+	case !s.Cadence.valid():
+		return errors.New("the steps of time are impossible")
 	case s.width() == 0 || s.width() > maxFeatures:
 		return fmt.Errorf("the columns give %d features", s.width())
 	}
