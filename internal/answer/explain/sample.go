@@ -79,6 +79,8 @@ func newBalance(m *model.Model, rows model.Rows, picked []int) *balance {
 		b.excess = append(b.excess, 0)
 		if in.Levels > 0 {
 			b.excess = append(b.excess, make([]float64, in.Entries())...)
+		} else if m.IsName(i) { // all the new ones count as one
+			b.excess = append(b.excess, make([]float64, max(int(slices.Max(values))+1, 0))...)
 		}
 	}
 	return b
@@ -102,6 +104,9 @@ func (b *balance) difference(first, second int, visit func(at int, by float64)) 
 		case b.model.Inputs[i].Levels > 0:
 			visit(b.first[i]+int(x), 1)
 			visit(b.first[i]+int(other[i]), -1)
+		case b.model.IsName(i):
+			visit(b.first[i]+max(int(x)+1, 0), 1)
+			visit(b.first[i]+max(int(other[i])+1, 0), -1)
 		default:
 			visit(b.first[i], (float64(x)-float64(other[i]))*b.perSD[i])
 		}

@@ -7,10 +7,12 @@ package explain
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warmchain/warmchain/internal/base/random"
+	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model"
 )
@@ -24,25 +26,34 @@ type column struct {
 	condition string
 }
 
+// NameOf is what a column's effect is called. Columns that name a series together have one effect, since they pick one path.
+func NameOf(schema *dataset.Schema, column string) string {
+	if schema.Series != nil && slices.Contains(schema.Series.Columns, column) {
+		return strings.Join(schema.Series.Columns, "+")
+	}
+	return column
+}
+
 // columnsOf lists the columns that the fit was given, in the training table's order. One that it left out as noise has no inputs.
 func columnsOf(m *model.Model) []column {
 	features, inputs := m.Schema.Features(), map[string][]int{}
 	for _, feature := range features {
-		inputs[feature.Column] = []int{}
+		inputs[NameOf(m.Schema, feature.Column)] = []int{}
 	}
 	for i, in := range m.Inputs {
-		name := features[in.Feature].Column
+		name := NameOf(m.Schema, features[in.Feature].Column)
 		inputs[name] = append(inputs[name], i)
 	}
 	var columns []column
 	for _, c := range m.Schema.Columns {
-		one := column{name: c.Name, inputs: inputs[c.Name]}
+		name := NameOf(m.Schema, c.Name)
+		one := column{name: name, inputs: inputs[name]}
 		if new(outcome.Conditions).Named(string(c.Kind)) != nil {
 			one.condition = string(c.Kind)
 		}
 		if one.condition != "" || one.inputs != nil {
 			columns = append(columns, one)
-			delete(inputs, c.Name)
+			delete(inputs, name)
 		}
 	}
 	return columns

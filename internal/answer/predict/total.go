@@ -12,7 +12,6 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/data/dataset"
-	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predictive"

@@ -169,6 +169,8 @@ func (s *subject) effects() (section, error) {
 		panel := figure{Title: shorten(f.Name, nameRunes), Legend: e.legend(), SVG: asPanel(f.draw(e.responseName(), scale))}
 		if len(f.Levels) > len(f.levels) {
 			panel.Reading = fmt.Sprintf("The %d commonest of %s.", len(f.levels), count(len(f.Levels), "level"))
+		} else if f.key != nil && len(f.key.Names) > len(f.levels) {
+			panel.Reading = fmt.Sprintf("%d of the larger among %s.", len(f.levels), whole(len(f.key.Names)))
 		}
 		built.Panels = append(built.Panels, panel)
 	}
@@ -213,15 +215,7 @@ func (f effect) draw(response string, scale [2]float64) *chart.Chart {
 		c.X.Min, c.X.Max = low, high
 		return c
 	}
-	c := chart.New(shorten(f.Name, labelRunes), response)
-	switch f.Kind {
-	case "date":
-		c.X.Scale = chart.Date
-	case "time":
-		c.X.Label += ", in hours"
-	case "duration":
-		c.X.Label += ", in seconds"
-	}
+	c := chartAlong(f.Column, response)
 	for _, x := range slices.Compact(slices.Sorted(slices.Values(first(f.seen, 80)))) {
 		c.Segment(x, low-(high-low)/25, x, low-(high-low)/200, chart.Faded(chart.Ink, 0.5), 0.7)
 	}

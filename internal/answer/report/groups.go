@@ -97,7 +97,8 @@ func (s *subject) byPrediction() grouping {
 // rows, so each level or cut is scaled too, and compared with them. Other kinds of column have no groups.
 func (s *subject) byColumn(f feature) grouping {
 	examples := slices.Collect(slices.Chunk(s.problem.Rows.Examples, len(s.manifest.Schema.Features())))
-	if len(examples) == 0 || !slices.Contains([]string{"number", "category", "boolean"}, string(f.Kind)) {
+	isTime := s.manifest.Schema.Time != nil && s.manifest.Schema.Time.Column == f.Name // the held-out rows are all at one end
+	if len(examples) == 0 || isTime || !slices.Contains([]string{"number", "category", "boolean"}, string(f.Kind)) {
 		return grouping{}
 	}
 	values, own := newSweep(s.manifest.Schema, f, examples), s.inputsOf(f.start, f.end)

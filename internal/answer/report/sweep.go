@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 )
 
@@ -20,23 +23,51 @@ const (
 type feature struct {
 	dataset.Column
 	start, end int
+	// key is set for the group or the series. Its place is then that of the key's own feature, with which others move.
+	key    *dataset.Key
+	others []int
 }
 
 func usedColumns(schema *dataset.Schema) []feature {
-	byName := map[string]*feature{}
-	for i, encoded := range schema.Features() {
-		if byName[encoded.Column] == nil {
-			byName[encoded.Column] = &feature{start: i}
+	byName, features, keys := map[string]*feature{}, schema.Features(), schema.Keys()
+	for i, encoded := range features {
+		name := explain.NameOf(schema, encoded.Column)
+		f := cmp.Or(byName[name], &feature{start: i})
+		if byName[name], f.end, f.others = f, i+1, append(f.others, i); i >= len(features)-len(keys) {
+			f.start, f.key = i, keys[i-len(features)+len(keys)]
 		}
-		byName[encoded.Column].end = i + 1
 	}
 	var used []feature
 	for _, column := range schema.Columns {
-		if f := byName[column.Name]; f != nil && column.Kind != "ignored" {
-			used = append(used, feature{column, f.start, f.end})
+		name := explain.NameOf(schema, column.Name)
+		if f := byName[name]; f != nil && column.Kind != "ignored" {
+			if f.Column = column; f.key != nil {
+				f.Column = dataset.Column{Name: name, Kind: column.Kind}
+			}
+			used = append(used, *f)
+			delete(byName, name)
 		}
 	}
 	return used
+}
+
+// unitOf is a column's own units in one of a chart's: a day for a date, and an hour for a time.
+func unitOf(column dataset.Column) float64 {
+	return cmp.Or(map[dataset.Kind]float64{"date": daySeconds, "time": 3600}[column.Kind], 1)
+}
+
+// chartAlong has a column along the bottom.
+func chartAlong(column dataset.Column, yLabel string) *chart.Chart {
+	c := chart.New(shorten(column.Name, labelRunes), yLabel)
+	switch column.Kind {
+	case "date":
+		c.X.Scale = chart.Date
+	case "time":
+		c.X.Label += ", in hours"
+	case "duration":
+		c.X.Label += ", in seconds"
+	}
+	return c
 }
 
 // sweep is the values that a column is given in turn: days for a date, hours for a time, and indices for levels.
@@ -48,6 +79,9 @@ type sweep struct {
 }
 
 func newSweep(schema *dataset.Schema, f feature, examples [][]float64) sweep {
+	if f.key != nil {
+		return keySweep(f, examples)
+	}
 	s := sweep{set: schema.Setter(f.Name)}
 	switch {
 	case f.Kind == "category":
@@ -65,7 +99,7 @@ func newSweep(schema *dataset.Schema, f feature, examples [][]float64) sweep {
 			s.seen = append(s.seen, example[f.start])
 		}
 	}
-	unit := cmp.Or(map[dataset.Kind]float64{"date": daySeconds, "time": 3600}[f.Kind], 1)
+	unit := unitOf(f.Column)
 	if s.values = slices.Compact(slices.Sorted(slices.Values(s.seen))); len(s.values) < 2 {
 		s.values = floats.Span(make([]float64, gridPoints), f.Min/unit, f.Max/unit)
 	} else if len(s.values) > gridPoints {
@@ -106,4 +140,27 @@ func (s *sweep) chooseLevels(f feature, examples [][]float64) {
 	for _, level := range commonClasses(observed, len(names), mostLevels) {
 		s.values, s.levels = append(s.values, float64(level)), append(s.levels, names[level])
 	}
+}
+
+// keySweep takes the groups or series that most examples are of, and gives a row all the features that name one.
+func keySweep(f feature, examples [][]float64) (s sweep) {
+	byPlace := map[float64][]float64{}
+	var observed []float64
+	for _, example := range examples {
+		if place := example[f.start]; place >= 0 {
+			byPlace[place], observed = example, append(observed, place)
+		}
+	}
+	s.levels = []string{}
+	for _, place := range commonClasses(observed, len(f.key.Names), min(mostLevels, len(byPlace))) {
+		s.values, s.levels = append(s.values, float64(place)), append(s.levels, strings.Join(f.key.Names[place], ", "))
+	}
+	s.set = func(place float64, features []float64) {
+		if example := byPlace[place]; example != nil {
+			for _, i := range f.others {
+				features[i] = example[i]
+			}
+		}
+	}
+	return s
 }

@@ -51,7 +51,9 @@ func (s *spacing) distance(a, b []float32) float64 {
 		switch in := &s.model.Inputs[i]; {
 		case in.Knots != nil: // a curve repeats an ordinary input
 			continue
-		case in.Levels > 0 && difference != 0:
+		case i == s.model.TimeInput():
+			difference *= math.Sqrt(12) / float64(s.model.Spec.Effects.Knots) // in sds of evenly spread times
+		case (in.Levels > 0 || in.Key) && difference != 0:
 			difference = math.Sqrt2 // as far apart as two random values of a number
 		}
 		squares, counted = squares+difference*difference, counted+1
