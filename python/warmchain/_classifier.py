@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -74,11 +75,11 @@ class WarmchainClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         check_is_fitted(self)
         return {} if label is None else {"--class": self._spelling(label)}
 
-    def _answer(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> _tables.Answer:
-        answer = super()._answer(command, X, flags, background)
+    def _read(self, text: str, keys: Sequence[pa.DataType | None] = ()) -> _tables.Answer:
+        answer = super()._read(text, keys)
         # The program's CSV has an apostrophe before what a spreadsheet would run.
         places = {guard + text: place for guard in ("'", "") for place, text in enumerate(self._spelled)}
-        for name in answer.keys() & {"label", "class"}:
+        for name in {"label", "class"}.intersection(list(answer)[len(keys) :]):
             answer[name] = self.classes_[[places[text] for text in answer[name]]]
         return answer
 
@@ -98,10 +99,18 @@ class WarmchainClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict_table(self, X: Any) -> Any:
         """Return the columns of `warmchain predict`, with the entropy and the `flags`, as a table like X."""
-        answer = self._answer("predict", X, {})
+        return _tables.like(X, self._by_classes(self._answer("predict", X, {})))
+
+    def forecast(self, horizon: int) -> Any:
+        """Return `predict_table` for the next steps of each series, after their time and series columns."""
+        answer = self._forecast(horizon, {})
+        keys = {name: answer.pop(name) for name in list(answer)[: list(answer).index("label")]}
+        return _tables.of_kind(self._kind, keys | self._by_classes(answer))
+
+    def _by_classes(self, answer: _tables.Answer) -> _tables.Answer:
         table = {"label": answer["label"]}
         table |= zip((f"p_{label}" for label in self.classes_), self._probabilities(answer), strict=True)
-        return _tables.like(X, table | {name: values for name, values in answer.items() if not name.startswith("p_")})
+        return table | {name: values for name, values in answer.items() if not name.startswith("p_")}
 
     def _probabilities(self, answer: _tables.Answer) -> list[NDArray[np.float64]]:
         # A class whose rows all had weight 0 is not in the model.

@@ -4,7 +4,8 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from . import _names, _tables, _targets
 from ._columns import column
 from ._errors import InputError
-from ._parameters import ONE_COLUMN, Parameters, flags_of
+from ._parameters import ONE_COLUMN, SEVERAL_COLUMNS, Parameters, flags_of, seed_of
 from ._pipe import Pipe
 from ._run import Run
 from ._warnings import warn_of_flags, warnings_heard
@@ -34,6 +35,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     _names: list[str]  # of X's columns, as the program knows them
     _labels: list[Hashable] | None = None  # the same, as the frame had them
     _loaded = False  # then _names has only the columns that the model uses
+    _kind: str  # of table that X was
+    _types: dict[str, pa.DataType]  # of its columns
     result_: Any
 
     def __sklearn_tags__(self) -> Any:
@@ -80,6 +83,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         weights = _targets.weights(1 if sample_weight is None else sample_weight, X)
         target = self._learn_target(y, weights > 0, continued)
         columns = _tables.columns_of(X, names, self._levels() if continued else {}) | {self._target: target}
+        self._kind, self._types = _tables.kind_of(X), {name: values.type for name, values in columns.items()}
 
         flags = {"--target": self._target, "--task": self._task, **self._column_flags(X, names)}
         if sample_weight is not None:
@@ -106,6 +110,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         self._run, self._loaded, self._target = run, True, description["target"]
         self._names = [one["name"] for one in description["columns"]]
         self.feature_names_in_, self.n_features_in_ = np.array(self._names, object), len(self._names)
+        self._kind = "pandas" if find_spec("pandas") else "arrow"
+        self._types = {one["name"]: pa.float64() for one in description["columns"] if one["kind"] == "number"}
         self.result_, self.verdict_ = result, result and result["verdict"]
 
     def _learn_target(self, y: NDArray[Any], counted: NDArray[np.bool_], continued: bool) -> pa.Array:
@@ -116,7 +122,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         labels = _tables.labels_of(X)
         chosen = {
             argument: _names.chosen(argument, getattr(self, argument, None), names, labels)
-            for argument in ("categorical", "ignore", *ONE_COLUMN)
+            for argument in (*SEVERAL_COLUMNS, *ONE_COLUMN)
         }
         chosen["categorical"] += [name for name, typed in zip(names, _tables.categories_of(X), strict=True) if typed]
         for argument in ONE_COLUMN:
@@ -158,9 +164,9 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     def _levels(self) -> dict[str, tuple[str, ...]]:
         return {one["name"]: tuple(one["levels"]) for one in self._run.description()["columns"] if "levels" in one}
 
-    def _new_rows(self, X: Any) -> bytes:
+    def _new_rows(self, X: Any, also: str | None = None) -> bytes:
         X, names = self._matched(X)
-        used = set(map(_names.folded, self._names))
+        used = set(map(_names.folded, [*self._names, also] if also else self._names))
         # With none that it uses, the program needs some column in order to say which it lacks.
         wanted = [name if _names.folded(name) in used else None for name in names]
         return _tables.parquet(_tables.columns_of(X, wanted if any(wanted) else names, self._levels()))
@@ -177,18 +183,24 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     def _ask(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> str:
         """Run a command that applies the model to a table."""
         check_is_fitted(self)
-        tables = {"X": self._new_rows(X)}
+        tables = {"X": self._new_rows(X, flags.get("--by"))}
         if background is not None:
             tables["background"] = self._new_rows(background)
             flags = flags | {"--background": "background"}
         elif command == "explain":
             self._whole_run("with no background, which may be any typical rows, an explanation")
+        return self._apply(command, tables, flags)
+
+    def _apply(self, command: str, tables: dict[str, bytes], flags: dict[str, Any]) -> str:
         with warnings_heard(self._in_arguments) as listen, self._run.opened() as (pipe, model):
-            arguments = [command, model, "X", *flags_of(flags | {"--threads": self.threads})]
+            arguments = [command, model, *(["X"] if tables else []), *flags_of(flags | {"--threads": self.threads})]
             return pipe.run(arguments, tables, listen, self._option_names())
 
     def _answer(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> _tables.Answer:
-        return _tables.read_answer(self._ask(command, X, flags, background))
+        return self._read(self._ask(command, X, flags, background))
+
+    def _read(self, text: str, keys: Sequence[pa.DataType | None] = ()) -> _tables.Answer:
+        return _tables.read_answer(text, keys)
 
     def _predictions(self, X: Any, flags: dict[str, Any]) -> _tables.Answer:
         """Predict for a method that returns no `flags`."""
@@ -200,6 +212,35 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         if label is not None:
             raise InputError("label is for a classifier")
         return {}
+
+    def _forecast(self, horizon: int, flags: dict[str, Any]) -> _tables.Answer:
+        check_is_fitted(self)
+        text, about = self._apply("forecast", {}, flags | {"--horizon": horizon}), self._run.description()
+        keys = [about["time"], *about.get("series", [about["group"]] if "group" in about else [])]
+        return self._read(text, [self._types.get(name) for name in keys])
+
+    def predict_total(
+        self,
+        X: Any,
+        by: str | int | None = None,
+        quantiles: ArrayLike = (0.05, 0.95),
+        above: ArrayLike | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> Any:
+        """Return the `mean`, `sd` and quantiles of the sum of X's outcomes, or of each `class`'s count, as a table.
+
+        by names a column of X, each of whose values gets its own. above adds the chance of passing each value.
+        """
+        check_is_fitted(self)
+        table, names = self._matched(X)
+        keys = _names.chosen("by", by, names, _tables.labels_of(table))
+        if len(keys) > 1:
+            raise InputError(f"by is to name one column of X, and has {len(keys)}")
+        own = _tables.columns_of(table, [name if name in keys else None for name in names], {})
+        flags = {"--total": True, "--by": keys[0] if keys else None, "--quantiles": np.ravel(quantiles).tolist()}
+        flags |= {"--seed": seed_of(random_state), "--above": np.ravel(() if above is None else above).tolist() or None}
+        answer = self._read(self._ask("predict", X, flags), [own[key].type if key in own else None for key in keys])
+        return _tables.like(X, answer | {"rows": answer["rows"].astype(int)}, False)
 
     def explain(self, X: Any, *, background: Any = None, label: object = None, effort: float | None = None) -> Any:
         """Take each prediction apart, as a table like X: `baseline` and each `effect_<column>` add up to `mean`.

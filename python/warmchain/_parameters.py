@@ -13,8 +13,10 @@ from sklearn.utils import check_random_state
 
 from ._tables import listed
 
+#: The arguments that name any number of columns.
+SEVERAL_COLUMNS = ("categorical", "ignore", "series")
 # The arguments that are not passed on as they are.
-_OWN = {"budget", "random_state", "categorical", "ignore", "out", "flags", "warm_start", "keep_run", "verbose"}
+_OWN = {"budget", "random_state", "out", "flags", "warm_start", "keep_run", "verbose", *SEVERAL_COLUMNS}
 #: The arguments that name one column.
 ONE_COLUMN = ("group", "time", "exposure")
 _RENAMED = {"target_transform": "transform"}
@@ -37,6 +39,7 @@ class Parameters:
     ignore: Columns | None = None
     group: str | int | None = None
     time: str | int | None = None
+    series: Columns | None = None
     date_order: str | None = None
     test_size: float | None = 0
     val_size: float | None = None
@@ -96,7 +99,7 @@ class Parameters:
     def _option_names(self) -> dict[str, str]:
         """What an error is to call each of the program's options."""
         names = {flag.removeprefix("--"): name for name, flag in self._flag_names().items()}
-        names |= {name: name for name in ("budget", "categorical", "ignore", "out")}
+        names |= {name: name for name in ("budget", "out", "horizon", "by", *SEVERAL_COLUMNS)}
         names |= {"seed": "random_state", "from": "warm_start", "weight": "sample_weight", "target": "y"}
         names |= {"class": "label", "task classification": "WarmchainClassifier"}
         return names | {"task regression": "WarmchainRegressor"}

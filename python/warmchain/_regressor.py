@@ -85,6 +85,11 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """Return the columns of `warmchain predict`, with the parts of the sd and the `flags`, as a table like X."""
         return _tables.like(X, self._answer("predict", X, {"--quantiles": np.ravel(quantiles).tolist()}))
 
+    def forecast(self, horizon: int, quantiles: ArrayLike = (0.05, 0.5, 0.95)) -> Any:
+        """Return `predict_table` for the next steps of each series, after their time and series columns."""
+        answer = self._forecast(horizon, {"--quantiles": np.ravel(quantiles).tolist()})
+        return _tables.of_kind(self._kind, answer)
+
     def _columns(self, prefix: str, X: Any, flags: dict[str, Any]) -> Floats:
         answer = self._predictions(X, flags)
         chosen = [values for name, values in answer.items() if name.startswith(prefix)]

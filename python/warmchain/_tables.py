@@ -2,8 +2,8 @@
 
 import csv
 import io
-import sys
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ._columns import Levels, column, is_from
 from ._errors import InputError
+from ._keyed import restored
 
 Answer = dict[str, NDArray[Any]]
 
@@ -112,21 +113,39 @@ def listed(values: Iterable[object]) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def read_answer(text: str) -> Answer:
-    """Read a command's CSV by column. A number that does not exist is NaN."""
-    return {
-        name: np.array(cells, object) if name in _TEXT_ANSWERS else np.array([cell or "nan" for cell in cells], float)
-        for name, *cells in zip(*csv.reader(io.StringIO(text, newline="")), strict=True)
-    }
+def read_answer(text: str, keys: Sequence[pa.DataType | None] = ()) -> Answer:
+    """Read a command's CSV by column, the first ones as the types in keys. A number that does not exist is NaN."""
+    answer = {}
+    for place, (name, *cells) in enumerate(zip(*csv.reader(io.StringIO(text, newline="")), strict=True)):
+        if place < len(keys):
+            answer[name] = restored(cells, keys[place])
+        elif name in _TEXT_ANSWERS:
+            answer[name] = np.array(cells, object)
+        else:
+            answer[name] = np.array([cell or "nan" for cell in cells], float)
+    return answer
+
+
+def kind_of(table: Any) -> str:
+    if is_from("pandas", table, "DataFrame"):
+        return "pandas"
+    if is_from("polars", table, "DataFrame", "LazyFrame"):
+        return "polars"
+    return "arrow" if _is_arrow(table) else "numpy"
 
 
 def like(table: Any, answer: Answer, same_rows: bool = True) -> Any:
     """Make an answer a table of the same kind: a pandas, Polars or Arrow frame, or a NumPy array with named fields."""
-    if is_from("pandas", table, "DataFrame"):
-        return sys.modules["pandas"].DataFrame(answer, index=table.index if same_rows else None)
-    if is_from("polars", table, "DataFrame", "LazyFrame"):
+    kind = kind_of(table)
+    return of_kind(kind, answer, table.index if same_rows and kind == "pandas" else None)
+
+
+def of_kind(kind: str, answer: Answer, index: Any = None) -> Any:
+    if kind == "pandas":
+        return import_module(kind).DataFrame(answer, index=index)
+    if kind == "polars":
         lists = {name: values.tolist() for name, values in answer.items() if values.dtype == object}
-        return sys.modules["polars"].DataFrame(answer | lists)
-    if _is_arrow(table):
+        return import_module(kind).DataFrame(answer | lists)
+    if kind == "arrow":
         return pa.table(answer)
     return np.asarray(np.rec.fromarrays(list(answer.values()), dtype=[(k, v.dtype) for k, v in answer.items()]))

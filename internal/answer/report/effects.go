@@ -170,7 +170,7 @@ func (s *subject) effects() (section, error) {
 		if len(f.Levels) > len(f.levels) {
 			panel.Reading = fmt.Sprintf("The %d commonest of %s.", len(f.levels), count(len(f.Levels), "level"))
 		} else if f.key != nil && len(f.key.Names) > len(f.levels) {
-			panel.Reading = fmt.Sprintf("%d of the larger among %s.", len(f.levels), whole(len(f.key.Names)))
+			panel.Reading = fmt.Sprintf("%d of the %s, among those with the most rows.", len(f.levels), whole(len(f.key.Names)))
 		}
 		built.Panels = append(built.Panels, panel)
 	}

@@ -31,6 +31,9 @@ func (s *subject) groups() (section, error) {
 	}
 	built := section{ID: "groups", Title: "Calibration by group", Lead: "Whether the predictions hold for each kind of row, on " + s.describeRows(len(s.answers)) +
 		". Red is further off than chance explains. warmchain evaluate --by scores the groups of any column."}
+	if !s.manifest.Schema.Independent() {
+		built.Lead += " The marks take the rows as independent, and so come too readily where they share a group or a time."
+	}
 	groupings, columns := []grouping{s.byPrediction()}, usedColumns(s.manifest.Schema)
 	for _, important := range s.importance {
 		at := slices.IndexFunc(columns, func(f feature) bool { return f.Name == important.Column })
@@ -97,8 +100,9 @@ func (s *subject) byPrediction() grouping {
 // rows, so each level or cut is scaled too, and compared with them. Other kinds of column have no groups.
 func (s *subject) byColumn(f feature) grouping {
 	examples := slices.Collect(slices.Chunk(s.problem.Rows.Examples, len(s.manifest.Schema.Features())))
-	isTime := s.manifest.Schema.Time != nil && s.manifest.Schema.Time.Column == f.Name // the held-out rows are all at one end
-	if len(examples) == 0 || isTime || !slices.Contains([]string{"number", "category", "boolean"}, string(f.Kind)) {
+	// The held-out rows are all at one end of the time, and those of one group or series share their error.
+	shared := f.key != nil || s.manifest.Schema.Time != nil && s.manifest.Schema.Time.Column == f.Name
+	if len(examples) == 0 || shared || !slices.Contains([]string{"number", "category", "boolean"}, string(f.Kind)) {
 		return grouping{}
 	}
 	values, own := newSweep(s.manifest.Schema, f, examples), s.inputsOf(f.start, f.end)

@@ -175,7 +175,7 @@ func TestTheDescriptionsFitTheServer(t *testing.T) {
 		}
 	}
 	for name := range decode[predictions](t, call(h, "POST", "/v1/predict", "", oneRow)).Predictions[0] {
-		if api.Components.Schemas["Prediction"].Properties[name] == nil || len(api.Paths) != 4 {
+		if api.Components.Schemas["Prediction"].Properties[name] == nil || len(api.Paths) != 5 {
 			t.Errorf("%s is not described, among %d paths", name, len(api.Paths))
 		}
 	}

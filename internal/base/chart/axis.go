@@ -148,10 +148,36 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
+const daySeconds = 86400
+
+// monthTicks fall where quarters, half-years or round years start.
+func monthTicks(low, high float64) (ticks []plot.Tick) {
+	const most, yearDays = 6, 365.2425
+	months, layout := 3, "Jan 2006"
+	for i := 0; (high-low)/yearDays*12 > most*float64(months); i++ {
+		if months *= 2; i%3 == 0 && i > 0 { // 2 years to 5, and 20 to 50
+			months += months / 4
+		}
+	}
+	if months >= 12 {
+		layout = "2006"
+	}
+	year := time.Unix(int64(low*daySeconds), 0).UTC().Year()
+	for month := 12 * year / months * months; ; month += months {
+		start := time.Date(0, time.Month(month+1), 1, 0, 0, 0, 0, time.UTC)
+		if day := float64(start.Unix()) / daySeconds; day > high {
+			return ticks
+		} else if day >= low {
+			ticks = append(ticks, plot.Tick{Value: day, Label: start.Format(layout)})
+		}
+	}
+}
+
 func dateTicks(low, high float64) []plot.Tick {
-	const daySeconds = 86400
 	layout, days := "2006-01-02", wholeValues
 	switch {
+	case high-low > 240 && max(-low, high) < 1e7:
+		return monthTicks(low, high)
 	case high-low > 240:
 		layout = "Jan 2006"
 	case high-low < 4:
