@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from scipy.special import ndtri
 from scored import LEVELS, Predictions, add_shared_arguments, compare, ours
 
 
-def lme4(train: Any, test: Any, target: str, group: str) -> Predictions:
+def lme4(train: pd.DataFrame, test: pd.DataFrame, target: str, group: str) -> Predictions:
     """A gap is a level of its own, or a number's median."""
     names = {name: f"x{place}" for place, name in enumerate(train)} | {target: "y", group: "group"}
     fills = dict.fromkeys(train, "none") | train.median(numeric_only=True).to_dict()

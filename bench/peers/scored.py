@@ -7,7 +7,6 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,11 +25,13 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("flags", nargs="*", help="more flags of fit, after --")
 
 
-def ours(train: Any, test: Any, target: str, flags: list[str]) -> Predictions:
+def ours(train: pd.DataFrame, test: pd.DataFrame, target: str, flags: list[str]) -> Predictions:
     """Fit to all the training rows, and predict test rows whose target has been removed."""
 
     def command(*words: object) -> str:
-        return subprocess.run(["warmchain", "-q", *map(str, words)], stdout=subprocess.PIPE, text=True, check=True).stdout
+        return subprocess.run(
+            ["warmchain", "-q", *map(str, words)], stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
 
     with tempfile.TemporaryDirectory() as scratch:
         rows, new, run = (Path(scratch) / name for name in ("train.csv", "new.csv", "run"))

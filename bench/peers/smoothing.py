@@ -5,7 +5,6 @@ smoothing.py TABLE --time COL --series COL --target COL [--horizon 24] [--season
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from statsforecast.models import AutoETS
 from scored import LEVELS, Predictions, add_shared_arguments, compare, ours
 
 
-def auto_ets(train: Any, test: Any, args: argparse.Namespace) -> Predictions:
+def auto_ets(train: pd.DataFrame, test: pd.DataFrame, args: argparse.Namespace) -> Predictions:
     """Fit each series by itself. A central interval of each width gives two of the quantiles."""
     widths = [round(200 * level - 100) for level in LEVELS if level > 0.5]
     names = [f"lo-{width}" for width in reversed(widths)] + [f"hi-{width}" for width in widths]

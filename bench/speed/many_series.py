@@ -50,13 +50,18 @@ def costs(kind: str, size: int, args: argparse.Namespace) -> dict[str, tuple[flo
         measured = {"fit": cost("fit", table, "--target", "y", "--out", run, *told, *args.flags)}
         if kind == "series":
             measured["forecast"] = cost("forecast", run, "--horizon", args.steps)
-        return measured | {"predict": cost("predict", run, table), "predict --total": cost("predict", run, table, "--total")}
+        return measured | {
+            "predict": cost("predict", run, table),
+            "predict --total": cost("predict", run, table, "--total"),
+        }
 
 
 def main(args: argparse.Namespace) -> bool:
     small, large = args.sizes
     print(f"\n### From {small * args.steps:,} rows to {large * args.steps:,}\n")
-    print(f"| {small:,} and {large:,} | Command | Processor seconds | Growth | Peak memory, MB | Growth |\n|{'---|' * 6}")
+    print(
+        f"| {small:,} and {large:,} | Command | Processor seconds | Growth | Peak memory, MB | Growth |\n|{'---|' * 6}"
+    )
     growths = []
     for kind in [args.only] if args.only else ["series", "groups"]:
         before, after = costs(kind, small, args), costs(kind, large, args)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from conftest import SMALL, houses
 
 import warmchain
-from conftest import SMALL, houses
 from warmchain import InputError, WarmchainClassifier, WarmchainRegressor
 
 LEVELS = {7: 10.0, 8: 30.0}

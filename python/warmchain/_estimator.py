@@ -237,8 +237,13 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         if len(keys) > 1:
             raise InputError(f"by is to name one column of X, and has {len(keys)}")
         own = _tables.columns_of(table, [name if name in keys else None for name in names], {})
-        flags = {"--total": True, "--by": keys[0] if keys else None, "--quantiles": np.ravel(quantiles).tolist()}
-        flags |= {"--seed": seed_of(random_state), "--above": np.ravel(() if above is None else above).tolist() or None}
+        flags = {
+            "--total": True,
+            "--by": keys[0] if keys else None,
+            "--quantiles": np.ravel(quantiles).tolist(),
+            "--above": np.ravel(() if above is None else above).tolist() or None,
+            "--seed": seed_of(random_state),
+        }
         answer = self._read(self._ask("predict", X, flags), [own[key].type if key in own else None for key in keys])
         return _tables.like(X, answer | {"rows": answer["rows"].astype(int)}, False)
 
