@@ -69,7 +69,7 @@ func (e *Engine) NewForecast(horizon int) (f *Forecast, err error) {
 	if f.encoder, err = schema.NewEncoder("the forecast", f.Columns, table.Dialect{}); err != nil {
 		return nil, err
 	}
-	future, spellTime, column := schema.Future(), schema.SpellTime(), schema.TimeColumn()
+	future, spellTime, column := schema.Future(), schema.TimeWriter(), schema.TimeColumn()
 	var written []string
 	for step := range horizon {
 		plain, asWritten, ok := spellTime(future(step + 1))

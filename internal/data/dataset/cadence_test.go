@@ -41,7 +41,7 @@ func TestTheNextTimesFollowTheCalendarAndTheWriting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			data := csvOf("when,y", rows, func(i int) string { return write(i) + "," + measured(i) })
 			schema := job{data: data, options: Options{Time: "when", Share: true}}.split(t, Split{}).Schema
-			future, spell := schema.Future(), schema.SpellTime()
+			future, spell := schema.Future(), schema.TimeWriter()
 			var got, want []string
 			for step := range 14 {
 				_, text, _ := spell(future(step + 1))

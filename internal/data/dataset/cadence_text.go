@@ -61,9 +61,9 @@ func layoutOf(s *store) string {
 	return ""
 }
 
-// SpellTime writes a time so that any model reads it back, and as the training rows did. ok is false if a table could not hold it.
+// TimeWriter returns a function that writes a time so that any model reads it back, and as the training rows did. ok is false if a table could not hold it.
 // The second text may say less than the first, so it serves only where it is read as the same.
-func (s *Schema) SpellTime() func(value float64) (plain, asWritten string, ok bool) {
+func (s *Schema) TimeWriter() func(value float64) (plain, asWritten string, ok bool) {
 	column := s.TimeColumn()
 	clock := clockOf(column.Written, s.Time.Last)
 	known := s.Cadence != nil && slices.Contains(layouts(column.DateOrder), s.Cadence.Layout)
