@@ -36,6 +36,9 @@ func (f *Frame) assume(o Options, names index) {
 	if len(rows) > inspectedRows { // the ends, since a sample would part the rows of a group
 		rows = slices.Concat(rows[:inspectedRows/2], rows[len(rows)-inspectedRows/2:])
 	}
+	if o.Share {
+		defer f.withNumbersAsLabels(rows)()
+	}
 	if unsaid(o.Group) && r.time < 0 {
 		f.assumeGroup(rows)
 	}

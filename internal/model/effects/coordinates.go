@@ -63,13 +63,19 @@ func (c *Coordinates) setVariances(index int) {
 	spreads := spreadsOf(t, c.scales, c.spreads[index])
 	c.spreads[index] = spreads
 	first, _ := t.values()
+	shared := c.pulls[:t.knots]
+	for knot, kind := range t.kind {
+		if shared[knot] = spreads[kind].variance; t.drifts() {
+			shared[knot] *= variance(c.scales[tiltScale] * t.lateness[knot])
+		}
+	}
 	for path := range t.paths {
 		factor, states := 1.0, c.states[first+path*t.knots:]
 		if t.hasFactors() {
 			factor = variance(c.scales[sharedScales+path])
 		}
-		for knot, kind := range t.kind {
-			states[knot].variance = spreads[kind].variance * factor
+		for knot, v := range shared {
+			states[knot].variance = v * factor
 		}
 		states[0].variance = spreads[levelKind].variance
 	}
@@ -158,7 +164,10 @@ func (c *Coordinates) LogPrior(position, gradient []float64) (sum float64) {
 			sum, byScale[at] = sum+value, slope
 		}
 		for path := range t.paths {
-			logDensity, byFactor := c.pullBack(t, first+path*t.knots, position, gradient, byKind)
+			logDensity, byFactor, byTilt := c.pullBack(t, first+path*t.knots, position, gradient, byKind)
+			if t.drifts() {
+				byScale[tiltScale] += byTilt
+			}
 			if sum += logDensity; t.hasFactors() {
 				byScale[sharedScales+path] += byFactor
 			}
@@ -176,7 +185,7 @@ func (c *Coordinates) LogPrior(position, gradient []float64) (sum float64) {
 }
 
 // pullBack is LogPrior for the path that starts at a place. It adds to the derivatives by each kind's log variance.
-func (c *Coordinates) pullBack(t *term, at int, position, gradient, byKind []float64) (sum, byFactor float64) {
+func (c *Coordinates) pullBack(t *term, at int, position, gradient, byKind []float64) (sum, byFactor, byTilt float64) {
 	g, states, evidence, z := c.pulls[:t.knots], c.states[at:], c.evidence[at:], position[at:]
 	copy(g, gradient[at:])
 	product := 1.0 // of slacks, whose logarithms one by one would take most of the time
@@ -194,12 +203,12 @@ func (c *Coordinates) pullBack(t *term, at int, position, gradient, byKind []flo
 		g[n.right] += n.rightShare*byValue - e.byRight*byPull
 		byLogVariance := byCoefficient*s.slack*(s.coefficient-s.gain*valueUnit*z[n.at]/2) + (squared+s.slack-1)/2
 		if byKind[t.kind[n.at]] += byLogVariance; step > 0 {
-			byFactor += 2 * byLogVariance
+			byFactor, byTilt = byFactor+2*byLogVariance, byTilt+2*byLogVariance*t.lateness[n.at]
 		}
 		sum -= squared / 2
 		if product *= s.slack; product < 1e-200 {
 			sum, product = sum+math.Log(product)/2, 1
 		}
 	}
-	return sum + math.Log(product)/2, byFactor
+	return sum + math.Log(product)/2, byFactor, byTilt
 }

@@ -54,7 +54,7 @@ func TestThePriorIsThatOfARandomWalk(t *testing.T) {
 		}
 	}
 	normal, _ := distmv.NewNormal(make([]float64, knots), covariance, nil)
-	scales := []float64{math.Log(level), -20, math.Log(drift), -20, math.Log(slope)}
+	scales := []float64{math.Log(level), -20, math.Log(drift), -20, math.Log(slope), 0}
 	for _, summary := range [][]float32{nil, someSummary(m.dim)} {
 		c, position, parameters := m.NewCoordinates(summary), slices.Concat(scales, normals(knots, "path")), make([]float32, m.dim)
 		floats.Scale(1.0/scaleUnit, position)
@@ -136,7 +136,7 @@ func reader(spec Spec, parameters []float32, seen *Seen) func(keys ...float32) [
 func TestARandomWalkWalksOnFromItsEnds(t *testing.T) {
 	const knots, step = 26, 0.04
 	path := pick.Convert[float32](normals(knots, "path"))
-	parameters := slices.Concat([]float32{0, -20, float32(math.Log(25*step) / 2), -20, -20}, path)
+	parameters := slices.Concat([]float32{0, -20, float32(math.Log(25*step) / 2), -20, -20, 0}, path)
 	at := reader(Spec{Knots: knots}, parameters, nil)
 	for _, ahead := range []float32{1, 2, 7, 100} {
 		for edge, time := range map[float32]float32{path[0]: -ahead, path[knots-1]: knots - 1 + ahead} {
@@ -156,7 +156,7 @@ func TestARandomWalkWalksOnFromItsEnds(t *testing.T) {
 }
 
 func TestASteadySlopeGoesOn(t *testing.T) {
-	parameters := []float32{0, -20, -8, -20, 1}
+	parameters := []float32{0, -20, -8, -20, 1, 0}
 	for knot := range 10 {
 		parameters = append(parameters, 0.3*float32(knot))
 	}

@@ -128,23 +128,25 @@ func (r *Reader) at(at place) []float64 {
 
 func (r *Reader) atKnot(at place, knot int) []float64 { return r.at(place{at.term, at.path, knot}) }
 
-// noise has a standard normal value for each draw, times the factor of a series.
-func (r *Reader) noise(at place, withFactor bool) []float64 {
+// noise has a standard normal value for each draw. That of a change is scaled by how much its series drifts so late.
+func (r *Reader) noise(at place, isChange bool, lateness float64) []float64 {
 	t := &r.terms[at.term]
 	noise := r.normal.Normal(random.Key(0, "effect", at.term, at.path, at.knot))
-	if !withFactor || !t.hasFactors() {
+	if !isChange {
 		return noise
 	}
-	var logs []float64
+	var fresh []float64
 	if at.path < 0 {
-		logs = r.normal.Normal(random.Key(0, "factor", at.term, at.path))
+		fresh = r.normal.Normal(random.Key(0, "factor", at.term, at.path))
 	}
 	for draw, parameters := range r.draws {
-		if logs != nil {
-			noise[draw] *= math.Exp(factorSD * logs[draw])
-		} else {
-			noise[draw] *= math.Exp(limited(parameters[t.first+sharedScales+at.path]))
+		log := lateness * float64(parameters[t.first+tiltScale])
+		if fresh != nil {
+			log += factorSD * fresh[draw]
+		} else if t.hasFactors() {
+			log += float64(parameters[t.first+sharedScales+at.path])
 		}
+		noise[draw] *= math.Exp(limited(log))
 	}
 	return noise
 }
@@ -153,7 +155,7 @@ func (r *Reader) noise(at place, withFactor bool) []float64 {
 func (r *Reader) fresh(at place) []float64 {
 	t := &r.terms[at.term]
 	coefficient := func(knot int) []float64 {
-		values := r.noise(place{at.term, at.path, knot}, knot > 0)
+		values := r.noise(place{at.term, at.path, knot}, knot > 0, t.lateness[knot])
 		for draw, spreads := range r.spreads[at.term]() {
 			values[draw] *= math.Sqrt(spreads[t.kind[knot]].variance)
 		}
@@ -175,7 +177,8 @@ func (r *Reader) fresh(at place) []float64 {
 // beyond carries a path on from its edge, in a direction of 1 or −1. A power of two of knots out it takes a rung of the ladder,
 // and between those it bends as the tree does.
 func (r *Reader) beyond(at place, edge, direction int) []float64 {
-	ladder, values, out := r.ladders[at.term](), r.noise(at, true), direction*(at.knot-edge)
+	lateness := float64(edge)/float64(r.terms[at.term].knots-1) - 0.5
+	ladder, values, out := r.ladders[at.term](), r.noise(at, true, lateness), direction*(at.knot-edge)
 	level := bits.TrailingZeros(uint(out))
 	if gap := 1 << level; gap < out {
 		floats.Mul(values, ladder.bends[level])

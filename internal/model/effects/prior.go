@@ -9,8 +9,8 @@ import (
 // Each scale has a half-Cauchy prior (Gelman 2006) with this median, in the units of an output.
 const usualScale = 0.3
 
-// factorSD, on a log scale, is how much more one series may drift than another.
-const factorSD = 0.4
+// On a log scale, one series may drift more than another by factorSD, and a path's end more than its start by tiltSD.
+const factorSD, tiltSD = 0.4, 0.7
 
 // A path is a sum of fractional Brownian motions (Mandelbrot and Van Ness 1968) with these exponents:
 // swings that return, a random walk, a trend that itself drifts, and a steady slope.
@@ -79,8 +79,12 @@ func spreadsOf[T float32 | float64](t *term, scales []T, out []spread) []spread 
 
 // scalePrior is the log density of one of a term's scales, less its constant, and its derivative.
 func scalePrior(index int, x float64) (logDensity, slope float64) {
-	if index >= sharedScales {
-		return -x * x / (2 * factorSD * factorSD), -x / (factorSD * factorSD)
+	if index >= tiltScale {
+		sd := factorSD
+		if index == tiltScale {
+			sd = tiltSD
+		}
+		return -x * x / (2 * sd * sd), -x / (sd * sd)
 	}
 	// The log of a half-Cauchy variable has the density of the hyperbolic secant.
 	gap := x - math.Log(usualScale)

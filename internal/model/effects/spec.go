@@ -67,11 +67,13 @@ type term struct {
 	*tree
 }
 
-// The scales of a term, as logarithms: of its level, and of each part of its variogram. Each series' own log factor follows them.
+// The scales of a term, as logarithms: of its level, of each part of its variogram, and of how much more it drifts at its end than at its start.
+// Each series' own log factor follows them.
 const (
 	levelScale   = 0
 	driftScales  = 1
-	sharedScales = driftScales + len(exponents)
+	tiltScale    = driftScales + len(exponents)
+	sharedScales = tiltScale + 1
 )
 
 func (t *term) drifts() bool { return t.knots > 1 }
@@ -142,7 +144,7 @@ func (m *Model) Outputs() []int { return m.outputs }
 func (m *Model) Start() []float32 {
 	parameters := make([]float32, m.dim)
 	for _, t := range m.terms {
-		for scale := range min(t.scales(), sharedScales) {
+		for scale := range min(t.scales(), tiltScale) {
 			parameters[t.first+scale] = float32(math.Log(usualScale))
 		}
 	}

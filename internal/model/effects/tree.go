@@ -9,6 +9,8 @@ type tree struct {
 	// kind indexes shapes for each coefficient.
 	kind   []int32
 	shapes []parts
+	// lateness is where each coefficient acts, from −1/2 to 1/2.
+	lateness []float64
 }
 
 // The level and the rise have no shares.
@@ -24,7 +26,7 @@ const levelKind, riseKind, firstInner = 0, 1, 2
 func newTree(knots int) *tree {
 	ends := min(knots, firstInner)
 	t := &tree{nodes: []node{{}, {at: int32(knots - 1)}}[:ends], kind: make([]int32, knots), shapes: []parts{{}, change(1)}[:ends]}
-	t.kind[knots-1] = int32(ends - 1)
+	t.kind[knots-1], t.lateness = int32(ends-1), make([]float64, knots)
 	kinds := map[[2]float64]int32{}
 	var halve func(left, right int32)
 	halve = func(left, right int32) {
@@ -37,6 +39,7 @@ func newTree(knots int) *tree {
 			kinds[shape], t.shapes = int32(len(t.shapes)), append(t.shapes, bend(shape[0]/float64(knots-1), shape[1]/float64(knots-1)))
 		}
 		t.kind[at], t.nodes = kinds[shape], append(t.nodes, node{at, left, right, shape[1] / width, shape[0] / width})
+		t.lateness[at] = float64(at)/float64(knots-1) - 0.5
 		halve(left, at)
 		halve(at, right)
 	}
