@@ -66,13 +66,13 @@ func (r Report) writePooled(w io.Writer) {
 		levels := collect(c.Coverage, func(at Coverage) string { return fmt.Sprintf("%.0f%%: %.1f%%", 100*at.Level, 100*at.Observed) })
 		shares := collect(c.PITHistogram, func(count int) string { return fmt.Sprintf("%.0f%%", 100*float64(count)/float64(c.Rows)) })
 		fmt.Fprintf(w, "Coverage\t%s (%d rows)\n", strings.Join(levels, ", "), c.Rows)
+		if k := r.Checked; k.LaterCoverage != nil {
+			fmt.Fprintf(w, "  of later rows\t90%%: %.1f%% (%d rows, up to %s ahead)\n", 100**k.LaterCoverage, k.LaterRows, k.Ahead)
+		}
+		if k := r.Checked; k.NewGroupCoverage != nil {
+			fmt.Fprintf(w, "  of new groups\t90%%: %.1f%% (%s)\n", 100**k.NewGroupCoverage, plain.Count(k.NewGroups, "group"))
+		}
 		fmt.Fprintf(w, "PIT by tenths\t%s\n", strings.Join(shares, " "))
-	}
-	if k := r.Checked; k.LaterCoverage != nil {
-		fmt.Fprintf(w, "  of later rows\t90%%: %.1f%% (%d rows, up to %s ahead)\n", 100**k.LaterCoverage, k.LaterRows, k.Ahead)
-	}
-	if k := r.Checked; k.NewGroupCoverage != nil {
-		fmt.Fprintf(w, "  of new groups\t90%%: %.1f%% (%s)\n", 100**k.NewGroupCoverage, plain.Count(k.NewGroups, "group"))
 	}
 	if c.ECE != nil {
 		fmt.Fprintf(w, "Calibration error\t%.3f (%d rows)\n", *c.ECE, c.Rows)
