@@ -125,10 +125,11 @@ func TestFromNeverTestsOnRowsThatTheChainsSaw(t *testing.T) {
 		says        string
 	}{
 		"another order and seed": {[]string{"--ignore", "day,farm"}, []string{"--seed", "5"}, siteTable(t, added, reversed), 29, ""},
-		"too many test rows":     {[]string{"--ignore", "day,farm"}, []string{"--test-size", "0.5"}, siteTable(t, old, added), 63, "63 test rows and not 95"},
-		"edited rows":            {[]string{"--ignore", "day,farm"}, nil, siteTable(t, edited, added), -1, "An edited row looks like a new one"},
-		"groups":                 {[]string{"--ignore", "day", "--group", "farm"}, nil, siteTable(t, added, old), -1, ""},
-		"time":                   {[]string{"--ignore", "day,farm", "--time", "day"}, []string{"--test-size", "100"}, siteTable(t, added, old), 63, ""},
+		"too many test rows":     {[]string{"--ignore", "day,farm"}, []string{"--test-size", "0.5"}, siteTable(t, old, added), 40, "40 test rows and not 95"},
+		"earlier test rows":      {[]string{"--ignore", "day,farm", "--test-size", "0.15"}, []string{"--test-size", "0.5"}, siteTable(t, old, added), 63, "63 test rows and not 95"},
+		"edited rows":            {[]string{"--ignore", "day,farm", "--test-size", "0.15"}, nil, siteTable(t, edited, added), -1, "An edited row looks like a new one"},
+		"groups":                 {[]string{"--ignore", "day", "--group", "farm", "--test-size", "0.15"}, nil, siteTable(t, added, old), -1, ""},
+		"time":                   {[]string{"--ignore", "day,farm", "--time", "day"}, []string{"--test-size", "100"}, siteTable(t, added, old), 40, ""},
 		"a test file":            {[]string{"--ignore", "day,farm", "--test-size", "0"}, []string{"--test", siteTable(t, old[:7], added)}, siteTable(t, old[7:]), 40, "left out 7 test rows"},
 	} {
 		earlier := fitWith(t, siteTable(t, old), slices.Concat(smallStart, shortestFrom, c.first)...)

@@ -109,7 +109,7 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 		{"a cold start", 300, 1, line, "--init prior --warmup 90 --draws 25 --thin 1 --hidden none", "from the prior", "without --init"},
 		{"rare surprises", 400, 1, surprises, "--time g --epochs 200", "almost no chance", "--likelihood student-t"},
 		{"tiny steps", 300, 1, line, "--energy-variance 1e-30", "is stuck", "--energy-variance"},
-		{"too small a network", 300, 1, line, "--hidden 1,1,1,1,1,1 --epochs 20", "predicts better", "--hidden none"},
+		{"too small a network", 300, 1, line, "--hidden 1,1,1,1,1,1 --epochs 20 --test-size 0.15", "predicts better", "--hidden none"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			table, flags := drawnTable(t, c.rows, c.columns, c.draw), strings.Fields(c.flags)
