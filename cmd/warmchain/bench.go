@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/fit/plan"
+	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/speed"
 )
@@ -24,6 +26,7 @@ const (
 type benchFlags struct {
 	rows, features, threads        int
 	hidden, activation, likelihood string
+	kernels                        []string
 	duration                       time.Duration
 	json, usual                    bool
 }
@@ -39,6 +42,7 @@ The peak is measured in the same process and on as many threads, with independen
 fused multiply-adds. Both figures are medians of alternating rounds.`,
 		Example: `  warmchain bench
   warmchain bench --default --rows 4000
+  warmchain bench --default --rows 4000 --kernel all
   warmchain bench --rows 30730 --features 9 --hidden 64,64 --threads 2 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -51,8 +55,9 @@ fused multiply-adds. Both figures are medians of alternating rounds.`,
 	flags.StringVar(&f.likelihood, "likelihood", "gaussian", "one of fit's, or categorical (three classes)")
 	flags.BoolVar(&f.usual, "default", false, "time the model that fit chooses for so many rows and numbers, with its curves and prior")
 	flags.IntVar(&f.threads, "threads", 1, "threads that share one gradient")
-	flags.DurationVar(&f.duration, "duration", 1500*time.Millisecond, "time to spend measuring")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.StringSliceVar(&f.kernels, "kernel", nil, "`names` of kernels to time in turns, or all (default: the one in use)")
+	flags.DurationVar(&f.duration, "duration", 1500*time.Millisecond, "time to spend measuring each kernel")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object for each kernel")
 	cmd.MarkFlagsMutuallyExclusive("default", "hidden")
 	cmd.MarkFlagsMutuallyExclusive("default", "activation")
 	return cmd
@@ -66,22 +71,44 @@ func (f benchFlags) run(cmd *cobra.Command) error {
 	if cores := runtime.GOMAXPROCS(0); f.threads > cores {
 		notify(cmd, "note: --threads is %d, but only %d can run at once", f.threads, cores)
 	}
-	result, err := speed.Generate(spec, f.rows).TimeGradient(cmd.Context(), f.threads, f.duration)
+	names, err := f.kernelNames()
+	if err != nil {
+		return err
+	}
+	results, err := speed.Generate(spec, f.rows).TimeKernels(cmd.Context(), names, f.threads, f.duration)
 	if err != nil {
 		return err
 	}
 	if f.json {
-		return printJSON(cmd, result)
+		for _, result := range results {
+			err = cmp.Or(err, printJSON(cmd, result))
+		}
+		return err
 	}
 	hidden := cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(spec.Hidden), "[]"), " ", ","), "none")
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), `Network   %d rows x %d features, hidden %s, %s, %s: %d parameters
-Kernel    %s
-Threads   %d
-Gradient  %.4g ms
-Rate      %.1f GFLOP/s, %.0f%% of the measured peak of %.1f
-`, f.rows, f.features, hidden, spec.Activation, spec.Likelihood, result.Parameters, result.Kernel, f.threads,
-		result.MSPerGradient, result.GFLOPS, 100*result.ShareOfPeak, result.PeakGFLOPS)
+	text := fmt.Appendf(nil, "Network   %d rows x %d features, hidden %s, %s, %s: %d parameters\nThreads   %d\n",
+		f.rows, f.features, hidden, spec.Activation, spec.Likelihood, spec.Dim(), f.threads)
+	for _, r := range results {
+		text = fmt.Appendf(text, "Kernel    %s\nGradient  %.4g ms\nRate      %.1f GFLOP/s, %.0f%% of the measured peak of %.1f\n",
+			r.Kernel, r.MSPerGradient, r.GFLOPS, 100*r.ShareOfPeak, r.PeakGFLOPS)
+	}
+	_, err = cmd.OutOrStdout().Write(text)
 	return err
+}
+
+func (f benchFlags) kernelNames() ([]string, error) {
+	switch {
+	case len(f.kernels) == 0:
+		return []string{kernel.Name()}, nil
+	case slices.Equal(f.kernels, []string{"all"}):
+		return kernel.Names(), nil
+	}
+	for _, name := range f.kernels {
+		if !slices.Contains(kernel.Names(), name) {
+			return nil, fault.Input("{kernel} has %q, but this processor runs only %s", name, strings.Join(kernel.Names(), ", "))
+		}
+	}
+	return f.kernels, nil
 }
 
 func (f benchFlags) spec() (mlp.Spec, error) {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/warmchain/warmchain/internal/model/kernel"
 )
 
 func runBench(t *testing.T, flags string) (status int, stdout, stderr string) {
@@ -39,5 +41,17 @@ func TestBenchRefusesBadFlags(t *testing.T) {
 		if status, stdout, stderr := runBench(t, flags); status != exitBadInput || stdout != "" || !strings.Contains(stderr, cause) {
 			t.Errorf("%s: status %d, %q, %q", flags, status, stdout, stderr)
 		}
+	}
+}
+
+func TestBenchTimesEachKernel(t *testing.T) {
+	status, stdout, stderr := runBench(t, "--default --kernel all")
+	for _, name := range kernel.Names() {
+		if status != exitDone || !strings.Contains(stdout, "Kernel    "+name+"\n") {
+			t.Errorf("no figures for %s: %s%s", name, stdout, stderr)
+		}
+	}
+	if status, _, stderr := runBench(t, "--kernel go,abacus"); status != exitBadInput || !strings.Contains(stderr, "abacus") {
+		t.Errorf("an unknown kernel gave status %d: %s", status, stderr)
 	}
 }

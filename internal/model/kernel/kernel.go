@@ -89,9 +89,12 @@ func Names() []string {
 	return names
 }
 
-// Use switches to one of Names until restore is called. It lets tests force each kernel,
-// and must not overlap any other call into this package.
+// Use switches to one of Names until restore is called. It lets tests and benchmarks force each kernel.
+// A switch must not overlap any other call into this package.
 func Use(name string) (restore func()) {
+	if name == active.name {
+		return func() {}
+	}
 	previous := active
 	active = choose(name)
 	return func() { active = previous }

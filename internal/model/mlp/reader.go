@@ -39,10 +39,11 @@ type gatherer interface{ Tile(rows []int32) []float32 }
 // A rowReader packs chosen rows. Each goroutine needs its own.
 type rowReader struct {
 	Rows
-	layout kernel.Layout
-	family likelihood.Family
-	tile   []float32
-	chosen Rows
+	layout  kernel.Layout
+	family  likelihood.Family
+	tile    []float32
+	chosen  Rows
+	touched float64 // keeps the compiler from dropping the loads of fetch
 }
 
 func (r Rows) newReader(spec Spec) *rowReader {
@@ -60,6 +61,7 @@ func (r *rowReader) Tile(rows []int32) []float32 {
 // pack fills a tile but for the rows' weights, whose place it returns.
 func (r *rowReader) pack(tile []float32, rows []int32) (weights []float32) {
 	inputs := r.layout.Inputs
+	r.fetch(rows)
 	r.chosen.Clear()
 	for _, row := range rows {
 		r.chosen.Append(r.X[int(row)*inputs:][:inputs], r.At(int(row)))
@@ -70,4 +72,20 @@ func (r *rowReader) pack(tile []float32, rows []int32) (weights []float32) {
 	kernel.SetInputs(tile, r.chosen.X, inputs, len(rows))
 	r.layout.SetTargets(tile, r.family.Observe(r.chosen.Outcomes), len(rows))
 	return r.layout.Weights(tile)[:len(rows)]
+}
+
+// fetch reads each cache line of some rows in a loop so short that the misses overlap.
+func (r *rowReader) fetch(rows []int32) {
+	const line = 16
+	inputs := r.layout.Inputs
+	var x float32
+	var y float64
+	for _, row := range rows {
+		values := r.X[int(row)*inputs:][:inputs]
+		for i := 0; i < inputs; i += line {
+			x += values[i]
+		}
+		x, y = x+values[inputs-1], y+r.Y[row]
+	}
+	r.touched = float64(x) + y
 }

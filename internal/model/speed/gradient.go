@@ -70,17 +70,42 @@ type Result struct {
 
 // TimeGradient spends about d on timing the gradient and the peak, each on the given number of threads.
 func (p Problem) TimeGradient(ctx context.Context, threads int, d time.Duration) (Result, error) {
-	call, release := p.GradientCall(threads)
-	defer release()
-	peak := func() float64 { return kernel.PeakGFLOPS(threads, d/3/rounds) }
-	medians, err := Alternate(ctx, PerCall(d*2/3, call), peak)
+	results, err := p.TimeKernels(ctx, []string{kernel.Name()}, threads, d)
 	if err != nil {
 		return Result{}, err
 	}
-	gflops := p.Spec.FLOPs(p.Data.Len()) / medians[0] / 1e9
-	return Result{
-		Kernel: kernel.Name(), Rows: p.Data.Len(), Features: p.Spec.Inputs - len(p.Spec.Curves), Hidden: append([]int{}, p.Spec.Hidden...),
-		Activation: p.Spec.Activation, Likelihood: p.Spec.Likelihood, Parameters: p.Spec.Dim(), Threads: threads,
-		MSPerGradient: 1e3 * medians[0], GFLOPS: gflops, PeakGFLOPS: medians[1], ShareOfPeak: gflops / medians[1],
-	}, nil
+	return results[0], nil
+}
+
+// TimeKernels is TimeGradient for each of some kernels, which take turns. Nothing else may use the kernel meanwhile.
+func (p Problem) TimeKernels(ctx context.Context, names []string, threads int, d time.Duration) ([]Result, error) {
+	var measurements []func() float64
+	for _, name := range names {
+		restore := kernel.Use(name)
+		call, release := p.GradientCall(threads)
+		restore()
+		defer release()
+		peak := func() float64 { return kernel.PeakGFLOPS(threads, d/3/rounds) }
+		for _, measure := range []func() float64{PerCall(d*2/3, call), peak} {
+			measurements = append(measurements, func() float64 {
+				defer kernel.Use(name)()
+				return measure()
+			})
+		}
+	}
+	medians, err := Alternate(ctx, measurements...)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(names))
+	for i, name := range names {
+		seconds, peak := medians[2*i], medians[2*i+1]
+		gflops := p.Spec.FLOPs(p.Data.Len()) / seconds / 1e9
+		results[i] = Result{
+			Kernel: name, Rows: p.Data.Len(), Features: p.Spec.Inputs - len(p.Spec.Curves), Hidden: append([]int{}, p.Spec.Hidden...),
+			Activation: p.Spec.Activation, Likelihood: p.Spec.Likelihood, Parameters: p.Spec.Dim(), Threads: threads,
+			MSPerGradient: 1e3 * seconds, GFLOPS: gflops, PeakGFLOPS: peak, ShareOfPeak: gflops / peak,
+		}
+	}
+	return results, nil
 }
