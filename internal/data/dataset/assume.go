@@ -110,7 +110,8 @@ func (f *Frame) traitsOf(at int, rows []int32) (traits []string, areUnits bool) 
 			if !same(s.at(row), s.at(first[int(group.at(row))])) {
 				within++
 			}
-			if !same(s.at(row), s.at(rows[(place+len(rows)/2)%len(rows)])) {
+			_, other := math.Modf(float64(place*place) * math.Phi) // no cycle in the table can follow it
+			if !same(s.at(row), s.at(rows[int(other*float64(len(rows)))])) {
 				between++
 			}
 		}
