@@ -4477,7 +4477,7 @@ widthDone38:
 	RET
 
 // func scatterBundlesAVX2(table []float32, records []float32, shares []float32, bundles []byte, width int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·scatterBundlesAVX2(SB), NOSPLIT, $0-104
 	MOVQ   table_base+0(FP), AX
 	MOVQ   records_base+24(FP), CX
@@ -4497,6 +4497,8 @@ bundle3:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   1024(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Y0
 	IMULQ        BX, R11
@@ -4595,6 +4597,8 @@ bundle6:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   1024(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Y0
 	IMULQ        BX, R11
@@ -4677,6 +4681,8 @@ bundle9:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   1024(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Y0
 	IMULQ        BX, R11
@@ -4743,6 +4749,8 @@ bundle12:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   1024(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Y0
 	IMULQ        BX, R11

@@ -5685,7 +5685,7 @@ widthDone38:
 	RET
 
 // func scatterBundlesAVX512(table []float32, records []float32, shares []float32, bundles []byte, width int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·scatterBundlesAVX512(SB), NOSPLIT, $0-104
 	MOVQ   table_base+0(FP), AX
 	MOVQ   records_base+24(FP), CX
@@ -5705,6 +5705,8 @@ bundle3:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   2048(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Z0
 	IMULQ        BX, R11
@@ -5803,6 +5805,8 @@ bundle6:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   2048(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Z0
 	IMULQ        BX, R11
@@ -5885,6 +5889,8 @@ bundle9:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   2048(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Z0
 	IMULQ        BX, R11
@@ -5951,6 +5957,8 @@ bundle12:
 	MOVLQSX      4(DI), R10
 	LEAQ         (AX)(R9*4), R9
 	LEAQ         (DX)(R10*4), R10
+	PREFETCHT0   768(DI)
+	PREFETCHT0   2048(R9)
 	MOVBQZX      8(DI), R11
 	VBROADCASTSS (R10)(R11*4), Z0
 	IMULQ        BX, R11

@@ -156,6 +156,9 @@ func scatterBundles() {
 			asm.MOVLQSX(bundle.Offset(bundleColumn), column.Base)
 			asm.LEAQ(table.Idx(entry.Base, floatBytes), entry.Base)
 			asm.LEAQ(shares.Idx(column.Base, floatBytes), column.Base)
+			// The bundles and the table have left the nearest cache since the last tile.
+			asm.PREFETCHT0(bundle.Offset(64 * bundleBytes))
+			asm.PREFETCHT0(entry.Offset(32 * vectorBytes))
 			var all, above value
 			for r := range 4 {
 				row := asm.GP64()
