@@ -98,7 +98,7 @@ func (f fansOf) ofHeldOut() (section, error) {
 		label = "share of " + shorten(f.schema.Classes[f.rankedClasses[0]], tickRunes)
 	}
 	built := section{ID: "forecast", Title: "Through time", Lead: "Earlier rows, and then " + f.describeRows(f.rows.Len()) + " with the 50% and 90% intervals " +
-		"that were predicted for them. Rows of about one time are averaged. About nine dots in ten should lie in the band." + f.which(shown)}
+		"that were predicted for them. Rows of about one time are averaged." + f.which(shown)}
 	for _, series := range shown {
 		one, err := f.heldOutFan(series)
 		if err != nil {
@@ -233,7 +233,8 @@ func (f fansOf) draw(series int, label string, one fan) figure {
 	c.Line(x(times), column(quantiles, 2), chart.Blue, 1.4)
 	c.Dots(x(one.heldOut.times), one.heldOut.values, chart.Orange, 1.6)
 	drawn := figure{Title: f.target(), Legend: []chart.Key{keyOf("observed", chart.Ink), keyOf("predicted", chart.Blue)}, SVG: asFigure(c)}
-	if one.heldOut.times != nil {
+	if drawn.Reading = "Each outcome has a chance of 50% to lie in the darker band, and of 90% in the lighter."; one.heldOut.times != nil {
+		drawn.Reading = "About nine orange dots in ten should lie in the lighter band, though neighbours tend to miss together."
 		drawn.Legend = append(drawn.Legend, keyOf(f.rowsKind+" rows", chart.Orange))
 	}
 	if f.key != nil {

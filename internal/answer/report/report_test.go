@@ -118,7 +118,7 @@ func wantSections(t *testing.T, html, ids string) {
 	}
 }
 
-const allSections = "opening verdict scores predictions worst calibration groups effects anytime candidates chains time about"
+const allSections = "opening verdict scores forecast predictions worst calibration groups effects anytime candidates chains time about"
 
 func TestPagesInABrowser(t *testing.T) {
 	for _, c := range []struct {
@@ -195,6 +195,7 @@ func TestAnytimeCurvePassesThroughTheScores(t *testing.T) {
 	for _, transform := range []string{"", "log"} {
 		options := smallOptions(t, asNumber)
 		options.Transform, options.KeepDraws = transform, 180
+		options.TestSize, options.Columns.Time = new(0.15), "none" // so that the same draws predict the test rows in both
 		s := must(load(t.Context(), fitted(t, options), 1))
 		curves := must(s.anytimeCurves())
 		if got, want := curves.pooled.lppd[len(curves.pooled.lppd)-1], s.summary.Test.LPPD; math.Abs(got-want) > 1e-3 {
@@ -214,7 +215,7 @@ func TestRunsWithPartsMissing(t *testing.T) {
 	}{
 		"no test rows":  {func(o *run.Job) { o.TestSize = new(0.0) }, "There are no test rows"},
 		"no other rows": {func(o *run.Job) { o.TestSize, o.ValidationSize = new(0.0), new(0.0) }, "training rows (which the chains have seen)"},
-		"one test row":  {func(o *run.Job) { o.TestSize = new(1.0) }, "On 1 test row,"},
+		"one test row":  {func(o *run.Job) { o.TestSize, o.Columns.Time = new(1.0), "none" }, "On 1 test row,"},
 		"cold start":    {withoutCandidates, "started from a draw of the prior"},
 		"one draw":      {func(o *run.Job) { o.Candidates, o.Chains, o.Draws, o.Hidden = 1, 1, 1, []int{} }, "no hidden layer"},
 	} {
@@ -223,7 +224,9 @@ func TestRunsWithPartsMissing(t *testing.T) {
 			c.change(&options)
 			html := rendered(t, fitted(t, options))
 			if name == "one test row" {
-				wantSections(t, html, strings.Replace(allSections, "groups", "", 1))
+				wantSections(t, html, strings.NewReplacer("forecast", "", "groups", "").Replace(allSections))
+			} else if name == "one draw" { // a linear model assumes no time
+				wantSections(t, html, strings.Replace(allSections, "forecast", "", 1))
 			} else {
 				wantSections(t, html, allSections)
 			}
