@@ -223,11 +223,12 @@ func TestRunsWithPartsMissing(t *testing.T) {
 			options := smallOptions(t, asNumber)
 			c.change(&options)
 			html := rendered(t, fitted(t, options))
-			if name == "one test row" {
+			switch name {
+			case "one test row":
 				wantSections(t, html, strings.NewReplacer("forecast", "", "groups", "").Replace(allSections))
-			} else if name == "one draw" { // a linear model assumes no time
+			case "one draw": // a linear model assumes no time
 				wantSections(t, html, strings.Replace(allSections, "forecast", "", 1))
-			} else {
+			default:
 				wantSections(t, html, allSections)
 			}
 			if !strings.Contains(html, c.phrase) {

@@ -95,7 +95,7 @@ func (r *Request) From(ctx context.Context, pool *predict.Encoded, threads int) 
 	if err != nil {
 		return nil, nil, err
 	}
-	rows := pool.Rows.Pick(listed)
+	rows := pool.Pick(listed)
 	var c chooser
 	if r.goal == Learn {
 		c, err = r.newLearner(ctx, rows, threads)
