@@ -103,8 +103,8 @@ func TestFormsDotThousandsTab(t *testing.T) {
 	}), warmchain.Options{})
 	f.wantMeans(t, "id\tkm\n1\t7.500\n2\t3.750\n", 30, 15)
 	f.wantMean(t, warmchain.Row{"km": "7.500"}, 30)
-	f.wantMean(t, warmchain.Row{"km": json.Number("7.500")}, 0)
-	f.wantMean(t, warmchain.Row{"km": 7.125}, 0)
+	f.wantMean(t, warmchain.Row{"km": json.Number("7.500")}, 0, "out_of_range:km")
+	f.wantMean(t, warmchain.Row{"km": 7.125}, 0, "out_of_range:km")
 }
 
 func TestFormsPercentPlain(t *testing.T) {

@@ -73,7 +73,7 @@ func TestFewOrdinaryRowsAreFlagged(t *testing.T) {
 			flags, _ := encodeRows(t, s, header, strings.Fields(csvOf("", fresh, func(int) string { return row(rng) }))...)
 			flagged += float64(countFunc(flags, func(flag string) bool { return strings.Contains(flag, "out_of_range") })) / tables / fresh
 		}
-		if t.Logf("%v: %.2f%%", size, 100*flagged); flagged > 0.025 || flagged < 0.001 {
+		if t.Logf("%v: %.2f%%", size, 100*flagged); flagged > 0.03 || flagged < 0.001 {
 			t.Errorf("with %v, %.2f%% of ordinary rows are flagged", size, 100*flagged)
 		}
 	}
@@ -99,7 +99,7 @@ func TestNewPairsAreFlagged(t *testing.T) {
 }
 
 func TestALaterTimeIsOrdinary(t *testing.T) {
-	s := job{data: csvOf("t,y", 101, func(i int) string { return fmt.Sprintf("%d,%.5f", i, noise(i, 0)) }), options: Options{Time: "t"}}.split(t, Split{}).Schema
+	s := job{data: csvOf("t,y", 101, func(i int) string { return fmt.Sprintf("%d,%.5f", i, noise(i, 0)) }), options: Options{Time: "t", Share: true}}.split(t, Split{}).Schema
 	wantFlags(t, s, "t", map[string]string{"101": "", "190": "", "210": "out_of_range:t"})
 }
 

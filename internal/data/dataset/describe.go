@@ -24,7 +24,11 @@ func (s *Schema) Features() []Feature {
 	var features []Feature
 	taken := map[string]bool{}
 	for _, c := range s.Columns {
-		features = append(features, c.features()...)
+		own := c.features()
+		if c.Kind == kindCategory && s.Covered != nil {
+			own[0].Encoding += " For a new level it is a small negative number, which stands for the level's name."
+		}
+		features = append(features, own...)
 	}
 	features = append(features, s.keyFeatures()...)
 	for i := range features {

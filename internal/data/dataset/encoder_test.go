@@ -56,11 +56,11 @@ func TestEncoderMatchesNamesAndFlagsRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	// x, x:missing, site=Port, site=hill, site:other, and the class.
-	want := [][]float64{{2.9, 0, 0, 1, 0, 1}, {1, 0, 0, 0, 1}, {1, 0, 0, 0, 1, 0}, {1, 1, 0, 1, 0, 0}, {2000002, 0, 0, 1, 0}}
+	want := [][]float64{{2.9, 0, 0, 1, 0, 1}, {1, 0, 0, 0, 1}, {1, 0, -13810 * NameStep, 0, 1, 0}, {1, 1, 0, 1, 0, 0}, {2000002, 0, 0, 1, 0}}
 	if !reflect.DeepEqual(rows, want) {
 		t.Errorf("got %v", rows)
 	}
-	if !slices.Equal(flags, []string{"", "", "unseen:site", "imputed:x;imputed:site", "out_of_range:x;unseen:y"}) {
+	if !slices.Equal(flags, []string{"out_of_range:x", "", "unseen:site", "imputed:x;imputed:site", "out_of_range:x;unseen:y"}) {
 		t.Errorf("flags: %q", flags)
 	}
 }
