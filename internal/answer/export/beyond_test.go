@@ -45,7 +45,7 @@ const notANumber = -1e300
 func opened(m *model.Model) *model.Model {
 	m.Inputs[1].Feature, m.Spec.Open = 1, true
 	m.Schema.Columns[1].Min, m.Schema.Columns[1].Max, m.Schema.Columns[1].Fill = epochSeconds, epochSeconds+10, epochSeconds
-	m.Schema.Covered = &dataset.Coverage{Ranges: []dataset.Range{{Column: "x", Low: epochSeconds, High: epochSeconds + 10}, {Column: "z", High: 10}}}
+	m.Schema.Covered = &dataset.Coverage{Ranges: []dataset.Range{{Column: "x", Low: epochSeconds, High: epochSeconds + 10}, {Column: "z", High: 10, Tails: [2]float64{0.1, 0.6}}}}
 	return m
 }
 

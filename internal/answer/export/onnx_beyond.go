@@ -103,23 +103,26 @@ func (g *ensembleGraph) carryOn(features string) (outputs, offsets []string) {
 	outputs = g.outputs(p.features)
 	at := func(x string, probe int) string { return g.opWith("Gather", "axis", 1, x, p.places[probe]) }
 	var sources []int
+	var lowTails, highTails []float64
 	for _, r := range g.plan.Ranges {
-		sources = append(sources, r.Feature)
+		sources, lowTails, highTails = append(sources, r.Feature), append(lowTails, r.Tail(-1)), append(highTails, r.Tail(1))
 	}
 	passed := g.opWith("Gather", "axis", 1, p.distances, g.integers(sources, len(sources)))
 	length := g.op("Max", g.op("Sqrt", g.sum(g.square(passed), 1)), g.scalar(math.SmallestNonzeroFloat32))
 	shares := g.op("Div", passed, g.column(length))
+	tails := g.op("Where", g.op("Less", passed, g.scalar(0)), g.doubles(lowTails, len(sources)), g.doubles(highTails, len(sources)))
+	tail := g.sum(g.op("Mul", tails, g.square(shares)), 1)
 	for location, level := range g.translate(outputs, g.plan.Levels(formula.Inputs(0, len(outputs)))...) {
 		var noise []float64
 		for i := range sources {
 			noise = append(noise, g.plan.Noise(i, location)...)
 		}
-		given := []string{p.distance, g.op("Sub", at(level, 0), at(level, 1)), g.op("Transpose", g.op("MatMul", shares, g.doubles(noise, len(sources), draws)))}
+		given := []string{p.distance, g.op("Sub", at(level, 0), at(level, 1)), g.op("Transpose", g.op("MatMul", shares, g.doubles(noise, len(sources), draws))), tail}
 		for probe := range p.places {
 			given = append(given, g.average(at(level, probe), 1))
 		}
 		in := formula.Inputs(0, len(given))
-		offsets = append(offsets, g.translate(given, g.plan.Offset(location, in[0], in[1], g.plan.Doubt(location, in[0], in[3:]), in[2]))...)
+		offsets = append(offsets, g.translate(given, g.plan.Offset(location, in[0], in[1], g.plan.Doubt(location, in[0], in[3], in[4:]), in[2]))...)
 	}
 	for i, output := range outputs {
 		outputs[i] = at(output, 0)

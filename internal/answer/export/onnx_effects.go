@@ -64,17 +64,18 @@ func (g *ensembleGraph) addEffects(outputs []string, features string) {
 	for _, t := range posterior.Tables() {
 		values := g.op("Transpose", g.floats(t.Values, t.Paths*t.Knots, len(g.model.Draws)))
 		at := func(place string) string { return g.double(g.opWith("Gather", "axis", 1, values, g.index(place))) }
-		place := g.scalar(0)
-		if t.Key >= 0 {
+		var place, effect string
+		if t.Key < 0 {
+			place = g.scalar(0)
+		} else {
 			place = g.op("Mul", g.whole(g.between(g.double(g.key(features, t.Key)), 0, float64(t.Paths-1))), g.scalar(float64(t.Knots)))
 		}
-		var effect string
 		if t.Time < 0 {
 			effect = at(place)
 		} else {
 			along := g.between(g.double(g.op("Mul", g.key(features, t.Time), g.floats([]float32{t.Pace}))), 0, float64(t.Knots-2))
 			if t.Nearest {
-				effect = at(g.op("Add", along, g.scalar(0.5)))
+				effect = at(g.op("Add", place, g.op("Add", along, g.scalar(0.5))))
 			} else {
 				place = g.op("Add", place, g.whole(along))
 				low, high := at(place), at(g.op("Add", place, g.scalar(1)))

@@ -23,6 +23,8 @@ type Range struct {
 	// Below and Above are how far past those a value can lie without a flag.
 	Below float64 `json:"below,omitempty"`
 	Above float64 `json:"above,omitempty"`
+	// Tails are the shares of the range that the lowest and the highest few values span.
+	Tails [2]float64 `json:"tails,omitzero"`
 }
 
 const (
@@ -124,7 +126,7 @@ func (f *Frame) learnCoverage(s *Schema, rows []int32) {
 	s.Covered = &Coverage{Ranges: learnRanges(inputs, rows)}
 	s.Covered.Axes, s.Covered.Holes = learnHoles(inputs, rows)
 	if t := s.Time; t != nil {
-		s.Covered.Ranges = append(s.Covered.Ranges, Range{t.Column, t.First, t.Last, t.Last - t.First, t.Last - t.First})
+		s.Covered.Ranges = append(s.Covered.Ranges, Range{Column: t.Column, Low: t.First, High: t.Last, Below: t.Last - t.First, Above: t.Last - t.First})
 	}
 }
 
@@ -146,7 +148,11 @@ func learnRanges(inputs []input, rows []int32) (ranges []Range) {
 	for _, e := range withoutStrays(all, len(rows)) {
 		low, high := e.low, e.high
 		span := high.at(0) + low.at(0)
-		ranges = append(ranges, Range{e.column, 0 - low.at(0), high.at(0), low.length(0, span), high.length(0, span)})
+		r := Range{Column: e.column, Low: 0 - low.at(0), High: high.at(0), Below: low.length(0, span), Above: high.length(0, span)}
+		if span > 0 {
+			r.Tails = [2]float64{min(r.Below/span, 1), min(r.Above/span, 1)}
+		}
+		ranges = append(ranges, r)
 		for _, t := range []tail{low, high} {
 			if gap := t.at(0) - t.at(1); gap > 0 {
 				excesses[t[0].row] = max(excesses[t[0].row], gap/max(t.length(1, span), math.SmallestNonzeroFloat32))
@@ -190,6 +196,7 @@ func (c *Coverage) rangeOf(column string) *Range {
 type Edges struct {
 	Feature   int
 	Low, High float64
+	Tails     [2]float64
 }
 
 // Edges lists those of every Range that has a length.
@@ -200,7 +207,7 @@ func (s *Schema) Edges() (edges []Edges) {
 			c.encode(r.Low, features)
 			low := features[c.start]
 			if c.encode(r.High, features); low < features[c.start] {
-				edges = append(edges, Edges{c.start, low, features[c.start]})
+				edges = append(edges, Edges{c.start, low, features[c.start], r.Tails})
 			}
 		}
 	}
@@ -219,7 +226,7 @@ func (s *Schema) validateCoverage() error {
 		}
 	}
 	if len(c.Axes) > mostAxes || slices.ContainsFunc(c.Ranges, func(r Range) bool {
-		return used[r.Column] == "" || used[r.Column] == kindCategory || !(-maxMagnitude <= r.Low && r.Low <= r.High && r.High <= maxMagnitude && min(r.Below, r.Above) >= 0)
+		return used[r.Column] == "" || used[r.Column] == kindCategory || !(-maxMagnitude <= r.Low && r.Low <= r.High && r.High <= maxMagnitude && min(r.Below, r.Above, r.Tails[0], r.Tails[1]) >= 0 && max(r.Tails[0], r.Tails[1]) <= 1)
 	}) || slices.ContainsFunc(c.Axes, func(a Axis) bool {
 		return used[a.Column] == "" || len(a.Cuts) >= axisBins || len(a.Levels) > axisBins
 	}) || slices.ContainsFunc(c.Holes, func(h Hole) bool { return min(h.First, h.Second) < 0 || max(h.First, h.Second) >= len(c.Axes) }) {

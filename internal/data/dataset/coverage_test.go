@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +44,7 @@ func TestATypingErrorDoesNotWidenTheRange(t *testing.T) {
 		x := except(7, typo, even)
 		s := job{data: csvOf("x,y", 400, func(i int) string { return fmt.Sprintf("%s,%.5f", x(i), noise(i, 0)) })}.split(t, Split{}).Schema
 		wantFlags(t, s, "x", map[string]string{"0": "", "9.975": "", "10.3": "out_of_range:x", "-0.3": "out_of_range:x"})
-		if got := s.Edges(); !slices.Equal(got, []Edges{{0, 0, 9.975}}) {
+		if got := s.Edges(); len(got) != 1 || got[0].Low != 0 || got[0].High != 9.975 || got[0].Tails[1] > 0.03 {
 			t.Errorf("with %s, the edges are %v", typo, got)
 		}
 	}

@@ -107,6 +107,17 @@ func TestABendAddsDoubt(t *testing.T) {
 	}
 }
 
+func TestAThinTailLeavesRoomForTheSlopeBeforeIt(t *testing.T) {
+	choice := configured(t, likelihood.Gaussian, targets(func(x float64) float64 { return 3 * x }), likelihood.Request{})
+	m := line(choice, float32(3/choice.Target.Scale), -3)
+	m.Draws[0][m.Spec.Layers()[0].Biases] = 5 // the line rises by 7.5 in a stride, and is flat over the last two
+	_, dense := at(m, 12.5)
+	m.Schema.Covered.Ranges[0].Tails[1] = 0.5
+	_, thin := at(m, 12.5)
+	near(t, "the mean", thin.Mean, dense.Mean, 1e-3)
+	near(t, "the added variance", math.Pow(thin.SDEpistemic, 2)-math.Pow(dense.SDEpistemic, 2), 15*15, 0.02)
+}
+
 func TestGrowthPassesTheBoundOfALogLink(t *testing.T) {
 	growth := func(x float64) float64 { return math.Round(100 * math.Exp(0.3*x)) }
 	for _, name := range []likelihood.Name{likelihood.Gamma, likelihood.Mixture, likelihood.Hurdle, likelihood.Poisson, likelihood.NegativeBinomial} {
@@ -207,7 +218,10 @@ func TestANewLevelHasTheLearnedSpread(t *testing.T) {
 		if sd *= math.Sqrt(1 + 1.0/3); embedded {
 			e, weights := m.Spec.Embeddings()[1], pick.Convert[float64](m.Draws[0])
 			first, second := weights[e.Loadings]/math.Sqrt2, weights[e.Loadings+2]/math.Sqrt2
-			mean, sd = location(3)[0]-first*weights[e.Codes+2]-second*weights[e.Codes+3], math.Hypot(first, second)
+			zero := location(3)[0] - first*weights[e.Codes+2] - second*weights[e.Codes+3]
+			// The prior counts as two levels at a code of zero, with a variance of their own.
+			mean, sd = stat.MeanStdDev([]float64{location(3)[0], location(4)[0], location(5)[0], zero, zero}, nil)
+			sd = math.Sqrt((4*sd*sd + 2*(first*first+second*second)) * (1 + 1.0/5) / 3)
 		}
 		near(t, "the mean", stat.Mean(location(0), nil), mean, 1e-4)
 		near(t, "the sd", stat.StdDev(location(0), nil), sd, 0.1*sd)

@@ -4,6 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
@@ -60,12 +65,8 @@ func (p *Plan) Loadings(out []float32, c *Category, weights []float32) []float32
 	units := first.Out
 	out = slices.Grow(out[:0], (1+c.Rank)*units)[:(1+c.Rank)*units]
 	clear(out)
-	if e := c.embedding; e != nil { // the prior's code replaces that of the entry which stood in for the level
-		entry, gain := min(c.Rare, 1)*(c.Levels+1), float32(1/math.Sqrt(float64(e.Rank)))
-		for i, loading := range weights[e.Loadings:e.End] {
-			out[units+i] = gain * loading
-			out[i%units] -= gain * loading * weights[e.Codes+entry*e.Rank+i/units]
-		}
+	if c.embedding != nil {
+		c.fromCodes(out, weights)
 		return out
 	}
 	// The levels' own weights are a sample, and a new member has its covariance times 1 + 1/n.
@@ -85,4 +86,37 @@ func (p *Plan) Loadings(out []float32, c *Category, weights []float32) []float32
 		}
 	}
 	return out
+}
+
+// priorLevels is the weight of the codes' standard normal prior beside the known levels' codes, which alone would be too few to show their spread.
+const priorLevels = 2
+
+// fromCodes is Loadings for an embedding. A normal fitted to the known levels' codes replaces the code of the entry that stood in for the new one.
+func (c *Category) fromCodes(out, weights []float32) {
+	e, standIn := c.embedding, min(c.Rare, 1)*(c.Levels+1)
+	code := func(entry int) []float32 { return weights[e.Codes+entry*e.Rank:][:e.Rank] }
+	known, mean, scatter := float64(e.Entries-1-min(c.Rare, 1)), make([]float64, e.Rank), make([]float64, e.Rank*e.Rank)
+	for entry := 1; entry < e.Entries; entry++ {
+		for i := 0; i < e.Rank && entry != standIn; i++ {
+			mean[i] += float64(code(entry)[i]) / (known + priorLevels)
+			for j, value := range code(entry) {
+				scatter[i*e.Rank+j] += float64(code(entry)[i]) * float64(value)
+			}
+		}
+	}
+	for i := range mean {
+		floats.AddScaled(scatter[i*e.Rank:][:e.Rank], -(known+priorLevels)*mean[i], mean)
+		scatter[i*e.Rank+i] += priorLevels
+	}
+	root, _ := lapack64.Potrf(blas64.Symmetric{N: e.Rank, Stride: e.Rank, Data: scatter, Uplo: blas.Upper}) // the prior makes it positive definite
+	// As in a t distribution, few levels leave the mean and the spread themselves in doubt.
+	widening := math.Sqrt((1 + 1/(known+priorLevels)) / max(known+priorLevels-2, 1))
+	units, gain := len(out)/(1+e.Rank), 1/math.Sqrt(float64(e.Rank))
+	for at, loading := range weights[e.Loadings:e.End] {
+		j, unit, loading := at/units, at%units, gain*float64(loading)
+		out[unit] += float32(loading * (mean[j] - float64(code(standIn)[j])))
+		for i := range j + 1 {
+			out[(1+i)*units+unit] += float32(loading * root.Data[i*e.Rank+j] * widening)
+		}
+	}
 }

@@ -26,7 +26,7 @@ type scratch struct {
 	prober         *mlp.Prober
 	outputs, heads int
 	levels         *formula.Machine[float32] // of outputs
-	doubts         *formula.Machine[float64] // of a distance, and each location's mean levels
+	doubts         *formula.Machine[float64] // of a distance, a tail, and each location's mean levels
 	offsets        *formula.Machine[float32] // of a distance, and each location's slope, doubt and noise
 	toHeads        func(columns []float32, rows int) []float32
 	columns        []float32
@@ -108,10 +108,10 @@ func (r *Runner) add(x, heads []float32) {
 
 func (r *Runner) newScratch() *scratch {
 	outputs, n := r.spec.Outputs(), len(r.Locations)
-	inputs := formula.Inputs(0, 1+n*(1+Strides))
+	inputs := formula.Inputs(0, 2+n*(1+Strides))
 	var doubts, offsets []formula.Expr
 	for i := range n {
-		doubts = append(doubts, r.Doubt(i, inputs[0], inputs[1+i*(1+Strides):]))
+		doubts = append(doubts, r.Doubt(i, inputs[0], inputs[1], inputs[2+i*(1+Strides):]))
 		offsets = append(offsets, r.Offset(i, inputs[0], inputs[1+3*i], inputs[2+3*i], inputs[3+3*i]))
 	}
 	return &scratch{
@@ -210,16 +210,24 @@ func (r *Runner) gather(b *batch, draw int, outputs []float32) {
 // finish works out a row's offsets and heads, with the draws as the rows of a tile.
 func (r *Runner) finish(row *strangeRow) {
 	draws := len(r.draws)
+	var length, tail float64
+	for _, one := range row.passed {
+		length = math.Hypot(length, one.distance)
+	}
+	for _, one := range row.passed {
+		tail += r.Ranges[one.index].Tail(one.distance) * (one.distance / length) * (one.distance / length)
+	}
 	r.doubts.Fill(0, row.distance)
+	r.doubts.Fill(1, tail)
 	for i, mean := range row.means {
-		r.doubts.Fill(1+i, mean)
+		r.doubts.Fill(2+i, mean)
 	}
 	r.doubts.Run(1)
 	r.offsets.Fill(0, row.distance)
 	for location := range r.Locations {
 		copy(r.offsets.Input(1+3*location), row.slopes[location*draws:][:draws])
 		r.offsets.Fill(2+3*location, r.doubts.Result(location)[0])
-		r.mixNoise(r.offsets.Input(3+3*location), row.passed, location)
+		r.mixNoise(r.offsets.Input(3+3*location), row.passed, length, location)
 	}
 	r.offsets.Run(draws)
 	for first := 0; first < draws; first += kernel.TileRows {
@@ -237,13 +245,9 @@ func (r *Runner) finish(row *strangeRow) {
 	}
 }
 
-// mixNoise weighs the noise of each range by its distance, and keeps a variance of 1.
-func (r *Runner) mixNoise(out []float32, passed []passedRange, location int) {
+// mixNoise weighs the noise of each range by its distance. length, the root of their squares' sum, keeps a variance of 1.
+func (r *Runner) mixNoise(out []float32, passed []passedRange, length float64, location int) {
 	clear(out)
-	var length float64
-	for _, one := range passed {
-		length = math.Hypot(length, one.distance)
-	}
 	for _, one := range passed {
 		key := [2]int{one.index, location}
 		if r.noises[key] == nil {

@@ -26,6 +26,14 @@ type Range struct {
 // Stride is in the feature's units.
 func (r *Range) Stride() float64 { return (r.High - r.Low) / Strides }
 
+// Tail is the length, in strides, of the one that a signed distance has passed.
+func (r *Range) Tail(distance float64) float64 {
+	if distance < 0 {
+		return Strides * r.Tails[0]
+	}
+	return Strides * r.Tails[1]
+}
+
 // distance is negative below the range, and 0 within it.
 func (p *Plan) distance(r *Range, row []float32) float64 {
 	value := row[r.inputs[0]]
@@ -72,7 +80,10 @@ var bendWeights = [Strides - 1]float64{0.6, 0.3, 0.1}
 // The slope is taken for a random walk, whose steps are as large as its changes within the range. If those have the
 // mean square b², its integral over t strides, from the last secant, has the variance b²t²(1 + t)/2.
 // The part of a trend that Carried leaves out counts as doubt too.
-func (p *Plan) Doubt(location int, distance formula.Expr, levels []formula.Expr) formula.Expr {
+//
+// Over a thin tail, of so many strides, a network levels off for want of rows. So the slope may as well be the one where the tail begins,
+// and the edge itself may be off by what the two slopes make of half the tail.
+func (p *Plan) Doubt(location int, distance, tail formula.Expr, levels []formula.Expr) formula.Expr {
 	ofSlope, least, limits := slopeDoubt, leastDoubt, p.Limits[location]
 	if p.spec.Classes > 0 {
 		ofSlope, least = classSlopeDoubt, leastClassDoubt
@@ -82,7 +93,13 @@ func (p *Plan) Doubt(location int, distance formula.Expr, levels []formula.Expr)
 	for i, weight := range bendWeights {
 		rate = rate.Add(levels[i].Sub(levels[i+1].Times(2)).Add(levels[i+2]).Square().Times(weight / 2))
 	}
-	variance := rate.Mul(t.Square()).Mul(t.Plus(1)).Add(slope.Mul(distance.Sub(t)).Square().Times(0.5))
+	lost := slope.Neg()
+	for i := range Strides { // between the two strides that are nearest the tail's beginning
+		apart := tail.Clamp(0, Strides-1).Plus(-float64(i))
+		lost = lost.Add(levels[i].Sub(levels[i+1]).Mul(apart.Max(apart.Neg()).Neg().Plus(1).Clamp(0, 1)))
+	}
+	variance := formula.Sum(rate.Mul(t.Square()).Mul(t.Plus(1)), slope.Mul(distance.Sub(t)).Square().Times(0.5),
+		lost.Mul(t.Add(tail.Times(0.5).Mul(t.Clamp(0, 1)))).Square())
 	return variance.Sqrt().Bound(0, limits.Doubt/2, limits.Doubt/2)
 }
 
