@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
-	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/data/table"
 	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -118,13 +117,14 @@ func (w *worker) addUnlabelled(encoder *dataset.Encoder, record table.Record) er
 
 // scale adds a record, whose features are in w.encoded, to the batch.
 func (w *worker) scale(encoder *dataset.Encoder, record table.Record, y, weight float64) error {
-	given, err := encoder.Conditions(record)
+	o, err := encoder.Outcome(record, y)
 	if err != nil {
 		return err
 	}
 	clear(w.scaled)
 	w.model.Inputs.Apply(w.encoded, w.scaled)
-	w.batch.Append(w.scaled, outcome.Outcome{Y: y, Weight: weight, Conditions: given})
+	o.Weight = weight
+	w.batch.Append(w.scaled, o)
 	return nil
 }
 

@@ -88,6 +88,9 @@ func (v *evaluation) start(t Table, asked Breakdown) (err error) {
 	if v.encoder, err = v.Engine.encoder(t); err != nil {
 		return err
 	}
+	if err := v.encoder.Unscorable(); err != nil {
+		return err
+	}
 	if !v.encoder.HasTarget() {
 		return fault.Input("%s has no column %s, the target: scores need it; for rows without it, use predict", v.source, cell.Quote(v.model.Schema.Target))
 	}

@@ -159,20 +159,8 @@ func (d *Dataset) part(b *body, rows []int32, coders []*coder, name string) (*Pa
 		p.Y[i], p.Lines[i] = target.at(row), int32(b.line(row))
 	}
 	p.keys = d.Schema.keysOf(b, p.rows)
-	p.Weight, p.Exposure = valuesAt(b.weight, p.rows), valuesAt(b.exposure, p.rows)
+	b.fillQuantities(&p.Outcomes, p.rows)
 	return p, nil
-}
-
-// valuesAt is nil for a column that is.
-func valuesAt(s *store, rows []int32) []float64 {
-	if s == nil {
-		return nil
-	}
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = s.at(row)
-	}
-	return values
 }
 
 // dropUnseenClasses removes held-out rows to which the model could give no probability at all.

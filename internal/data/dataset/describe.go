@@ -158,6 +158,9 @@ func (s *Schema) Describe() []ColumnReading {
 
 func (s *Schema) details(c Column) []string {
 	const shown = 5
+	if q := quantityOf(c.Kind); q != nil {
+		return []string{q.purpose}
+	}
 	switch c.Kind {
 	case kindTarget:
 		if s.Task == Classification {
@@ -167,10 +170,6 @@ func (s *Schema) details(c Column) []string {
 			return []string{"a duration, in seconds"}
 		}
 		return []string{"a number"}
-	case kindWeight:
-		return []string{"weights the rows"}
-	case KindExposure:
-		return []string{"the mean is proportional to it"}
 	case kindGroup:
 		return []string{"keeps rows together in the split"}
 	case kindBoolean:

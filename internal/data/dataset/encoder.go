@@ -10,16 +10,17 @@ import (
 
 // Encoder turns the records of one table into a model's features. It is safe for concurrent use.
 type Encoder struct {
-	source         string
-	width          int
-	inputs         []*field
-	target, weight *field
-	exposure       *field
-	keys           []*keyFinder
-	group          *Key
-	covered        *Coverage
-	classes        *levels   // nil for regression
-	measured       []*Column // by their places in the table
+	source     string
+	width      int
+	inputs     []*field
+	target     *field
+	quantities []quantityField
+	unscorable error
+	keys       []*keyFinder
+	group      *Key
+	covered    *Coverage
+	classes    *levels   // nil for regression
+	measured   []*Column // by their places in the table
 }
 
 // NewEncoder matches a table's columns to the schema's by name, ignoring case and outer spaces.
@@ -40,21 +41,15 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{source: h.source, width: len(h.names), covered: s.Covered, weight: &field{at: -1}, exposure: &field{at: -1}}
-	needed := func(c *coder) (*field, error) {
+	e := &Encoder{source: h.source, width: len(h.names), covered: s.Covered}
+	if err := e.findQuantities(s, names); err != nil {
+		return nil, err
+	}
+	for _, c := range s.coders() {
 		in, err := names.field(c)
 		if err == nil && in.at < 0 {
 			err = names.absent(c.Name, "the model needs")
 		}
-		return in, err
-	}
-	if at := s.position(KindExposure); at >= 0 {
-		if e.exposure, err = needed(measuredAs(s.Columns[at], false)); err != nil {
-			return nil, err
-		}
-	}
-	for _, c := range s.coders() {
-		in, err := needed(c)
 		if err != nil {
 			return nil, err
 		}
@@ -67,16 +62,11 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	if e.target, err = names.field(measuredAs(s.Columns[s.position(kindTarget)], true)); err != nil {
 		return nil, err
 	}
-	if at := s.position(kindWeight); at >= 0 {
-		if e.weight, err = names.field(measuredAs(s.Columns[at], false)); err != nil {
-			return nil, err
-		}
-	}
 	if s.Task == Classification {
 		e.classes = new(newLevels(s.Classes, nil, false).ofEdition(e.target.Edition))
 	}
 	e.measured = make([]*Column, e.width)
-	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.exposure}) {
+	for _, in := range slices.Concat(e.inputs, []*field{e.target}, e.fieldsOf(toPredict)) {
 		if in.at >= 0 && in.Kind != kindCategory && (in != e.target || e.classes == nil) {
 			e.measured[in.at] = &in.Column
 		}
@@ -103,7 +93,7 @@ func (e *Encoder) findKeys(s *Schema, names index) error {
 	return nil
 }
 
-// measuredAs reads the target or the weights as a column of numbers or durations.
+// measuredAs reads the target or a quantity as a column of numbers or durations.
 func measuredAs(c Column, binary bool) *coder {
 	c.Kind, c.Binary = kindNumber, binary
 	if c.Written != nil && c.Written.Duration {
@@ -167,7 +157,7 @@ func (e *Encoder) Encode(record table.Record, features []float64) (flags []strin
 // Warnings says, for each column, what was assumed in reading the records so far.
 func (e *Encoder) Warnings() []string {
 	var warnings []string
-	for _, in := range slices.Concat(e.inputs, []*field{e.target, e.weight, e.exposure}) {
+	for _, in := range slices.Concat(e.inputs, []*field{e.target}, e.fieldsOf(optional)) {
 		warnings = append(warnings, in.warnings()...)
 	}
 	return warnings
@@ -185,22 +175,22 @@ func (e *Encoder) Measured(at int) *Column { return e.measured[at] }
 
 // GivesFeatures reports whether the model takes features, or its exposure, from the column at some place in the table.
 func (e *Encoder) GivesFeatures(at int) bool {
-	return at == e.exposure.at || slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at }) ||
+	return e.readsQuantity(at, toPredict) || slices.ContainsFunc(e.inputs, func(in *field) bool { return in.at == at }) ||
 		slices.ContainsFunc(e.keys, func(key *keyFinder) bool { return slices.Contains(key.at, at) })
 }
 
 // Scores reports whether scoring a row needs the column at some place in the table.
 func (e *Encoder) Scores(at int) bool {
-	return e.GivesFeatures(at) || at == e.target.at || at == e.weight.at
+	return e.GivesFeatures(at) || at == e.target.at || e.readsQuantity(at, optional)
 }
 
-// HasTarget reports whether the table has the target column.
-func (e *Encoder) HasTarget() bool { return e.target.at >= 0 }
+// HasTarget reports whether the table has the target column, and any that gives it its meaning.
+func (e *Encoder) HasTarget() bool { return e.target.at >= 0 && e.unscorable == nil }
 
 // Target returns a record's target, or its index in Schema.Classes. ok is false if there is none,
 // or if it is a class that training did not have, which Encode flags.
 func (e *Encoder) Target(record table.Record) (y float64, ok bool, err error) {
-	if err := e.checkWidth(record); err != nil || !e.HasTarget() {
+	if err := e.checkWidth(record); err != nil || !e.HasTarget() || e.incomplete(record) {
 		return 0, false, err
 	}
 	if e.classes != nil {
@@ -212,16 +202,4 @@ func (e *Encoder) Target(record table.Record) (y float64, ok bool, err error) {
 		return 0, false, err
 	}
 	return y, true, nil
-}
-
-// Weight returns a record's weight, which is 1 if the model or the table has no weight column.
-func (e *Encoder) Weight(record table.Record) (float64, error) {
-	if err := e.checkWidth(record); err != nil || e.weight.at < 0 {
-		return 1, err
-	}
-	weight, _, err := e.weight.read(record)
-	if err == nil && !(weight >= 0 && weight <= maxMagnitude) {
-		return 0, e.weight.errorIn(record, badWeight)
-	}
-	return weight, err
 }

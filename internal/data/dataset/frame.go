@@ -65,7 +65,7 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 		return b.dialect.RealNulls || slices.Contains(options.KeepLabels, word)
 	}
 	for i, name := range b.names {
-		if r.ignored[i] && i != r.weight && i != r.exposure && i != r.group && i != r.time {
+		if r.ignored[i] && r.quantities[i] == nil && i != r.group && i != r.time {
 			continue
 		}
 		if _, err := names.find(name); err != nil {
@@ -114,11 +114,10 @@ func (f *Frame) readData(ctx context.Context, reader *table.Reader, names index,
 
 func (f *Frame) load(ctx context.Context, b *body, reader *table.Reader) error {
 	b.target = b.columns[f.roles.target]
-	if f.roles.weight >= 0 {
-		b.weight = b.columns[f.roles.weight]
-	}
-	if f.roles.exposure >= 0 {
-		b.exposure = b.columns[f.roles.exposure]
+	for i, q := range f.roles.quantities {
+		if b.columns[i] != nil {
+			b.quantities[q.kind] = b.columns[i]
+		}
 	}
 	return b.load(ctx, reader)
 }
@@ -126,7 +125,10 @@ func (f *Frame) load(ctx context.Context, b *body, reader *table.Reader) error {
 // kindOf types column i for its role, and says what else a user can do about a cell of another kind.
 func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 	column := f.data.columns[i]
-	if i == f.roles.weight {
+	if q := f.roles.quantities[i]; q != nil {
+		if kind, err = column.guessKind(false); kind == q.also && kind != "" {
+			return kind, "", err
+		}
 		return kindNumber, "", nil
 	}
 	if i == f.roles.time {
@@ -140,10 +142,6 @@ func (f *Frame) kindOf(i int) (kind Kind, advice fault.Phrase, err error) {
 	}
 	kind, err = column.guessKind(i == f.roles.target && f.task == "")
 	switch {
-	case i == f.roles.exposure && kind == kindDuration:
-		return kind, "", err
-	case i == f.roles.exposure:
-		return kindNumber, "", nil
 	case i != f.roles.target:
 		return kind, "; if the column holds labels, name it in {categorical}", err
 	case kind == kindDate && column.counts[cell.Date] == 0:
@@ -242,7 +240,7 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 	}
 	b := newBody(names.heading, len(f.data.names))
 	for i, like := range f.data.columns {
-		if !f.roles.isFeature(i) && i != f.roles.group && i != f.roles.target && i != f.roles.weight && i != f.roles.exposure || like == nil {
+		if !f.roles.isFeature(i) && i != f.roles.group && i != f.roles.target && f.roles.quantities[i] == nil || like == nil {
 			continue
 		}
 		// Nothing is known of an empty column, and it will be dropped.
@@ -253,6 +251,8 @@ func (f *Frame) readTest(ctx context.Context, reader *table.Reader, order string
 			return err
 		case in.at < 0 && i == f.roles.target:
 			return names.absent(like.name, "is the target")
+		case in.at < 0 && f.roles.quantities[i] != nil && f.roles.quantities[i].need != optional:
+			return names.absent(like.name, namedBy(fault.Option(f.roles.quantities[i].kind)))
 		case in.at < 0:
 			continue
 		}

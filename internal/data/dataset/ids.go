@@ -110,7 +110,7 @@ func (d *Dataset) tellOfTexts(name string, labels []string, present, levels int)
 // dropEndlessTexts stops reading an input whose texts nearly all differ, once it has as many as a column may keep.
 func (b *body) dropEndlessTexts(i int) bool {
 	s := b.columns[i]
-	if !s.mayDrop || len(s.labels) < maxLabels || 10*maxLabels <= 9*s.values.len || quantity.MatchString(s.labels[0]) {
+	if !s.mayDrop || len(s.labels) < maxLabels || 10*maxLabels <= 9*s.values.len || withUnits.MatchString(s.labels[0]) {
 		return false
 	}
 	b.warnings = append(b.warnings, fmt.Sprintf("column %s looks like an id or free text, with over %d different values: "+

@@ -49,8 +49,8 @@ func (s *Schema) names() []string {
 func (s *Schema) roles(o Options) (r roles, err error) {
 	names := newIndex(heading{source: "the earlier run", names: s.names()})
 	r = roles{
-		target: s.position(kindTarget), weight: s.position(kindWeight), exposure: s.position(KindExposure), group: s.position(kindGroup), time: -1,
-		ignored: make([]bool, len(s.Columns)),
+		target: s.position(kindTarget), group: s.position(kindGroup), time: -1,
+		ignored: make([]bool, len(s.Columns)), quantities: map[int]*quantity{},
 	}
 	if s.Time != nil {
 		r.time = s.named(s.Time.Column)
@@ -63,14 +63,21 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 	differs := func(flag fault.Option, value string) error {
 		return fault.Input("%s %s is not how the run of {from} was fitted, and its columns keep their uses: drop %[1]s, or drop {from}", flag, cell.Quote(value))
 	}
+	for i, q := range quantities {
+		at := s.position(q.kind)
+		if at >= 0 {
+			r.quantities[at] = &quantities[i]
+		}
+		if name := q.option(o); name != "" && !slices.Contains(names.matches(name), at) {
+			return r, differs(fault.Option(q.kind), name)
+		}
+	}
 	for _, role := range []struct {
 		flag  fault.Option
 		given []string
 		holds func(at int) bool
 	}{
 		{"target", []string{o.Target}, func(at int) bool { return at == r.target }},
-		{"weight", []string{o.Weight}, func(at int) bool { return at >= 0 && at == r.weight }},
-		{"exposure", []string{o.Exposure}, func(at int) bool { return at >= 0 && at == r.exposure }},
 		{"group", []string{o.Group}, func(at int) bool { return at >= 0 && at == r.group }},
 		{"time", []string{o.Time}, func(at int) bool {
 			return at >= 0 && (s.Time == nil || at == r.time) && slices.Contains([]Kind{kindNumber, kindDate, kindClock, kindDuration, kindIgnored}, s.Columns[at].Kind)
@@ -111,8 +118,10 @@ func (s *Schema) read(ctx context.Context, f *Frame, reader *table.Reader, optio
 		switch {
 		case i == r.target && s.Task == Classification:
 			labels = s.Classes
-		case i == r.target, i == r.weight, i == r.exposure:
-			measured, column = true, measuredAs(column, i == r.target).Column
+		case i == r.target:
+			measured, column = true, measuredAs(column, true).Column
+		case r.quantities[i] != nil:
+			measured, column = true, r.quantities[i].coder(column).Column
 		case column.width() == 0 && i != r.group && !slices.Contains(r.series, i) && (!toSplit || i != r.time):
 			continue
 		}
@@ -120,7 +129,7 @@ func (s *Schema) read(ctx context.Context, f *Frame, reader *table.Reader, optio
 		switch {
 		case err != nil:
 			return nil, err
-		case in.at < 0 && (i == r.weight || i == r.group) && !toSplit:
+		case in.at < 0 && (r.quantities[i] != nil && r.quantities[i].need == optional || i == r.group) && !toSplit:
 			continue
 		case in.at < 0:
 			return nil, names.absent(column.Name, "the run of {from} has")

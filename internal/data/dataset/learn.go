@@ -31,10 +31,8 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 		switch s := f.data.columns[i]; {
 		case i == f.roles.target:
 			column = roleColumn(s, kindTarget, rows, f.task == Regression)
-		case i == f.roles.weight:
-			column = roleColumn(s, kindWeight, rows, true)
-		case i == f.roles.exposure:
-			column = exposureColumn(s, rows)
+		case f.roles.quantities[i] != nil:
+			column = f.roles.quantities[i].column(s, rows)
 		case i == f.roles.group:
 			column.Kind = kindGroup
 		case f.roles.ignored[i]:
@@ -68,7 +66,7 @@ func (f *Frame) learn(d *Dataset, rows []int32) error {
 	return nil
 }
 
-// roleColumn describes the target or the weights. If they are measurements, it keeps what reading new ones needs.
+// roleColumn describes the target or a quantity. If they are measurements, it keeps what reading new ones needs.
 func roleColumn(s *store, kind Kind, rows []int32, measured bool) Column {
 	column := Column{Name: s.name, Kind: kind, Remark: s.remark}
 	if measured {

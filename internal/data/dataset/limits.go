@@ -99,12 +99,10 @@ func (in *field) asLimit(text string) (r reading, ok bool) {
 	return r, true
 }
 
-// checkExact refuses a limit in the target, the weights or the exposures of a file that was read like another.
-func checkExact(columns ...*store) error {
-	for _, s := range columns {
-		if s != nil && s.firstLimit.line > 0 {
-			return s.errorAt(s.firstLimit, onlyInputsHaveLimits)
-		}
+// checkExact refuses a limit in the target or a quantity of a file that was read like another.
+func checkExact(s *store) error {
+	if s.firstLimit.line > 0 {
+		return s.errorAt(s.firstLimit, onlyInputsHaveLimits)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +19,8 @@ type body struct {
 	heading
 	columns         []*store // in the order of the training file; nil where a column is not read
 	fields          []int    // where each column is in this file
-	target, weight  *store
-	exposure        *store
+	target          *store
+	quantities      map[Kind]*store
 	lines           chunked[int32]
 	rows            []int32 // those with a target and a weight above zero
 	textBytes       int
@@ -29,7 +28,7 @@ type body struct {
 }
 
 func newBody(h heading, columns int) *body {
-	return &body{heading: h, columns: make([]*store, columns), fields: make([]int, columns)}
+	return &body{heading: h, columns: make([]*store, columns), fields: make([]int, columns), quantities: map[Kind]*store{}}
 }
 
 // track has column i read from the given field of each record.
@@ -147,24 +146,24 @@ func (b *body) noteGapWords() {
 func (b *body) keepUsable() error {
 	b.rows = make([]int32, 0, b.lines.len)
 	var unlabelled, weightless []int32
+	weight := b.quantities[kindWeight]
 	for row := range int32(b.lines.len) {
 		switch {
 		case math.IsNaN(b.target.at(row)):
 			unlabelled = append(unlabelled, row)
-		case b.weight == nil || b.weight.at(row) > 0:
-			b.rows = append(b.rows, row)
-		case b.weight.at(row) == 0:
+		case weight != nil && weight.at(row) == 0:
 			weightless = append(weightless, row)
 		default:
-			text := ""
-			if weight := b.weight.at(row); weight < 0 {
-				text = cell.FormatNumber(weight)
-			}
-			return b.weight.errorAt(example{b.line(row), text}, badWeight)
+			b.rows = append(b.rows, row)
 		}
 	}
-	if err := cmp.Or(checkExact(b.target, b.weight, b.exposure), b.checkExposures()); err != nil {
+	if err := checkExact(b.target); err != nil {
 		return err
+	}
+	for i := range quantities {
+		if err := b.checkQuantity(&quantities[i]); err != nil {
+			return err
+		}
 	}
 	b.scaleRelativeWeights()
 	if unlabelled != nil {
@@ -178,9 +177,7 @@ func (b *body) keepUsable() error {
 	case len(b.rows) > 0:
 		return nil
 	case weightless != nil:
-		return fault.Input("%s: every weight in column %s is 0: check {weight}", b.source, cell.Quote(b.weight.name))
+		return fault.Input("%s: every weight in column %s is 0: check {weight}", b.source, cell.Quote(weight.name))
 	}
 	return fault.Input("%s: the target %s has no values: check {target}", b.source, cell.Quote(b.target.name))
 }
-
-const badWeight = "is not a weight: give every row a number that is 0 or more"

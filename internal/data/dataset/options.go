@@ -170,13 +170,30 @@ func count(n int, noun string) string {
 
 // roles is where Options point in one table. A role that is not given is -1.
 type roles struct {
-	target, weight, exposure, group, time int
-	series                                []int
-	ignored, categorical                  []bool
+	target, group, time  int
+	quantities           map[int]*quantity
+	series               []int
+	ignored, categorical []bool
+}
+
+// A namedRole is one that an option gives to one column.
+type namedRole struct {
+	at     *int
+	name   string
+	option fault.Option
+	holds  *quantity
+}
+
+func (r *roles) named(o Options) []namedRole {
+	named := []namedRole{{&r.target, o.Target, "target", nil}}
+	for i, q := range quantities {
+		named = append(named, namedRole{new(int), q.option(o), fault.Option(q.kind), &quantities[i]})
+	}
+	return append(named, namedRole{&r.group, o.Group, "group", nil}, namedRole{&r.time, o.Time, "time", nil})
 }
 
 func (x index) roles(o Options) (roles, error) {
-	var r roles
+	r := roles{quantities: map[int]*quantity{}}
 	if o.Target == "" {
 		return r, fault.Input("name the column to predict with {target}. The columns of %s are %s", x.source, list(x.names, 20))
 	}
@@ -188,14 +205,7 @@ func (x index) roles(o Options) (roles, error) {
 		return r, err
 	}
 	taken := map[int]fault.Option{}
-	for _, role := range []struct {
-		at     *int
-		name   string
-		option fault.Option
-	}{
-		{&r.target, o.Target, "target"}, {&r.weight, o.Weight, "weight"}, {&r.exposure, o.Exposure, "exposure"},
-		{&r.group, o.Group, "group"}, {&r.time, o.Time, "time"},
-	} {
+	for _, role := range r.named(o) {
 		if *role.at = -1; role.name == "" || role.name == None && x.matches(None) == nil && (role.at == &r.group || role.at == &r.time) {
 			continue
 		}
@@ -213,7 +223,9 @@ func (x index) roles(o Options) (roles, error) {
 		if other != "" {
 			return r, fault.Input("%s and %s both name column %s: take it out of one", other, role.option, cell.Quote(role.name))
 		}
-		*role.at, taken[at] = at, role.option
+		if *role.at, taken[at] = at, role.option; role.holds != nil {
+			r.quantities[at] = role.holds
+		}
 	}
 	return r, x.findSeries(o.Series, &r, taken)
 }
@@ -257,5 +269,5 @@ func (x index) mark(names []string, option fault.Option) ([]bool, error) {
 
 // isFeature reports whether column i may give features. A group has an effect instead.
 func (r roles) isFeature(i int) bool {
-	return !r.ignored[i] && i != r.target && i != r.weight && i != r.exposure && i != r.group
+	return !r.ignored[i] && i != r.target && r.quantities[i] == nil && i != r.group
 }

@@ -22,7 +22,7 @@ func (s *Schema) Outline() []string {
 	var apart []ColumnReading
 	names, remarked := map[Kind][]string{}, 0
 	for i, c := range s.Columns {
-		role := slices.Contains([]Kind{kindTarget, kindWeight, KindExposure, kindGroup}, c.Kind)
+		role := c.Kind == kindTarget || c.Kind == kindGroup || quantityOf(c.Kind) != nil
 		if c.Remark != "" && !role {
 			remarked++
 		}

@@ -22,7 +22,6 @@ const (
 	kindDuration Kind = "duration"
 
 	kindTarget  Kind = "target"
-	kindWeight  Kind = "weight"
 	kindGroup   Kind = "group"
 	kindIgnored Kind = "ignored"
 	kindDropped Kind = "dropped"
@@ -127,7 +126,7 @@ func (s *Schema) Validate() error {
 		if problem := c.problem(); problem != "" {
 			return fmt.Errorf("column %s %s", cell.Quote(c.Name), problem)
 		}
-		if (c.Kind == kindTarget || c.Kind == kindWeight || c.Kind == KindExposure) && s.position(c.Kind) != i {
+		if (c.Kind == kindTarget || quantityOf(c.Kind) != nil) && s.position(c.Kind) != i {
 			return fmt.Errorf("column %s is a second %s", cell.Quote(c.Name), c.Kind)
 		}
 		if c.Kind != kindIgnored {
@@ -154,9 +153,12 @@ func (c Column) problem() string {
 	if c.limitFeatures() > 0 && c.Kind != kindNumber {
 		return "has limits but no numbers"
 	}
+	if quantityOf(c.Kind) != nil {
+		return ""
+	}
 	limit := maxMagnitude
 	switch c.Kind {
-	case kindTarget, kindWeight, KindExposure, kindGroup, kindIgnored, kindDropped:
+	case kindTarget, kindGroup, kindIgnored, kindDropped:
 		return ""
 	case kindCategory:
 		if !(c.Fill >= 0 && c.Fill < float64(len(c.Levels))) || c.Fill != math.Trunc(c.Fill) ||

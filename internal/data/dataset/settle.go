@@ -64,7 +64,7 @@ func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 		}
 		return kind, nil
 	}
-	if quantities := countFunc(s.labels, quantity.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) && !lettersAreCodes(s.labels) {
+	if quantities := countFunc(s.labels, withUnits.MatchString); quantities > manyLevels && 2*quantities > len(s.labels) && !lettersAreCodes(s.labels) {
 		return "", s.errorAt(s.firstOfKind[cell.Text], "and most other values look like numbers or dates that cannot be read: "+
 			"remove any unit and write dates as 2024-01-31, or name the column in {categorical} or {ignore}")
 	}
@@ -74,8 +74,8 @@ func (s *store) guessKind(mayBeClasses bool) (Kind, error) {
 // manyLevels is more different numbers than a list of codes would have.
 const manyLevels = 20
 
-// quantity matches numbers with units, such as 1.2kg or USD 5, and dates in a spelling that we do not read.
-var quantity = regexp.MustCompile(`^[<>~=]? ?[-+]?\d[\d.,]* ?[^\d]{1,8}(/\pL+\d)?$|^([A-Z]{3} |[A-Z]{1,2}\$ ?)-?\d[\d.,]*$|` +
+// withUnits matches numbers with units, such as 1.2kg or USD 5, and dates in a spelling that we do not read.
+var withUnits = regexp.MustCompile(`^[<>~=]? ?[-+]?\d[\d.,]* ?[^\d]{1,8}(/\pL+\d)?$|^([A-Z]{3} |[A-Z]{1,2}\$ ?)-?\d[\d.,]*$|` +
 	`^\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?$|^\d\d?\.? \pL+\.? \d{4}$`)
 
 func countFunc[T any](items []T, match func(T) bool) int {

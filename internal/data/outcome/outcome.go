@@ -30,6 +30,14 @@ type Outcome struct {
 	Conditions
 }
 
+// Field finds what a column of Outcomes holds for this row, other than its target.
+func (o *Outcome) Field(name string) *float64 {
+	if name == "weight" {
+		return &o.Weight
+	}
+	return o.Named(name)
+}
+
 // Of is a target that counts once, under the usual conditions.
 func Of(y float64) Outcome { return Outcome{Y: y, Weight: 1} }
 

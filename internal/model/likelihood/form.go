@@ -32,6 +32,18 @@ type form interface {
 	newCurve(draws int) curve
 }
 
+// A rowForm reads more of an outcome than its target. observeRow is observe for the rows that are fitted.
+type rowForm interface {
+	observeRow(o outcome.Outcome, columns []float64) float64
+}
+
+func observeRow(f form, o outcome.Outcome, columns []float64) float64 {
+	if whole, ok := f.(rowForm); ok {
+		return whole.observeRow(o, columns)
+	}
+	return f.observe(o.Y, columns)
+}
+
 type traits struct {
 	outputs []Output
 	columns int
@@ -125,7 +137,7 @@ func (d derived) Observe(o outcome.Outcomes) []float32 {
 	for row, value := range o.Y {
 		relative, possible, constant := d.relative(o.At(row).Exposure), 0.0, outsideScore
 		if clear(own); d.form.possible(value) {
-			possible, constant = 1, d.form.observe(value, own)-d.LogJacobian(value)
+			possible, constant = 1, observeRow(d.form, o.At(row), own)-d.LogJacobian(value)
 		}
 		packed = append(packed, float32(d.Target.Standardize(value/relative)), float32(possible), float32(constant), float32(math.Log(relative)))
 		for _, column := range own {
