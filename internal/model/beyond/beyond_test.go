@@ -66,9 +66,9 @@ func targets(y func(x float64) float64) likelihood.Targets {
 	return t
 }
 
-func configured(t *testing.T, name likelihood.Name, targets likelihood.Targets, request likelihood.Request) likelihood.Choice {
+func configured(t *testing.T, name likelihood.Name, targets likelihood.Targets) likelihood.Choice {
 	t.Helper()
-	choice, err := likelihood.Configure(name, targets, request)
+	choice, err := likelihood.Configure(name, targets, likelihood.Request{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 
 func TestALineCarriesOn(t *testing.T) {
 	for _, name := range []likelihood.Name{likelihood.Gaussian, likelihood.StudentT} {
-		choice := configured(t, name, targets(func(x float64) float64 { return 3 * x }), likelihood.Request{})
+		choice := configured(t, name, targets(func(x float64) float64 { return 3 * x }))
 		m := line(choice, float32(3/choice.Target.Scale), -3)
 		for _, x := range []float64{-7, 10.5, 15, 20} {
 			_, got := at(m, x)
@@ -99,7 +99,7 @@ func TestALineCarriesOn(t *testing.T) {
 }
 
 func TestABendAddsDoubt(t *testing.T) {
-	m := line(configured(t, likelihood.Gaussian, targets(math.Sqrt), likelihood.Request{}), 0.4, -3)
+	m := line(configured(t, likelihood.Gaussian, targets(math.Sqrt)), 0.4, -3)
 	_, straight := at(m, 12)
 	m.Draws[0][m.Spec.Layers()[0].Biases] = 7.5 // it goes flat there
 	if _, bent := at(m, 12); bent.SDEpistemic < 3*straight.SDEpistemic {
@@ -108,14 +108,14 @@ func TestABendAddsDoubt(t *testing.T) {
 }
 
 func TestAThinTailLeavesRoomForTheSlopeBeforeIt(t *testing.T) {
-	choice := configured(t, likelihood.Gaussian, targets(func(x float64) float64 { return 3 * x }), likelihood.Request{})
+	choice := configured(t, likelihood.Gaussian, targets(func(x float64) float64 { return 3 * x }))
 	m := line(choice, float32(3/choice.Target.Scale), -3)
 	m.Draws[0][m.Spec.Layers()[0].Biases] = 5 // the line rises by 7.5 in a stride, and is flat over the last two
 	_, dense := at(m, 12.5)
 	m.Schema.Covered.Ranges[0].Tails[1] = 0.5
 	_, thin := at(m, 12.5)
 	near(t, "the mean", thin.Mean, dense.Mean, 1e-3)
-	near(t, "the added variance", math.Pow(thin.SDEpistemic, 2)-math.Pow(dense.SDEpistemic, 2), 15*15, 0.02)
+	near(t, "the added variance", thin.SDEpistemic*thin.SDEpistemic-dense.SDEpistemic*dense.SDEpistemic, 15*15, 0.02)
 }
 
 func TestGrowthPassesTheBoundOfALogLink(t *testing.T) {
@@ -126,7 +126,7 @@ func TestGrowthPassesTheBoundOfALogLink(t *testing.T) {
 			if given.Exposure = exposure; likelihood.CheckRequest(name, likelihood.Request{}, exposure != nil) != nil {
 				continue
 			}
-			choice := configured(t, name, given, likelihood.Request{})
+			choice := configured(t, name, given)
 			m := line(choice, float32(0.25/choice.Link.Scale), -4)
 			_, edge := at(m, 10)
 			_, beyond := at(m, 15)

@@ -46,7 +46,7 @@ func NewCarrier(name Name, s Settings) Carrier {
 }
 
 // Levels are the values, one for each location, that an offset adds to. Only the differences between classes have a meaning.
-func (c Carrier) Levels(outputs []expr) []expr {
+func (c Carrier) Levels(outputs []formula.Expr) []formula.Expr {
 	levels := make([]expr, len(c.Locations))
 	for i, output := range c.Locations {
 		levels[i] = outputs[output]
@@ -80,7 +80,7 @@ func (d derived) level(outputs []expr) expr {
 }
 
 // Moved adds the offsets to the outputs, but for one that must be added after the family's bounds, which it returns.
-func (c Carrier) Moved(outputs, offsets []expr) (moved []expr, unbounded expr) {
+func (c Carrier) Moved(outputs, offsets []formula.Expr) (moved []formula.Expr, unbounded formula.Expr) {
 	moved, unbounded = slices.Clone(outputs), formula.Constant(0)
 	for i, output := range c.Locations {
 		if _, bounded := c.family.(derived); bounded && i == 0 {
@@ -93,7 +93,7 @@ func (c Carrier) Moved(outputs, offsets []expr) (moved []expr, unbounded expr) {
 }
 
 // Moments are Family.Moments after the offsets.
-func (c Carrier) Moments(outputs, offsets []expr, exposure expr) Moments {
+func (c Carrier) Moments(outputs, offsets []formula.Expr, exposure formula.Expr) Moments {
 	moved, unbounded := c.Moved(outputs, offsets)
 	if d, ok := c.family.(derived); ok {
 		return d.movedMoments(moved, exposure, unbounded)
