@@ -2580,6 +2580,686 @@ rowsDone42:
 columnsDone35:
 	RET
 
+TEXT ·addProductNEON(SB), NOSPLIT, $0-96
+	MOVD out_base+0(FP), R0
+	MOVD weights_base+48(FP), R1
+	MOVD units+72(FP), R2
+	MOVD $4, R3
+	MUL R2, R3, R2
+	MOVD units+72(FP), R3
+	CMP $4, R3
+	BLT columnsDone1
+
+columns2:
+	MOVD $0, R4
+	MOVD rows+88(FP), R5
+	CMP $24, R5
+	BLT rowsDone3
+
+rows4:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD depth+80(FP), R8
+
+depth5:
+	FMOVQ 0(R7), F24
+	ADD R2, R7
+	FLDPQ 0(R6), (F25, F26)
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	WORD $0x4f981341 // fmla v1.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81326 // fmla v6.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81347 // fmla v7.4s, v26.4s, v24.s[1]
+	WORD $0x4f981b2c // fmla v12.4s, v25.4s, v24.s[2]
+	WORD $0x4f981b4d // fmla v13.4s, v26.4s, v24.s[2]
+	WORD $0x4fb81b32 // fmla v18.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81b53 // fmla v19.4s, v26.4s, v24.s[3]
+	FLDPQ 32(R6), (F25, F26)
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f981343 // fmla v3.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81328 // fmla v8.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81349 // fmla v9.4s, v26.4s, v24.s[1]
+	WORD $0x4f981b2e // fmla v14.4s, v25.4s, v24.s[2]
+	WORD $0x4f981b4f // fmla v15.4s, v26.4s, v24.s[2]
+	WORD $0x4fb81b34 // fmla v20.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81b55 // fmla v21.4s, v26.4s, v24.s[3]
+	FLDPQ 64(R6), (F25, F26)
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	WORD $0x4f981345 // fmla v5.4s, v26.4s, v24.s[0]
+	WORD $0x4fb8132a // fmla v10.4s, v25.4s, v24.s[1]
+	WORD $0x4fb8134b // fmla v11.4s, v26.4s, v24.s[1]
+	WORD $0x4f981b30 // fmla v16.4s, v25.4s, v24.s[2]
+	WORD $0x4f981b51 // fmla v17.4s, v26.4s, v24.s[2]
+	WORD $0x4fb81b36 // fmla v22.4s, v25.4s, v24.s[3]
+	WORD $0x4fb81b57 // fmla v23.4s, v26.4s, v24.s[3]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth5
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F24, F25)
+	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
+	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 64(R6), (F0, F1)
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 64(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	FLDPQ 800(R6), (F0, F1)
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
+	FSTPQ (F0, F1), 800(R6)
+	FLDPQ 832(R6), (F0, F1)
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4e21d561 // fadd v1.4s, v11.4s, v1.4s
+	FSTPQ (F0, F1), 832(R6)
+	FMOVQ 1536(R6), F0
+	FMOVQ 1552(R6), F1
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	FMOVQ F0, 1536(R6)
+	FMOVQ F1, 1552(R6)
+	FMOVQ 1568(R6), F0
+	FMOVQ 1584(R6), F1
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4e21d5e1 // fadd v1.4s, v15.4s, v1.4s
+	FMOVQ F0, 1568(R6)
+	FMOVQ F1, 1584(R6)
+	FMOVQ 1600(R6), F0
+	FMOVQ 1616(R6), F1
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	FMOVQ F0, 1600(R6)
+	FMOVQ F1, 1616(R6)
+	FMOVQ 2304(R6), F0
+	FMOVQ 2320(R6), F1
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
+	FMOVQ F0, 2304(R6)
+	FMOVQ F1, 2320(R6)
+	FMOVQ 2336(R6), F0
+	FMOVQ 2352(R6), F1
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4e21d6a1 // fadd v1.4s, v21.4s, v1.4s
+	FMOVQ F0, 2336(R6)
+	FMOVQ F1, 2352(R6)
+	FMOVQ 2368(R6), F0
+	FMOVQ 2384(R6), F1
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	FMOVQ F0, 2368(R6)
+	FMOVQ F1, 2384(R6)
+	ADD $96, R4
+	SUB $24, R5
+	CMP $24, R5
+	BGE rows4
+
+rowsDone3:
+	CMP $16, R5
+	BLT rowsDone6
+
+rows7:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD depth+80(FP), R8
+
+depth8:
+	FMOVQ 0(R7), F16
+	ADD R2, R7
+	FLDPQ 0(R6), (F17, F18)
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	WORD $0x4fb01224 // fmla v4.4s, v17.4s, v16.s[1]
+	WORD $0x4fb01245 // fmla v5.4s, v18.4s, v16.s[1]
+	WORD $0x4f901a28 // fmla v8.4s, v17.4s, v16.s[2]
+	WORD $0x4f901a49 // fmla v9.4s, v18.4s, v16.s[2]
+	WORD $0x4fb01a2c // fmla v12.4s, v17.4s, v16.s[3]
+	WORD $0x4fb01a4d // fmla v13.4s, v18.4s, v16.s[3]
+	FLDPQ 32(R6), (F17, F18)
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	WORD $0x4f901243 // fmla v3.4s, v18.4s, v16.s[0]
+	WORD $0x4fb01226 // fmla v6.4s, v17.4s, v16.s[1]
+	WORD $0x4fb01247 // fmla v7.4s, v18.4s, v16.s[1]
+	WORD $0x4f901a2a // fmla v10.4s, v17.4s, v16.s[2]
+	WORD $0x4f901a4b // fmla v11.4s, v18.4s, v16.s[2]
+	WORD $0x4fb01a2e // fmla v14.4s, v17.4s, v16.s[3]
+	WORD $0x4fb01a4f // fmla v15.4s, v18.4s, v16.s[3]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth8
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F16, F17)
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	FLDPQ 800(R6), (F0, F1)
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FSTPQ (F0, F1), 800(R6)
+	FMOVQ 1536(R6), F0
+	FMOVQ 1552(R6), F1
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
+	FMOVQ F0, 1536(R6)
+	FMOVQ F1, 1552(R6)
+	FMOVQ 1568(R6), F0
+	FMOVQ 1584(R6), F1
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4e21d561 // fadd v1.4s, v11.4s, v1.4s
+	FMOVQ F0, 1568(R6)
+	FMOVQ F1, 1584(R6)
+	FMOVQ 2304(R6), F0
+	FMOVQ 2320(R6), F1
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	FMOVQ F0, 2304(R6)
+	FMOVQ F1, 2320(R6)
+	FMOVQ 2336(R6), F0
+	FMOVQ 2352(R6), F1
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4e21d5e1 // fadd v1.4s, v15.4s, v1.4s
+	FMOVQ F0, 2336(R6)
+	FMOVQ F1, 2352(R6)
+	ADD $64, R4
+	SUB $16, R5
+	CMP $16, R5
+	BGE rows7
+
+rowsDone6:
+	CMP $8, R5
+	BLT rowsDone9
+
+rows10:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD depth+80(FP), R8
+
+depth11:
+	FMOVQ 0(R7), F8
+	ADD R2, R7
+	FLDPQ 0(R6), (F9, F10)
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81122 // fmla v2.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
+	WORD $0x4f881924 // fmla v4.4s, v9.4s, v8.s[2]
+	WORD $0x4f881945 // fmla v5.4s, v10.4s, v8.s[2]
+	WORD $0x4fa81926 // fmla v6.4s, v9.4s, v8.s[3]
+	WORD $0x4fa81947 // fmla v7.4s, v10.4s, v8.s[3]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth11
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F8, F9)
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	FMOVQ 1536(R6), F0
+	FMOVQ 1552(R6), F1
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FMOVQ F0, 1536(R6)
+	FMOVQ F1, 1552(R6)
+	FMOVQ 2304(R6), F0
+	FMOVQ 2320(R6), F1
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FMOVQ F0, 2304(R6)
+	FMOVQ F1, 2320(R6)
+	ADD $32, R4
+	SUB $8, R5
+	CMP $8, R5
+	BGE rows10
+
+rowsDone9:
+	ADD $3072, R0
+	ADD $16, R1
+	SUB $4, R3
+	CMP $4, R3
+	BGE columns2
+
+columnsDone1:
+	CMP $2, R3
+	BLT columnsDone12
+
+columns13:
+	MOVD $0, R4
+	MOVD rows+88(FP), R5
+	CMP $48, R5
+	BLT rowsDone14
+
+rows15:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD depth+80(FP), R8
+
+depth16:
+	FMOVD 0(R7), F24
+	ADD R2, R7
+	FLDPQ 0(R6), (F25, F26)
+	WORD $0x4f981320 // fmla v0.4s, v25.4s, v24.s[0]
+	WORD $0x4f981341 // fmla v1.4s, v26.4s, v24.s[0]
+	WORD $0x4fb8132c // fmla v12.4s, v25.4s, v24.s[1]
+	WORD $0x4fb8134d // fmla v13.4s, v26.4s, v24.s[1]
+	FLDPQ 32(R6), (F25, F26)
+	WORD $0x4f981322 // fmla v2.4s, v25.4s, v24.s[0]
+	WORD $0x4f981343 // fmla v3.4s, v26.4s, v24.s[0]
+	WORD $0x4fb8132e // fmla v14.4s, v25.4s, v24.s[1]
+	WORD $0x4fb8134f // fmla v15.4s, v26.4s, v24.s[1]
+	FLDPQ 64(R6), (F25, F26)
+	WORD $0x4f981324 // fmla v4.4s, v25.4s, v24.s[0]
+	WORD $0x4f981345 // fmla v5.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81330 // fmla v16.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81351 // fmla v17.4s, v26.4s, v24.s[1]
+	FLDPQ 96(R6), (F25, F26)
+	WORD $0x4f981326 // fmla v6.4s, v25.4s, v24.s[0]
+	WORD $0x4f981347 // fmla v7.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81332 // fmla v18.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81353 // fmla v19.4s, v26.4s, v24.s[1]
+	FLDPQ 128(R6), (F25, F26)
+	WORD $0x4f981328 // fmla v8.4s, v25.4s, v24.s[0]
+	WORD $0x4f981349 // fmla v9.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81334 // fmla v20.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81355 // fmla v21.4s, v26.4s, v24.s[1]
+	FLDPQ 160(R6), (F25, F26)
+	WORD $0x4f98132a // fmla v10.4s, v25.4s, v24.s[0]
+	WORD $0x4f98134b // fmla v11.4s, v26.4s, v24.s[0]
+	WORD $0x4fb81336 // fmla v22.4s, v25.4s, v24.s[1]
+	WORD $0x4fb81357 // fmla v23.4s, v26.4s, v24.s[1]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth16
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F24, F25)
+	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
+	WORD $0x4e39d421 // fadd v1.4s, v1.4s, v25.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 64(R6), (F0, F1)
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 64(R6)
+	FLDPQ 96(R6), (F0, F1)
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FSTPQ (F0, F1), 96(R6)
+	FLDPQ 128(R6), (F0, F1)
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
+	FSTPQ (F0, F1), 128(R6)
+	FLDPQ 160(R6), (F0, F1)
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4e21d561 // fadd v1.4s, v11.4s, v1.4s
+	FSTPQ (F0, F1), 160(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	FLDPQ 800(R6), (F0, F1)
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4e21d5e1 // fadd v1.4s, v15.4s, v1.4s
+	FSTPQ (F0, F1), 800(R6)
+	FLDPQ 832(R6), (F0, F1)
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	FSTPQ (F0, F1), 832(R6)
+	FLDPQ 864(R6), (F0, F1)
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
+	FSTPQ (F0, F1), 864(R6)
+	FLDPQ 896(R6), (F0, F1)
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4e21d6a1 // fadd v1.4s, v21.4s, v1.4s
+	FSTPQ (F0, F1), 896(R6)
+	FLDPQ 928(R6), (F0, F1)
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	FSTPQ (F0, F1), 928(R6)
+	ADD $192, R4
+	SUB $48, R5
+	CMP $48, R5
+	BGE rows15
+
+rowsDone14:
+	CMP $16, R5
+	BLT rowsDone17
+
+rows18:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD depth+80(FP), R8
+
+depth19:
+	FMOVD 0(R7), F8
+	ADD R2, R7
+	FLDPQ 0(R6), (F9, F10)
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
+	FLDPQ 32(R6), (F9, F10)
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81126 // fmla v6.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81147 // fmla v7.4s, v10.4s, v8.s[1]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth19
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F8, F9)
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	FLDPQ 800(R6), (F0, F1)
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FSTPQ (F0, F1), 800(R6)
+	ADD $64, R4
+	SUB $16, R5
+	CMP $16, R5
+	BGE rows18
+
+rowsDone17:
+	CMP $8, R5
+	BLT rowsDone20
+
+rows21:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD depth+80(FP), R8
+
+depth22:
+	FMOVD 0(R7), F4
+	ADD R2, R7
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4fa410a2 // fmla v2.4s, v5.4s, v4.s[1]
+	WORD $0x4fa410c3 // fmla v3.4s, v6.4s, v4.s[1]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth22
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 768(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 768(R6)
+	ADD $32, R4
+	SUB $8, R5
+	CMP $8, R5
+	BGE rows21
+
+rowsDone20:
+	ADD $1536, R0
+	ADD $8, R1
+	SUB $2, R3
+	CMP $2, R3
+	BGE columns13
+
+columnsDone12:
+	CMP $1, R3
+	BLT columnsDone23
+
+columns24:
+	MOVD $0, R4
+	MOVD rows+88(FP), R5
+	CMP $64, R5
+	BLT rowsDone25
+
+rows26:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD depth+80(FP), R8
+
+depth27:
+	FMOVS 0(R7), F16
+	ADD R2, R7
+	FLDPQ 0(R6), (F17, F18)
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	FLDPQ 32(R6), (F17, F18)
+	WORD $0x4f901222 // fmla v2.4s, v17.4s, v16.s[0]
+	WORD $0x4f901243 // fmla v3.4s, v18.4s, v16.s[0]
+	FLDPQ 64(R6), (F17, F18)
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	WORD $0x4f901245 // fmla v5.4s, v18.4s, v16.s[0]
+	FLDPQ 96(R6), (F17, F18)
+	WORD $0x4f901226 // fmla v6.4s, v17.4s, v16.s[0]
+	WORD $0x4f901247 // fmla v7.4s, v18.4s, v16.s[0]
+	FLDPQ 128(R6), (F17, F18)
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	WORD $0x4f901249 // fmla v9.4s, v18.4s, v16.s[0]
+	FLDPQ 160(R6), (F17, F18)
+	WORD $0x4f90122a // fmla v10.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124b // fmla v11.4s, v18.4s, v16.s[0]
+	FLDPQ 192(R6), (F17, F18)
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124d // fmla v13.4s, v18.4s, v16.s[0]
+	FLDPQ 224(R6), (F17, F18)
+	WORD $0x4f90122e // fmla v14.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124f // fmla v15.4s, v18.4s, v16.s[0]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth27
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F16, F17)
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FSTPQ (F0, F1), 0(R6)
+	FLDPQ 32(R6), (F0, F1)
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	FSTPQ (F0, F1), 32(R6)
+	FLDPQ 64(R6), (F0, F1)
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	FSTPQ (F0, F1), 64(R6)
+	FLDPQ 96(R6), (F0, F1)
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	FSTPQ (F0, F1), 96(R6)
+	FLDPQ 128(R6), (F0, F1)
+	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
+	FSTPQ (F0, F1), 128(R6)
+	FLDPQ 160(R6), (F0, F1)
+	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
+	WORD $0x4e21d561 // fadd v1.4s, v11.4s, v1.4s
+	FSTPQ (F0, F1), 160(R6)
+	FLDPQ 192(R6), (F0, F1)
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	FSTPQ (F0, F1), 192(R6)
+	FLDPQ 224(R6), (F0, F1)
+	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
+	WORD $0x4e21d5e1 // fadd v1.4s, v15.4s, v1.4s
+	FSTPQ (F0, F1), 224(R6)
+	ADD $256, R4
+	SUB $64, R5
+	CMP $64, R5
+	BGE rows26
+
+rowsDone25:
+	CMP $8, R5
+	BLT rowsDone28
+
+rows29:
+	MOVD in_base+24(FP), R6
+	ADD R4, R6, R6
+	MOVD R1, R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD depth+80(FP), R8
+
+depth30:
+	FMOVS 0(R7), F2
+	ADD R2, R7
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x4f821081 // fmla v1.4s, v4.4s, v2.s[0]
+	ADD $768, R6
+	SUBS $1, R8
+	BNE depth30
+	ADD R4, R0, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FSTPQ (F0, F1), 0(R6)
+	ADD $32, R4
+	SUB $8, R5
+	CMP $8, R5
+	BGE rows29
+
+rowsDone28:
+	ADD $768, R0
+	ADD $4, R1
+	SUB $1, R3
+	CMP $1, R3
+	BGE columns24
+
+columnsDone23:
+	RET
+
 TEXT ·outerNEON(SB), NOSPLIT, $0-96
 	MOVD sums_base+0(FP), R0
 	MOVD delta_base+24(FP), R1

@@ -2,10 +2,12 @@ package kernel
 
 // vectorRoutines tests nothing, because Go requires NEON of every arm64 processor.
 func vectorRoutines() []*routines {
+	tables := twinTables
+	tables.addProduct = addProductNEON
 	return []*routines{{
 		name: "neon", step: Lanes, sumLanes: 4,
 		forward: forwardNEON, backward: backwardNEON, outer: outerNEON, fold: foldNEON,
-		tables: twinTables,
+		tables: tables,
 		tanh:   tanhNEON, silu: siluNEON, cubic: cubicNEON, drop: dropNEON,
 		gaussian: gaussianNEON, student: studentNEON,
 		logSoftmax: logSoftmaxNEON, categorical: categoricalNEON,
@@ -30,6 +32,7 @@ func flushToZero() (previous uint64) {
 
 func forwardNEON(out, in, params []float32, inputs, units, rows int, relu bool)
 func backwardNEON(out, delta, weights, slope []float32, inputs, units, rows int)
+func addProductNEON(out, in, weights []float32, units, depth, rows int)
 func outerNEON(sums, delta, in []float32, inputs, units, rows int)
 func foldNEON(gradient, sums []float32)
 func tanhNEON(values, slope []float32, units, rows int)

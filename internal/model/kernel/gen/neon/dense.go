@@ -121,16 +121,7 @@ func backward() {
 	product{
 		out: out, in: "delta", columns: "inputs",
 		sum: func(g group, columns int, in address) []value {
-			sums, row := make([]value, columns), weights.clone()
-			for c := range sums {
-				sums[c] = g.zeros()
-			}
-			repeat("depth", argument("units"), func() {
-				adjacent := loadLanes(row, columns)
-				row.skip(stride)
-				addColumn(sums, in, func(c int) (value, int) { return adjacent, c })
-			})
-			return sums
+			return transposedSums(g, columns, in, weights, stride, "units")
 		},
 		finish: func(sums []value, at *register) {
 			const pair = group(2)
@@ -149,6 +140,38 @@ func backward() {
 			advance(count*floatBytes, weights)
 			advance(count*columnBytes, slope)
 		},
+	}.emit()
+	end()
+}
+
+// transposedSums walks down adjacent columns of the weights, for as many rows as the argument depth counts.
+func transposedSums(g group, columns int, in, weights address, stride *register, depth string) []value {
+	sums, row := make([]value, columns), weights.clone()
+	for c := range sums {
+		sums[c] = g.zeros()
+	}
+	repeat("depth", argument(depth), func() {
+		adjacent := loadLanes(row, columns)
+		row.skip(stride)
+		addColumn(sums, in, func(c int) (value, int) { return adjacent, c })
+	})
+	return sums
+}
+
+func addProduct() {
+	begin("addProductNEON", "func(out, in, weights []float32, units, depth, rows int)")
+	out, weights, stride := base("out"), base("weights"), times(argument("units"), number(floatBytes))
+	product{
+		out: out, in: "in", columns: "units",
+		sum: func(g group, columns int, in address) []value {
+			return transposedSums(g, columns, in, weights, stride, "depth")
+		},
+		finish: func(sums []value, at *register) {
+			const pair = group(2)
+			to := out.plus(at)
+			storeColumns(sums, to, func(sum value, offset int) value { return pair.add(sum, pair.load(to.offset(offset))) })
+		},
+		advanceByColumns: func(count int) { advance(count*floatBytes, weights) },
 	}.emit()
 	end()
 }
