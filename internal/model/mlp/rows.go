@@ -43,7 +43,10 @@ func (r Rows) Pick(rows []int) Rows {
 func (r Rows) Width() int { return len(r.X) / max(r.Len(), 1) }
 
 // Row is the inputs of one row.
-func (r Rows) Row(row int) []float32 { return r.X[row*r.Width():][:r.Width()] }
+func (r Rows) Row(row int) []float32 {
+	width := len(r.X) / max(len(r.Y), 1) // Width would copy r
+	return r.X[row*width:][:width]
+}
 
 // AtMost returns n evenly spread rows, or all if there are no more.
 func (r Rows) AtMost(n int) Rows {
