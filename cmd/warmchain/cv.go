@@ -48,7 +48,7 @@ func printCrossValidation(cmd *cobra.Command, cv *warmchain.CrossValidation) err
 	means := []map[string]float64{cv.Constant, cv.Linear, cv.Ensemble, cv.Test}
 	standardErrors := []map[string]float64{cv.ConstantSE, cv.LinearSE, cv.EnsembleSE, cv.TestSE}
 	corner := fmt.Sprintf("%d folds, mean ± s.e.", len(cv.Folds))
-	return printComparison(cmd.OutOrStdout(), corner, cv.Task, func(model int, column scoreColumn) (string, bool) {
+	return printComparison(cmd.OutOrStdout(), corner, cv.Folds[0].Test, func(model int, column scoreColumn) (string, bool) {
 		mean, defined := means[model][column.key]
 		if !defined {
 			return "-", len(means[model]) > 0

@@ -79,6 +79,14 @@ func scoreLines(s, constant *warmchain.Scores) [][]string {
 		lines = append(lines, []string{key, plain.Number(value), meaning})
 	}
 	const guess = "  the same for a guess that reads no column"
+	if s.Lifetimes {
+		line("events", s.Events, "rows whose event was seen; the others were cut short")
+		line("concordance", s.Concordance, "chance of telling which of two rows lasts longer; 0.5 is a guess")
+		line("integrated_brier", s.IntegratedBrier, "squared error of the chances of survival; lower is better")
+		line("constant_integrated_brier", constant.IntegratedBrier, guess)
+		line("lppd", s.LPPD, "mean log density, or log chance of lasting so long; higher is better")
+		return lines
+	}
 	if s.Classification {
 		line("accuracy", s.Accuracy, "share of labels that are right")
 		line("constant_accuracy", constant.Accuracy, guess)
@@ -114,11 +122,17 @@ func groupLines(by string, groups []warmchain.Group) [][]string {
 	if groups[0].Scores.Classification {
 		lines[0] = []string{by, "rows", "accuracy", "auc", "average_precision", "base_rate", "lppd"}
 	}
+	if groups[0].Scores.Lifetimes {
+		lines[0] = []string{by, "rows", "events", "concordance", "integrated_brier", "lppd"}
+	}
 	for _, group := range groups {
 		s, line := group.Scores, []string{cmp.Or(group.Value, "(empty)"), plain.Whole(group.Scores.Rows)}
 		values := []float64{s.MAE, s.RMSE, s.Bias, s.Coverage90, s.LPPD}
 		if s.Classification {
 			values = []float64{s.Accuracy, s.AUC, s.AveragePrecision, s.BaseRate, s.LPPD}
+		}
+		if s.Lifetimes {
+			values = []float64{s.Events, s.Concordance, s.IntegratedBrier, s.LPPD}
 		}
 		for _, value := range values {
 			line = append(line, plain.Number(value))
@@ -142,7 +156,11 @@ func worstLines(worst []warmchain.Miss) [][]string {
 		if miss.Class != "" {
 			line = append(line, miss.Class, plain.Percent(miss.Probability), miss.Label)
 		} else {
-			line = append(line, plain.Number(miss.Observed), plain.Number(miss.Predicted), plain.Number(miss.Predicted-miss.Observed),
+			observed, off := plain.Number(miss.Observed), plain.Number(miss.Predicted-miss.Observed)
+			if miss.Censored {
+				observed, off = "over "+observed, "beyond "+off
+			}
+			line = append(line, observed, plain.Number(miss.Predicted), off,
 				plain.Number(miss.Low)+" to "+plain.Number(miss.High))
 		}
 		lines = append(lines, line)

@@ -20,9 +20,16 @@ type scoreColumn struct {
 	value   func(*warmchain.Scores) float64
 }
 
-func scoreColumns(task string) []scoreColumn {
+func scoreColumns(like *warmchain.Scores) []scoreColumn {
 	lppd := scoreColumn{"LPPD", "lppd", func(s *warmchain.Scores) float64 { return s.LPPD }}
-	if task == "classification" {
+	if like.Lifetimes {
+		return []scoreColumn{
+			{"concordance", "concordance", func(s *warmchain.Scores) float64 { return s.Concordance }},
+			{"integrated Brier", "integrated_brier", func(s *warmchain.Scores) float64 { return s.IntegratedBrier }},
+			lppd,
+		}
+	}
+	if like.Classification {
 		return []scoreColumn{
 			{"accuracy", "accuracy", func(s *warmchain.Scores) float64 { return s.Accuracy }},
 			{"AUC", "auc", func(s *warmchain.Scores) float64 { return s.AUC }},
@@ -47,16 +54,16 @@ func scoreColumns(task string) []scoreColumn {
 var comparedModels = []string{"constant baseline", "linear baseline", "ensemble, before sampling", "posterior"}
 
 // printComparison prints a row for each of comparedModels that has cells.
-func printComparison(w io.Writer, corner, task string, cell func(model int, column scoreColumn) (text string, ok bool)) error {
+func printComparison(w io.Writer, corner string, like *warmchain.Scores, cell func(model int, column scoreColumn) (text string, ok bool)) error {
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	row := []string{corner}
-	for _, column := range scoreColumns(task) {
+	for _, column := range scoreColumns(like) {
 		row = append(row, column.heading)
 	}
 	fmt.Fprintln(table, strings.Join(row, "\t"))
 	for model, name := range comparedModels {
 		row = []string{name}
-		for _, column := range scoreColumns(task) {
+		for _, column := range scoreColumns(like) {
 			if text, ok := cell(model, column); ok {
 				row = append(row, text)
 			}
@@ -78,7 +85,7 @@ func printResult(cmd *cobra.Command, result *warmchain.Result, json bool) error 
 		scores := []*warmchain.Scores{result.Constant, result.Linear, result.Ensemble, result.Test}
 		corner := plain.Count(result.Rows.Test, "test row")
 		text.WriteString("\n")
-		_ = printComparison(&text, corner, result.Task, func(model int, column scoreColumn) (string, bool) {
+		_ = printComparison(&text, corner, result.Test, func(model int, column scoreColumn) (string, bool) {
 			if scores[model] == nil {
 				return "", false
 			}

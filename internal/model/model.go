@@ -84,6 +84,9 @@ func (m *Model) validateHeader() error {
 	if m.Schema.HasExposure() != (m.Spec.Exposure > 0) {
 		return errors.New("the columns and the likelihood disagree on whether there is an exposure")
 	}
+	if (m.Schema.Event() != "") != m.Spec.FollowUp.Lifetimes() {
+		return errors.New("the columns and the likelihood disagree on whether the target is a lifetime")
+	}
 	if len(m.Schema.Classes) > 0 {
 		return nil
 	}

@@ -35,6 +35,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
     _names: list[str]  # of X's columns, as the program knows them
     _labels: list[Hashable] | None = None  # the same, as the frame had them
     _loaded = False  # then _names has only the columns that the model uses
+    _event: str | None = None  # the column of events, as the program knows it
     _kind: str  # of table that X was
     _types: dict[str, pa.DataType]  # of its columns
     result_: Any
@@ -73,6 +74,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         if self._runs_on_slurm() and not self.out:
             raise InputError("a fit on Slurm needs out: a folder that every node can see, which a temporary one is not")
+        y, events = _targets.lifetimes(y)
         continued = self.warm_start and self.__sklearn_is_fitted__()
         X, names = self._matched(X) if continued else self._learn_columns(X)
         if not continued:
@@ -86,6 +88,11 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         self._kind, self._types = _tables.kind_of(X), {name: values.type for name, values in columns.items()}
 
         flags = {"--target": self._target, "--task": self._task, **self._column_flags(X, names)}
+        if events is not None:
+            if "--event" in flags:
+                raise InputError("y is a structured array, which has the events: drop the event argument")
+            flags["--event"] = event = (continued and self._event) or _names.unused("event", list(columns))
+            columns[event] = column(event, events.astype(np.float64))
         if sample_weight is not None:
             flags["--weight"] = weight = _names.unused("weight", list(columns))
             columns[weight] = column(weight, weights)
@@ -100,7 +107,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             arguments = ["fit", "X", "--json", *flags_of(flags), *self._given_flags()]
             output = pipe.run(arguments, {"X": _tables.parquet(columns)}, listen, self._option_names())
             self._run, self.result_ = Run.read(Path(folder), self.keep_run is not False), json.loads(output)
-            self.verdict_ = self.result_["verdict"]
+            self.verdict_, self._event = self.result_["verdict"], flags.get("--event")
             if self.verdict_ != "ok":
                 listen(f"warning: the verdict is {self.verdict_}. {self.result_['summary']} {self.result_['advice']}")
 
@@ -110,6 +117,7 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         self._run, self._loaded, self._target = run, True, description["target"]
         self._names = [one["name"] for one in description["columns"]]
         self.feature_names_in_, self.n_features_in_ = np.array(self._names, object), len(self._names)
+        self._event = description.get("event")
         self._kind = "pandas" if find_spec("pandas") else "arrow"
         self._types = {one["name"]: pa.float64() for one in description["columns"] if one["kind"] == "number"}
         self.result_, self.verdict_ = result, result and result["verdict"]
@@ -124,7 +132,8 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             argument: _names.chosen(argument, getattr(self, argument, None), names, labels)
             for argument in (*SEVERAL_COLUMNS, *ONE_COLUMN)
         }
-        chosen["categorical"] += [name for name, typed in zip(names, _tables.categories_of(X), strict=True) if typed]
+        typed = zip(names, _tables.categories_of(X), strict=True)
+        chosen["categorical"] += [name for name, is_category in typed if is_category and name not in chosen["event"]]
         for argument in ONE_COLUMN:
             if len(chosen[argument]) > 1:
                 raise InputError(f"{argument} is to name one column of X, and has {len(chosen[argument])}")
@@ -151,6 +160,11 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
 
     def _matched(self, X: Any) -> tuple[Any, list[str]]:
         """Return new rows, and the name by which the program is to know each of their columns."""
+        if self._event in self._names and not self._loaded:
+            # New rows seldom have the event, which is no input.
+            X, inputs = _tables.as_table(X), [name for name in self._names if name != self._event]
+            if np.shape(X)[1:] == (len(inputs),) and (not _tables.is_named(X) or _tables.names_of(X) == inputs):
+                return X, inputs
         X = self._checked(X, reset=False)
         if not self._loaded:
             return X, _names.matched(self._names, self._labels, _tables.labels_of(X))

@@ -32,6 +32,7 @@ def load(path: str | os.PathLike[str]) -> WarmchainRegressor | WarmchainClassifi
             result = json.loads(command("resume", copy, "--json", "--executor=local", listen=lambda _: None))
     description = run.description()
     is_classifier = description["task"] == "classification"
-    estimator = WarmchainClassifier() if is_classifier else WarmchainRegressor(exposure=description.get("exposure"))
+    roles = {role: description.get(role) for role in ("exposure", "event")}
+    estimator = WarmchainClassifier() if is_classifier else WarmchainRegressor(**roles)
     estimator._adopt(run, result)
     return estimator

@@ -18,7 +18,7 @@ SEVERAL_COLUMNS = ("categorical", "ignore", "series")
 # The arguments that are not passed on as they are.
 _OWN = {"budget", "random_state", "out", "flags", "warm_start", "keep_run", "verbose", *SEVERAL_COLUMNS}
 #: The arguments that name one column.
-ONE_COLUMN = ("group", "time", "exposure")
+ONE_COLUMN = ("group", "time", "exposure", "event")
 _RENAMED = {"target_transform": "transform"}
 
 Columns = str | int | Iterable[Hashable]

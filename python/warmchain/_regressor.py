@@ -1,5 +1,6 @@
 """The estimator for numbers."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +20,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    """A Bayesian neural network for a number, an amount, a count or a grade.
+    """A Bayesian neural network for a number, an amount, a count, a grade or a lifetime.
 
     X may have numbers, categories, text labels, booleans, dates, durations and gaps, and needs no scaling.
     The arguments are the flags of `warmchain fit`, with underscores; `--transform` is `target_transform`.
@@ -33,6 +34,8 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     likelihood: str | None = None
     exposure: str | int | None = None
+    #: A column of X that is 1 where y is a whole lifetime, and 0 where it was cut short. Or give a structured y.
+    event: str | int | None = None
     noise: float | None = None
     # scikit-learn takes anything with a `transform` for a transformer.
     target_transform: str | None = None
@@ -45,10 +48,24 @@ class WarmchainRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return column("y", y if y.dtype.kind == "m" else numbers)
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return R², reading y and the weights as `fit` does."""
+        """Return R² or, for lifetimes, the concordance, reading y and the weights as `fit` does."""
+        if self._event:
+            return self._concordance(X, y, sample_weight, self._event)
         observed = np.asarray(_targets.measures("y", _targets.paired("y", y, X)), float)
         weights = None if sample_weight is None else _targets.paired("sample_weight", sample_weight, X)
         return float(super().score(X, observed, weights))
+
+    def _concordance(self, X: Any, y: Any, sample_weight: ArrayLike | None, event: str) -> float:
+        if sample_weight is not None:
+            raise InputError("the concordance of lifetimes takes no sample_weight")
+        times, events = _targets.lifetimes(y)
+        X, names = self._matched(X)
+        columns = _tables.columns_of(X, names, self._levels())
+        columns[self._target] = column("y", _targets.measures("y", _targets.paired("y", times, X)))
+        if events is not None:
+            columns[event] = column(event, events.astype(np.float64))
+        scores = json.loads(self._apply("evaluate", {"X": _tables.parquet(columns)}, {"--json": True}))
+        return float("nan" if scores["concordance"] is None else scores["concordance"])
 
     def predict(
         self, X: Any, return_std: bool = False, quantiles: ArrayLike | None = None

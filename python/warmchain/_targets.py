@@ -27,6 +27,17 @@ def paired(name: str, values: Any, X: Any) -> NDArray[Any]:
     return vector
 
 
+def lifetimes(y: Any) -> tuple[Any, NDArray[np.bool_] | None]:
+    """Part scikit-survival's structured array into times and events. Any other y has no events."""
+    fields = y.dtype.names if isinstance(y, np.ndarray) else None
+    if not fields:
+        return y, None
+    events = [name for name in fields if y.dtype[name].kind == "b"]
+    if len(fields) != 2 or len(events) != 1:
+        raise InputError(f"y has the fields {fields}, and lifetimes need two: a boolean for the event, and the time")
+    return y[fields[1 - fields.index(events[0])]], y[events[0]]
+
+
 def _check_index(name: str, index: Any, rows: Any) -> None:
     if len(index) != len(rows) or index.equals(rows) or index.nlevels != rows.nlevels:
         return

@@ -54,7 +54,7 @@ func Glance(ctx context.Context, m *model.Model, rows model.Rows, passes, thread
 // Describe starts the opening of a model's summary, to which the caller adds the scores.
 func Describe(m *model.Model, ranked []Importance) opening.Fit {
 	fit := opening.Fit{Target: m.Schema.Target, Columns: len(columnsOf(m)), Classes: len(m.Schema.Classes), Importance: []opening.Influence{}}
-	if fit.Classes == 2 {
+	if fit.Longest = m.Spec.FollowUp.Longest; fit.Classes == 2 {
 		fit.Rarer = m.Schema.Classes[m.Mixture().Rarer()]
 	}
 	for _, column := range ranked {

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"slices"
+
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
@@ -43,6 +45,9 @@ func (g *ensembleGraph) outcome(features string) {
 	if g.model.Schema.HasExposure() {
 		inputs = append(inputs, g.input("exposure"))
 	}
+	if moments.Above != nil {
+		g.survival(inputs, moments.Above, blanks)
+	}
 	each := g.translate(inputs, moments.Mean, moments.Variance)
 	means, variances := each[0], g.op("Expand", each[1], g.op("Shape", each[0])) // a fixed noise is one number
 
@@ -59,6 +64,19 @@ func (g *ensembleGraph) outcome(features string) {
 	g.output(moments.Prefix+"sd", inUnits(g.op("Sqrt", g.op("Add", aleatoric, epistemic))))
 	g.output(moments.Prefix+"sd_aleatoric", inUnits(g.op("Sqrt", aleatoric)))
 	g.output(moments.Prefix+"sd_epistemic", inUnits(g.op("Sqrt", epistemic)))
+}
+
+// survival publishes each row's chance of outlasting the input above: one time, or one for each row.
+func (g *ensembleGraph) survival(inputs []string, above func(formula.Expr) formula.Expr, blanks string) {
+	time := g.optionalInput("above", g.model.Spec.FollowUp.Longest)
+	if step := g.model.Spec.Resolution; step > 0 {
+		time = g.op("Mul", g.op("Floor", g.op("Add", g.op("Div", time, g.scalar(step)), g.scalar(1e-9))), g.scalar(step))
+	}
+	chance := g.average(g.translate(append(slices.Clone(inputs), time), above(formula.Inputs(len(inputs), 1)[0]))[0], 1)
+	if blanks != "" {
+		chance = g.op("Add", chance, blanks)
+	}
+	g.output("p_above", chance)
 }
 
 // translate adds the nodes that work out some formulas.

@@ -122,6 +122,14 @@ func (g *onnxGraph) input(name string, otherAxes ...int) string {
 	return name
 }
 
+// optionalInput declares a list of float64 values, which is one value unless it is given.
+func (g *onnxGraph) optionalInput(name string, usual float64) string {
+	value := protoMessage{}.integer(1, 1).integer(2, onnxDouble).text(8, name).bytes(9, binary.LittleEndian.AppendUint64(nil, math.Float64bits(usual)))
+	list := protoMessage{}.integer(1, onnxDouble).bytes(2, protoMessage{}.bytes(1, protoMessage{}.text(2, name+"_values")))
+	g.encoded = g.encoded.bytes(5, value).bytes(11, protoMessage{}.text(1, name).bytes(2, protoMessage{}.bytes(1, list)))
+	return name
+}
+
 // output publishes a float64 value whose first axis is the rows.
 func (g *onnxGraph) output(name, value string, otherAxes ...int) {
 	g.node("Identity", name, []string{value})

@@ -30,6 +30,8 @@ type Fit struct {
 	// Classes is 0 for a number. Rarer names one of two.
 	Classes int
 	Rarer   string
+	// Longest is the longest follow-up of lifetimes, and otherwise 0.
+	Longest float64
 	// Test and Constant are nil where there is nothing to score.
 	Test, Constant *predictive.Scores
 	// Importance has the largest first, and may be empty.
@@ -47,8 +49,13 @@ func (f Fit) Opening() []string {
 		lines = []string{what + ". There are no test rows, so there are no scores."}
 	case f.Classes > 0:
 		lines = append([]string{f.tested(what)}, f.labels()...)
+	case f.Test.Lifetimes:
+		lines = append([]string{f.tested(what)}, f.survival()...)
 	default:
 		lines = append(append([]string{f.tested(what)}, f.errors()...), intervals(f.Test)...)
+	}
+	if f.Longest > 0 {
+		lines = append(lines, fmt.Sprintf("Its mean counts time up to %s, the longest that a row was watched. Past that, a median or a chance is an extrapolation.", plain.Number(f.Longest)))
 	}
 	lines = append(lines, f.matters()...)
 	if f.Faulty {
@@ -74,6 +81,19 @@ func (f Fit) errors() []string {
 		return []string{fmt.Sprintf("%s: %.0f%% less error.", line, min(100*saved, 99))}
 	}
 	return []string{line + ": by this measure it is no better than that guess."}
+}
+
+func (f Fit) survival() []string {
+	s := f.Test
+	lines := []string{fmt.Sprintf("The event was seen in %s of them, and the others were cut short.", plain.Whole(int(s.Events)))}
+	if !math.IsNaN(s.Concordance) {
+		lines = append(lines, fmt.Sprintf("Given two rows, it tells which lasts longer %s of the time, against 50%% by chance.", plain.Percent(s.Concordance)))
+	}
+	if f.Constant != nil && !math.IsNaN(s.IntegratedBrier) {
+		lines = append(lines, fmt.Sprintf("Its chances of survival have a squared error of %s, against %s for a guess that reads no column.",
+			plain.Number(s.IntegratedBrier), plain.Number(f.Constant.IntegratedBrier)))
+	}
+	return lines
 }
 
 // intervals held unless their coverage is off by more than chance allows 99 times in 100, and by enough to matter.

@@ -15,6 +15,9 @@ type Description struct {
 	Classes []string `json:"classes,omitempty"`
 	// Exposure names the one of Columns, if any, to which the mean is proportional.
 	Exposure string `json:"exposure,omitempty"`
+	// Event, for lifetimes, names the column that scores need beside the target. A mean counts time up to LongestFollowUp.
+	Event           string  `json:"event,omitempty"`
+	LongestFollowUp float64 `json:"longest_follow_up,omitempty"`
 	// Time, Series and Group name those of Columns along which the outcome drifts, that tell series apart, and whose rows share an effect.
 	Time   string   `json:"time,omitempty"`
 	Series []string `json:"series,omitempty"`
@@ -59,7 +62,7 @@ func (e *Engine) Describe() Description {
 		Hidden: append([]int{}, m.Spec.Hidden...), Activation: string(m.Spec.Activation),
 		Likelihood: string(m.Spec.Likelihood), Transform: m.Target.Transform,
 		Sampler: m.Info.Sampler, Chains: len(slices.Compact(slices.Sorted(slices.Values(m.Chains)))), Draws: len(m.Draws),
-		Version: m.Info.Version, Partial: m.Info.Partial,
+		Version: m.Info.Version, Partial: m.Info.Partial, Event: m.Schema.Event(), LongestFollowUp: m.Spec.FollowUp.Longest,
 	}
 	d.describeStructure(m.Schema.Structure)
 	for _, c := range m.Schema.Columns {

@@ -49,7 +49,7 @@ type evaluation struct {
 	unlabelled, unseen, flagged, outside int
 }
 
-// Evaluate scores the labelled rows of t, and returns notes for the user. Only groups make its memory grow with the table.
+// Evaluate scores the labelled rows of t, and returns notes for the user. Only groups and lifetimes make its memory grow with the table.
 func (e *Engine) Evaluate(ctx context.Context, t Table, asked Breakdown, threads int) (_ *Evaluation, notes []string, err error) {
 	defer func() { _ = t.Close() }()
 	v := evaluation{worker: e.borrow(), source: t.Name(), mixture: e.mixture}
@@ -73,6 +73,10 @@ func (e *Engine) Evaluate(ctx context.Context, t Table, asked Breakdown, threads
 	}
 	if result.Constant = bestConstant(v.targets.Ranks(), result.Scores); v.mixture.Classes() == 2 {
 		result.Class = e.model.Schema.Classes[v.mixture.Rarer()]
+	}
+	if result.Scores.Lifetimes {
+		result.Constant = predictive.NoScores(false)
+		result.Constant.Lifetimes, result.Constant.Rows, result.Constant.IntegratedBrier = true, result.Scores.Rows, v.total.KaplanMeierBrier(v.mixture)
 	}
 	result.Worst, err = v.worst.describe(ctx, e.model, threads)
 	return result, withWarnings(append(reader.Notes(), v.notes()...), append(t.Warnings(), v.encoder.Warnings()...)), err

@@ -12,7 +12,7 @@ import (
 type Evaluation struct {
 	Scores predictive.Scores
 	// Constant scores the best guess that reads no column: the scored rows' own mean, or their shares of the classes.
-	// It has MAE and RMSE, or else LPPD, Accuracy and Brier.
+	// It has MAE and RMSE, or else LPPD, Accuracy and Brier. For lifetimes it is their Kaplan-Meier curve, and has IntegratedBrier.
 	Constant predictive.Scores
 	// Class is the one of two that the scores of ranking are about.
 	Class  string
@@ -31,6 +31,9 @@ func (e Evaluation) MarshalJSON() ([]byte, error) {
 	constant := map[string]*float64{"constant_mae": orNull(e.Constant.MAE), "constant_rmse": orNull(e.Constant.RMSE)}
 	if c := e.Constant; c.Classification {
 		constant = map[string]*float64{"constant_lppd": &c.LPPD, "constant_accuracy": &c.Accuracy, "constant_brier": &c.Brier}
+	}
+	if e.Constant.Lifetimes {
+		constant = map[string]*float64{"constant_integrated_brier": orNull(e.Constant.IntegratedBrier)}
 	}
 	return joinObjects(e.Scores, constant, struct {
 		Groups []Group `json:"groups,omitempty"`

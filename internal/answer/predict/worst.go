@@ -22,6 +22,8 @@ type Miss struct {
 
 	// Predicted is the mean or, if the model has none, the median. Low and High bound the 90% interval.
 	Observed, Predicted, Low, High float64
+	// Censored marks a lifetime that was cut short, and so is longer than Observed.
+	Censored bool
 
 	// Class is the one observed, Probability is what it was given, and Label is the one predicted.
 	Class, Label string
@@ -31,9 +33,10 @@ type Miss struct {
 // MarshalJSON writes the task's fields.
 func (m Miss) MarshalJSON() ([]byte, error) {
 	row := struct {
-		Line int               `json:"line"`
-		Kept map[string]string `json:"kept,omitempty"`
-	}{m.Line, m.Kept}
+		Line     int               `json:"line"`
+		Kept     map[string]string `json:"kept,omitempty"`
+		Censored bool              `json:"censored,omitempty"`
+	}{m.Line, m.Kept, m.Censored}
 	if m.Class != "" {
 		return joinObjects(row, map[string]any{"observed": m.Class, LabelColumn: m.Label, "probability": m.Probability, LogDensityColumn: orNull(m.LogDensity)})
 	}
@@ -65,9 +68,10 @@ func (w *worst) offer(m *model.Model, record table.Record, inputs model.Rows, ro
 	if classes := m.Schema.Classes; len(classes) > 0 {
 		bad.Class, bad.Label, bad.Probability, bad.badness = classes[int(row.Y)], classes[row.Label], row.Probabilities[int(row.Y)], -row.LogDensity
 	} else {
-		bad.Observed, bad.Predicted, bad.badness = row.Y, row.Point, math.Abs(row.Y-row.Point)
+		bad.Observed, bad.Predicted, bad.badness = row.Y, row.Point, math.Abs(m.Spec.FollowUp.Counted(row.Y)-row.Point)
 	}
-	if w.most == 0 || w.bar != nil && bad.badness <= *w.bar {
+	// A lifetime that was cut short before its prediction shows no error.
+	if bad.Censored = row.Censored > 0; w.most == 0 || bad.Censored && row.Y < row.Point || w.bar != nil && bad.badness <= *w.bar {
 		return
 	}
 	if bad.inputs = inputs.Pick([]int{0}); len(w.names) > 0 {

@@ -108,6 +108,9 @@ func (s *subject) scores() (section, error) {
 		measures, reading = classMeasures, "AUC and average precision say how well the rows are ranked: higher is better. "+
 			"Brier is the squared error of the probabilities, and ECE the gap between confidence and accuracy: lower is better."
 	}
+	if s.lifetimes() {
+		measures, reading = lifetimeMeasures, lifetimeReading
+	}
 	scores := compare(measures,
 		[]string{"Posterior", "Networks before sampling", "Linear baseline", "Constant baseline"},
 		[]*predictive.Scores{s.test, s.ensemble, s.problem.Baseline.Linear, s.problem.Baseline.Constant})
@@ -123,7 +126,7 @@ func (s *subject) scores() (section, error) {
 
 func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error) {
 	// A summary of version 1 has neither of these.
-	if s.summary != nil && s.summary.Test != nil && (chart.Drawable(s.summary.Test.MAE) || chart.Drawable(s.summary.Test.BaseRate)) {
+	if s.summary != nil && s.summary.Test != nil && (s.lifetimes() || chart.Drawable(s.summary.Test.MAE) || chart.Drawable(s.summary.Test.BaseRate)) {
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
 	test := s.problem.Rows.Test()

@@ -114,7 +114,7 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 	}
 	d.noteGaps()
 	d.warnOfLeaks()
-	if f.task == Regression {
+	if f.markPossibleEvent(d.Schema, trainRows); f.task == Regression && d.Schema.Event() == "" {
 		d.OutlierWarning = d.outliers()
 	}
 	return d, nil

@@ -39,6 +39,9 @@ func Read(ctx context.Context, data, test *table.Reader, options Options) (*Fram
 		return nil, err
 	}
 	f := &Frame{data: newBody(names.heading, len(names.names)), roles: roles, task: options.Task, numberRare: options.NumberRare}
+	if options.Event != "" {
+		f.task = Regression
+	}
 	if roles.categorical[roles.target] {
 		f.task = cmp.Or(f.task, Classification)
 	}

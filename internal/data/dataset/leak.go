@@ -35,6 +35,9 @@ func (d *Dataset) warnOfLeaks() {
 		d.Schema.Columns[i].GivesAway = "" // an inherited schema has those of other rows
 	}
 	rows := leakSample(d.Train.Len(), min(leakRows, leakCells/d.Schema.width()))
+	defer d.warnOfEventLeaks(slices.Clone(rows))
+	// A date of entry rightly decides the times that were cut short.
+	rows = slices.DeleteFunc(rows, func(row int) bool { return d.Train.At(row).Censored > 0 })
 	y := make([]float64, len(rows))
 	for i, row := range rows {
 		y[i] = d.Train.Y[row]
@@ -90,13 +93,15 @@ func leakSample(n, most int) []int {
 
 type pair struct{ x, y float64 }
 
+func byX(a, b pair) int { return cmp.Compare(a.x, b.x) }
+
 // leakOf is "" for a column that leaves the target open.
 func (d *Dataset) leakOf(in input, rows []int, y []float64) Leak {
 	all := make([]pair, len(rows))
 	for i, row := range rows {
 		all[i] = pair{in.at(d.Train.rows[row]), y[i]}
 	}
-	slices.SortFunc(all, func(a, b pair) int { return cmp.Compare(a.x, b.x) })
+	slices.SortFunc(all, byX)
 	gaps := countFunc(all, func(p pair) bool { return math.IsNaN(p.x) }) // they sort first
 	classes := len(d.Schema.Classes)
 	switch present := all[gaps:]; {

@@ -46,6 +46,7 @@ type Options struct {
 	Categorical []string `json:"categorical,omitempty"`
 	Weight      string   `json:"weight,omitempty"`
 	Exposure    string   `json:"exposure,omitempty"`
+	Event       string   `json:"event,omitempty"`
 	Group       string   `json:"group,omitempty"`
 	Time        string   `json:"time,omitempty"`
 	Series      []string `json:"series,omitempty"`
@@ -63,6 +64,8 @@ func (o Options) check() error {
 	switch {
 	case o.Task != "" && o.Task != Regression && o.Task != Classification:
 		return fault.Input("{task} %q is not known: use regression or classification", o.Task)
+	case o.Event != "" && (o.Task == Classification || slices.Contains(o.Categorical, o.Target)):
+		return fault.Input("{event} is for a target that is a time, and not for classes: drop it, or fit the time as a number")
 	case !knownOrder(o.DateOrder):
 		return fault.Input("{date-order} %q is not known: use dmy (day first) or mdy (month first)", o.DateOrder)
 	case len(o.Series) > mostKeyColumns:

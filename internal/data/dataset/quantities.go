@@ -14,6 +14,7 @@ const (
 	kindWeight Kind = "weight"
 	// KindExposure is the column to which the target's mean is proportional.
 	KindExposure Kind = "exposure"
+	kindEvent    Kind = "event"
 )
 
 // A quantity is a number that each row has beside its target. It goes to the likelihood, and gives no feature.
@@ -49,6 +50,10 @@ var quantities = []quantity{{
 	kind: KindExposure, option: func(o Options) string { return o.Exposure }, field: "exposure", purpose: "the mean is proportional to it",
 	need: toPredict, also: kindDuration,
 	valid: func(v float64) bool { return v >= 1/maxMagnitude && v <= maxMagnitude }, invalid: "is not an exposure: give every row a number above 0",
+}, {
+	kind: kindEvent, option: func(o Options) string { return o.Event }, field: "censored", purpose: "1 if the event was seen, 0 if the time was cut short",
+	need: toScore, also: kindBoolean, convert: func(seen float64) float64 { return 1 - seen },
+	valid: func(v float64) bool { return v == 0 || v == 1 }, invalid: "is not an event: give every row 1 if the event was seen, and 0 if its time was cut short",
 }}
 
 // quantityOf is nil for any other kind of column.

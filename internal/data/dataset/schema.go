@@ -39,6 +39,8 @@ type Schema struct {
 	// Covered is nil in files of versions 1 and 2.
 	Covered *Coverage `json:"covered,omitempty"`
 	Cadence *Cadence  `json:"cadence,omitempty"` // of Structure.Time
+	// PossibleEvent is a column that seems to mark targets that were cut short, if none was named for that.
+	PossibleEvent string `json:"possible_event,omitempty"`
 }
 
 // Column is what the training rows taught about one column.

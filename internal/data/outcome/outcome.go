@@ -1,5 +1,5 @@
 // Package outcome holds what is known of each row's outcome. It is filled where a table is read and interpreted by
-// the likelihood. The code between them moves it whole, and reads at most the target and the weight.
+// the likelihood. The code between them moves it whole, and reads at most the target, the weight and whether a lifetime was cut short.
 package outcome
 
 import (
@@ -27,13 +27,18 @@ func (c *Conditions) Named(kind string) *float64 {
 type Outcome struct {
 	// Y is the target in its own units, the index of its class, or NaN if it is not known.
 	Y, Weight float64
+	// Censored is 1 if Y is a lifetime that was cut short, and otherwise 0.
+	Censored float64
 	Conditions
 }
 
 // Field finds what a column of Outcomes holds for this row, other than its target.
 func (o *Outcome) Field(name string) *float64 {
-	if name == "weight" {
+	switch name {
+	case "weight":
 		return &o.Weight
+	case "censored":
+		return &o.Censored
 	}
 	return o.Named(name)
 }
@@ -46,16 +51,16 @@ func Unknown(c Conditions) Outcome { return Outcome{Y: math.NaN(), Weight: 1, Co
 
 // Outcomes has a column for each field of Outcome. Any but Y is nil if the table has none.
 type Outcomes struct {
-	Y, Weight, Exposure []float64
+	Y, Weight, Exposure, Censored []float64
 }
 
 // Columns lists them by the names under which they are stored and exported.
 func (o *Outcomes) Columns() map[string]*[]float64 {
-	return map[string]*[]float64{"y": &o.Y, "weight": &o.Weight, "exposure": &o.Exposure}
+	return map[string]*[]float64{"y": &o.Y, "weight": &o.Weight, "exposure": &o.Exposure, "censored": &o.Censored}
 }
 
 func (o Outcomes) mapped(change func([]float64) []float64) Outcomes {
-	for _, column := range [...]*[]float64{&o.Y, &o.Weight, &o.Exposure} {
+	for _, column := range [...]*[]float64{&o.Y, &o.Weight, &o.Exposure, &o.Censored} {
 		if *column != nil {
 			*column = change(*column)
 		}
@@ -75,6 +80,9 @@ func (o Outcomes) At(row int) Outcome {
 	if o.Exposure != nil {
 		one.Exposure = o.Exposure[row]
 	}
+	if o.Censored != nil {
+		one.Censored = o.Censored[row]
+	}
 	return one
 }
 
@@ -83,6 +91,9 @@ func (o *Outcomes) Append(one Outcome) {
 	o.Y, o.Weight = append(o.Y, one.Y), append(o.Weight, one.Weight)
 	if one.Exposure != 0 {
 		o.Exposure = append(o.Exposure, one.Exposure)
+	}
+	if one.Censored != 0 || o.Censored != nil {
+		o.Censored = append(append(o.Censored, make([]float64, len(o.Y)-1-len(o.Censored))...), one.Censored)
 	}
 }
 

@@ -31,7 +31,7 @@ func Diagnose(in Input) Report {
 		Findings: []string{}, Remedies: []Remedy{}, Notes: []string{}, RunningLPPD: []float64{},
 		Chains: make([]ChainReport, len(in.Chains)), HeldOut: in.HeldOut, Partial: in.Partial,
 		LinearLPPD: defined(in.Weight.mean(widen(in.LinearLPPD))), Calibration: calibrate(in), Predictions: describePredictions(in),
-		Checked: describeChecked(in),
+		Checked: describeChecked(in), Survival: describeSurvival(in),
 	}
 	r := review{Input: in, report: &report}
 	for i, health := range Screen(in) {
@@ -43,6 +43,7 @@ func Diagnose(in Input) Report {
 	}
 	r.checkCompleteness()
 	r.checkLeaks()
+	r.checkCensoring()
 	if len(r.healthy) > 0 {
 		r.pool()
 		r.checkColdStart()
@@ -63,10 +64,13 @@ func Diagnose(in Input) Report {
 	return report
 }
 
-// predictionChecks are those of probabilities for classes, and of means and limits for a number.
+// predictionChecks are those of probabilities for classes, of survival for lifetimes, and of means and limits for a number.
 func (r *review) predictionChecks() []func() {
 	if len(r.Target.Classes) > 0 {
 		return []func(){r.checkClassBias, r.checkBaselines}
+	}
+	if r.Times != nil {
+		return []func(){r.checkSurvival, r.checkBaselines, r.noteFollowUp}
 	}
 	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkBaselines}
 }

@@ -37,6 +37,8 @@ type Target struct {
 	Floor, Ceiling float64
 	// Counted says that the values are whole and not large, and Graded that they are whole and few.
 	Counted, Graded bool
+	// Longest is the longest follow-up of lifetimes.
+	Longest float64
 }
 
 // Setup is what was fitted, which decides what is left to try.
@@ -48,6 +50,8 @@ type Setup struct {
 	// Draws is the most that a chain has.
 	Draws int
 	Leaks []Leak
+	// PossibleEvent is a column that seems to mark targets that were cut short, though the fit took none to be.
+	PossibleEvent string
 }
 
 // Forecast is what one model made of one row. A figure that it lacks is NaN.
@@ -77,6 +81,8 @@ type Row struct {
 	Under, Over float64
 	// Spike says that many rows share this outcome, and that the density has a narrow peak on it.
 	Spike bool
+	// Lifetime is set if Y is one. The forecasts then have no means.
+	Lifetime *Lifetime
 }
 
 // Input is everything that a verdict rests on.
@@ -100,6 +106,9 @@ type Input struct {
 	Correct    []bool
 	// CalibrationWeight is that of each row of PIT or Confidence, or nil.
 	CalibrationWeight weights
+
+	// Times are those at which the survival of lifetimes is checked, and nil for other targets.
+	Times []float64
 
 	// Ahead is how far the latest holdout row lies past those that its draws had seen, in words, or empty.
 	Ahead string

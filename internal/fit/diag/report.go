@@ -48,6 +48,8 @@ type Report struct {
 	Calibration  Calibration `json:"calibration"`
 	Predictions  Predictions `json:"predictions"`
 	Checked      Checked     `json:"checked,omitzero"`
+	// Survival is for lifetimes. Its first curve is of all the rows.
+	Survival []SurvivalCurve `json:"survival,omitempty"`
 }
 
 // Predictions compares the model with the baselines, on the rows of the calibration.

@@ -61,6 +61,11 @@ func (r Report) writePooled(w io.Writer) {
 		fmt.Fprintf(w, "Between chains\t%.3f predictive sd (R-hat %s)\n", *r.Between.Spread, show("%.2f", r.Between.RHat))
 	}
 	r.writePredictions(w)
+	for _, curve := range r.Survival {
+		p := curve.Widest()
+		fmt.Fprintf(w, "Survival, %s\t%s against Kaplan-Meier's %s ± %s at %s, the widest gap (%d rows, %d events)\n", curve.Name,
+			plain.Percent(p.Predicted), plain.Percent(p.Observed), plain.Percent(p.StandardError), plain.Number(p.Time), curve.Rows, curve.Events)
+	}
 	c := r.Calibration
 	if len(c.Coverage) > 0 {
 		levels := collect(c.Coverage, func(at Coverage) string { return fmt.Sprintf("%.0f%%: %.1f%%", 100*at.Level, 100*at.Observed) })

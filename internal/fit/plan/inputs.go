@@ -54,7 +54,7 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling
 		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
 	}
 	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Scaling, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Y, Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+		inputs = scaling.Curved(inputs, data.Scaling, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
 	}
 	if !o.learned() {
 		return inputs
@@ -75,7 +75,7 @@ func (o Options) shaping(data *dataset.Dataset, target predictive.Target) scalin
 		shaping.Indicator = append(shaping.Indicator, feature.Indicator)
 	}
 	if o.Inputs == inputsRamped && data.Schema.Task == dataset.Regression {
-		for _, y := range data.Train.Y {
+		for _, y := range data.Train.Completed() {
 			shaping.Target = append(shaping.Target, target.Standardize(y))
 		}
 	}

@@ -28,11 +28,15 @@ func (o Options) namedOrGaussian() likelihood.Name {
 }
 
 func (o Options) request() likelihood.Request {
-	return likelihood.Request{Transform: o.Transform, Noise: o.Noise, Unscaled: !valueOr(o.Standardize, true), Plain: o.paper(), Linear: o.linear()}
+	return likelihood.Request{Transform: o.Transform, Noise: o.Noise, Unscaled: !valueOr(o.Standardize, true), Plain: o.paper(), Linear: o.linear(),
+		Lifetimes: o.Columns.Event != ""}
 }
 
 func (o Options) checkLikelihood() error {
 	exposed := o.Columns.Exposure != ""
+	if o.Columns.Event != "" && (exposed || o.Noise != 0 || o.Transform != "" || o.BestEpoch == byRMSE) {
+		return fault.Input("{event} is for lifetimes, which take no {exposure}, {noise}, {transform} or {best-epoch} rmse: drop one or the other")
+	}
 	if o.auto() {
 		return fault.Unless(!exposed || o.Noise == 0 && o.Transform == "", "{exposure} is for counts and amounts, which take no {noise} or {transform}: drop one or the other")
 	}
@@ -55,7 +59,7 @@ func (o Options) families(data *dataset.Dataset) ([]likelihood.Choice, error) {
 		return nil, err
 	}
 	data = surveyed(data)
-	if o.auto() && (o.Runs == nil || data.Schema.HasExposure()) {
+	if o.auto() && (o.Runs == nil || data.Schema.HasExposure() || data.Schema.Event() != "") {
 		choices, err := likelihood.Candidates(targets(data), o.request())
 		if o.Runs != nil && err == nil {
 			choices = choices[:1]
@@ -115,6 +119,9 @@ func (o Options) checkTargets(data *dataset.Dataset) error {
 			source = cmp.Or(o.Test, source)
 		}
 		for row, y := range part.Y {
+			if y < 0 && part.Censored != nil {
+				return atLine(source, part.Lines[row], data, fault.Input("the target is %v, but with {event} it is a time, which cannot be negative", y))
+			}
 			if err := domain.Check(y); err != nil {
 				return atLine(source, part.Lines[row], data, err)
 			}

@@ -38,6 +38,7 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 		input.PIT, input.PITWidth = make([]float64, rows), make([]float64, rows)
 	}
 	var ahead float64
+	input.Times = s.checkedTimes()
 	for _, part := range []struct {
 		model      *model.Model
 		rows, seen mlp.Rows
@@ -56,6 +57,7 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 				}
 				input.PIT[at], input.PITWidth[at] = p.Below, p.AtMost-p.Below
 			}
+			p.describeLifetime(row, input.Times)
 		})
 		if err != nil {
 			return err
@@ -119,7 +121,8 @@ func forecastAt(saved problem.Forecasts, row int) diag.Forecast {
 
 // prediction is one row's predictive distribution.
 type prediction struct {
-	index int
+	index    int
+	censored float64
 	*predictive.Summary
 	*predictive.Summarizer
 }
@@ -137,7 +140,7 @@ func predictRows(ctx context.Context, m *model.Model, part mlp.Rows, threads int
 					Y: part.Y[at], Weight: part.At(at).Weight, Model: diag.Forecast{Mean: summary.Mean},
 					Probabilities: summary.Probabilities, Aleatoric: summary.SDAleatoric, Epistemic: summary.SDEpistemic, WildMean: summary.WildMean,
 				}
-				add(prediction{at, &summary, summarizer}, &rows[at])
+				add(prediction{at, part.At(at).Censored, &summary, summarizer}, &rows[at])
 			})
 		}
 	})

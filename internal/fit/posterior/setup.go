@@ -17,7 +17,7 @@ func (s subject) describeSetup(chains []*chainlog.Chain) diag.Setup {
 	setup := diag.Setup{
 		Likelihood: s.Network.Likelihood, Chosen: s.manifest.Settings.Reasons != nil,
 		Transformed: s.Target.Transform != "", Exposed: s.Network.Exposure > 0,
-		Linear: len(s.Network.Hidden) == 0, LearnedPrior: s.Network.Scales != nil,
+		Linear: len(s.Network.Hidden) == 0, LearnedPrior: s.Network.Scales != nil, PossibleEvent: s.manifest.Schema.PossibleEvent,
 	}
 	for _, chain := range chains {
 		setup.Draws = max(setup.Draws, chain.Draws.Len())
@@ -33,7 +33,7 @@ func (s subject) describeSetup(chains []*chainlog.Chain) diag.Setup {
 // describeTarget takes the range from the test rows too, since a model may rightly follow a trend to them.
 func (s subject) describeTarget() diag.Target {
 	t := diag.Target{
-		Name: s.manifest.Schema.Target, Classes: s.manifest.Schema.Classes, SD: s.Target.SD,
+		Name: s.manifest.Schema.Target, Classes: s.manifest.Schema.Classes, SD: s.Target.SD, Longest: s.Network.FollowUp.Longest,
 		Least: math.Inf(1), Most: math.Inf(-1), Floor: math.Inf(-1), Ceiling: math.Inf(1),
 	}
 	whole := true

@@ -40,6 +40,7 @@ func (s subject) survey(ctx context.Context, pooled *model.Model, cells likeliho
 		ties[y]++
 	}
 	input.Seen, err = predictRows(ctx, s.newModel(thinned(pooled.Draws, surveyedDraws), nil), seen, threads, func(p prediction, row *diag.Row) {
+		p.describeLifetime(row, input.Times)
 		if floor := input.Target.Floor; regression && !math.IsInf(floor, 0) {
 			row.Under = 1 - p.Above(floor-trifle*s.Target.SD)
 		}
@@ -53,7 +54,7 @@ func (s subject) survey(ctx context.Context, pooled *model.Model, cells likeliho
 		}
 	})
 	// A linear model has no room for surprises between its rows, and is right to be unsure where they break a collinearity.
-	if err == nil && regression && len(s.Network.Hidden) > 0 {
+	if err == nil && regression && len(s.Network.Hidden) > 0 && input.Times == nil {
 		input.Mixed, err = predictRows(ctx, s.newModel(thinned(pooled.Draws, mixedDraws), nil), s.mixedRows(), threads, func(prediction, *diag.Row) {})
 	}
 	return err

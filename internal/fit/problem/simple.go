@@ -77,9 +77,14 @@ type simpleModel struct {
 	noise float32
 	// mean is a constant model's, in the target's units: undoing a transform would bias it.
 	mean *float64
+	// logJacobian is the family's, and is set only for lifetimes.
+	logJacobian func(y float64) float64
 }
 
 func fitSimpleModels(rows mlp.Rows, network mlp.Spec, target predictive.Target) (fitted, constant simpleModel, err error) {
+	if network.FollowUp.Lifetimes() {
+		return fitSimpleLifetimes(rows, network, target)
+	}
 	weight, scaled := pick.Convert[float32](rows.Weight), make([]float32, rows.Len())
 	for row, y := range rows.Y {
 		scaled[row] = float32(target.Standardize(y))
@@ -107,6 +112,9 @@ func (m simpleModel) each(rows mlp.Rows, noise float32, visit func(row int, head
 
 // logDensities are on the network's scale, and have its fixed noise: a chain is not to blame for the noise that it was given.
 func (m simpleModel) logDensities(rows mlp.Rows) (logs []float32) {
+	if m.mixture.FollowUp.Lifetimes() {
+		return m.lifetimeLogDensities(rows)
+	}
 	standard := m.mixture
 	standard.Target = predictive.Target{Scale: 1, SD: 1}
 	summarizer := predictive.NewSummarizer(standard, nil)
@@ -144,6 +152,9 @@ func (m simpleModel) forecast(rows mlp.Rows, cells likelihood.Cells, to *Forecas
 	m.each(rows, m.noise, func(row int, heads []float32) {
 		summarizer.Summarize(heads, rows.At(row), &summary)
 		mean, score := summary.Mean, cells.LogScore(summarizer, rows.Y[row])
+		if rows.At(row).Censored > 0 {
+			score = summary.LogDensity
+		}
 		if m.mean != nil {
 			mean = *m.mean
 		}

@@ -69,6 +69,8 @@ func (d derived) level(outputs []expr) expr {
 	}
 	mean, _ := body.moments(body.parameters(outputs, formula.Constant(0)))
 	switch {
+	case d.FollowUp.Lifetimes(): // whose mean stops at the longest follow-up
+		return d.logMean(outputs[0], formula.Constant(0))
 	case len(d.Grades) > 0 && !d.hasRoom():
 		return outputs[0]
 	case d.Link.Transform != "":

@@ -33,6 +33,8 @@ type Request struct {
 	Plain bool
 	// Linear says that the network has no hidden layer.
 	Linear bool
+	// Lifetimes says that the targets are times that may have been cut short.
+	Lifetimes bool
 }
 
 // Choice is a configured family.
@@ -65,7 +67,8 @@ func Configure(name Name, t Targets, request Request) (Choice, error) {
 }
 
 func (d definition) choice(t Targets, request Request, survey func() *survey) (Choice, error) {
-	if err := cmp.Or(d.checkRequest(request, t.Exposure != nil), d.checkRows(t)); err != nil {
+	request.Lifetimes = t.Censored != nil
+	if err := cmp.Or(d.checkRequest(request, t.Exposure != nil), d.checkRows(t), d.checkEvents(t)); err != nil {
 		return Choice{}, err
 	}
 	training := t.Slice(0, t.Training)
@@ -97,6 +100,8 @@ func CheckRequest(name Name, request Request, exposure bool) error {
 func (d definition) checkRequest(request Request, exposure bool) error {
 	return cmp.Or(
 		fault.Unless(d.configure != nil, "{likelihood} %s is for classes: drop it, or use {task classification}", d.name),
+		fault.Unless(d.lifetimes || !request.Lifetimes, "{event} is for {likelihood} %s, and not for %s", listed(func(d definition) bool { return d.lifetimes }), d.name),
+		fault.Unless(!d.lifetimes || request.Lifetimes, "{likelihood} %s is for lifetimes: name with {event} the column that says which were cut short", d.name),
 		fault.Unless(d.locationScale || request.Transform == "" && request.Noise == 0,
 			"{noise} and {transform} are for {likelihood} %s: drop them to use %s", listed(func(d definition) bool { return d.locationScale }), d.name),
 		fault.Unless(d.exposure || !exposure,
@@ -119,6 +124,9 @@ func Candidates(t Targets, request Request) ([]Choice, error) {
 	first := Gaussian
 	if t.Exposure != nil {
 		first = Hurdle
+	}
+	if t.Censored != nil {
+		first = LogNormal
 	}
 	fallback, err := Configure(first, t, request)
 	if err != nil || t.Classes > 0 || t.Exposure == nil && (request.Plain || request.Transform != "" || request.Noise > 0) {
@@ -166,7 +174,11 @@ type Cells struct {
 }
 
 // NewCells returns cells of one step of the targets' grid or, if that is very fine, of several. The targets must vary.
+// Lifetimes get the zero value: all their families give a density, or all a probability.
 func NewCells(o outcome.Outcomes) Cells {
+	if o.Censored != nil {
+		return Cells{}
+	}
 	s := newSurvey(Targets{Outcomes: o}, Request{})
 	width := finestCell * s.values.spread()
 	if step := s.grid.Step; step > 0 {

@@ -155,8 +155,12 @@ func (d derived) movedMoments(outputs []expr, exposure, offset expr) Moments {
 	if d.Exposure > 0 {
 		offset = offset.Add(exposure.Times(1/d.Exposure).Clamp(1/exposureRange, exposureRange).Log())
 	}
-	mean, variance := d.form.moments(d.form.parameters(outputs, offset))
-	return Moments{Mean: mean, Variance: variance, Origin: d.origin, Unit: d.Target.Scale}
+	parameters, m := d.form.parameters(outputs, offset), Moments{Origin: d.origin, Unit: d.Target.Scale}
+	m.Mean, m.Variance = d.form.moments(parameters)
+	if f, ok := d.form.(lifetimeForm); ok {
+		m.Above = func(time expr) expr { return f.above(parameters, time) }
+	}
+	return m
 }
 
 func (d derived) Operations() int { return d.compileScore().Operations() }

@@ -58,4 +58,6 @@ type Moments struct {
 	Origin, Unit   float64
 	// Prefix, such as "log_", says that y has no moments and that these are a transform's.
 	Prefix string
+	// Above, for lifetimes, is the chance of outlasting a time, which must be a multiple of any Settings.Resolution.
+	Above func(time formula.Expr) formula.Expr
 }

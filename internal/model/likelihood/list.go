@@ -19,6 +19,8 @@ type definition struct {
 	df            float64
 	// exposure says that the mean can be made proportional to one.
 	exposure bool
+	// lifetimes says that it is for times that may have been cut short, and for nothing else.
+	lifetimes bool
 	// possible, if it is set, holds for the targets that the family can be fitted to, which needs describes.
 	possible func(y float64) bool
 	needs    string
@@ -33,7 +35,8 @@ type definition struct {
 	build func(Settings) Family
 }
 
-var families = []definition{gaussian, studentT, mixture, gamma, hurdle, poisson, negativeBinomial, ordinal, categorical}
+var families = []definition{gaussian, studentT, mixture, gamma, hurdle, poisson, negativeBinomial, ordinal,
+	logNormal, weibull, logLogistic, lifetimeMixture, categorical}
 
 // Names lists the families for a regression.
 func Names() []string { return namesOf(func(d definition) bool { return d.configure != nil }) }

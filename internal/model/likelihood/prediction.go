@@ -23,7 +23,7 @@ func (d derived) Predictive(weights []float64) predictive.Mixture {
 	for i := range description {
 		k.usual = append(k.usual, float32(atZero.Result(i)[0]))
 	}
-	return predictive.Mixture{Kind: k, Target: d.Target, Weights: weights, Grid: d.Grid}
+	return predictive.Mixture{Kind: k, Target: d.Target, Weights: weights, Grid: d.Grid, FollowUp: d.FollowUp}
 }
 
 // compiled is the predictive.Kind of a form.

@@ -50,6 +50,10 @@ type Settings struct {
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Components counts a mixture's Gaussians.
 	Components int `json:"components,omitempty"`
+	// FollowUp is set for lifetimes. If they have a Resolution they come in steps of it, and ZeroTime is added to each.
+	// Otherwise ZeroTime stands in for a time of 0.
+	FollowUp predictive.FollowUp `json:"follow_up,omitzero"`
+	ZeroTime float64             `json:"zero_time,omitempty"`
 	// Exposure is the usual exposure, which is the mean of those in training, or 0 if the model has none.
 	Exposure float64 `json:"exposure,omitempty"`
 }
@@ -60,8 +64,11 @@ func (s Settings) OrTarget(target predictive.Target) Settings {
 	return s
 }
 
-// Simplest is how a baseline predicts such a target: by one network, with Gaussian noise on a number.
+// Simplest is how a baseline predicts such a target: by one network, with Gaussian noise on a number, or on the LinkTime of a lifetime.
 func (s Settings) Simplest(target predictive.Target) predictive.Mixture {
+	if s.FollowUp.Lifetimes() {
+		return s.OrTarget(target).simplestLifetimes()
+	}
 	simplest := predictive.Mixture{Kind: predictive.Noise{}, Target: target, Weights: []float64{1}}
 	if s.Classes > 0 {
 		simplest.Kind = predictive.Classes(s.Classes)
@@ -90,6 +97,7 @@ func (s Settings) checkShared(d definition) error {
 	return cmp.Or(
 		fault.Unless(plain && s.Target == predictive.Target{} || s.Target.Validate() == nil && (plain || s.Target.Transform == ""), "the target's scaling is impossible"),
 		fault.Unless(s.Classes == 0 || d.configure == nil, "a %s likelihood cannot have %d classes", d.name, s.Classes),
+		fault.Unless(d.lifetimes || s.FollowUp == predictive.FollowUp{}, "a %s likelihood cannot have a follow-up", d.name),
 		fault.Unless(s.Resolution >= 0 && s.Grid.Step >= 0, "the target's resolution is negative"),
 		fault.Unless(s.Exposure == 0 || s.Exposure > 0 && d.exposure, "a %s likelihood cannot have an exposure of %g", d.name, s.Exposure),
 		fault.Unless(min(s.RoomBelow, s.RoomAbove) >= 0 && max(s.RoomBelow, s.RoomAbove) <= farthestGrade, "the room beyond the grades is impossible"),

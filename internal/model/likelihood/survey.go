@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/data/outcome"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -22,8 +23,9 @@ const (
 
 // A survey is what the values of a target say about how it was recorded and where it can lie.
 type survey struct {
-	rows   int
-	values tally
+	outcomes outcome.Outcomes
+	rows     int
+	values   tally
 	// rates are the values at the usual exposure, which is 0 without one.
 	rates    tally
 	exposure float64
@@ -38,7 +40,7 @@ type survey struct {
 
 // newSurvey needs targets that vary.
 func newSurvey(t Targets, request Request) *survey {
-	s := &survey{values: newTally(t.Y, t.Weight), linear: request.Linear}
+	s := &survey{outcomes: t.Outcomes, values: newTally(t.Y, t.Weight), linear: request.Linear}
 	s.rows, s.rates = s.values.rows(), s.values
 	if t.Exposure != nil {
 		s.exposure, _, _ = newTally(t.Exposure, t.Weight).moments()

@@ -210,7 +210,7 @@ func examples(t testing.TB) (all []example) {
 		all = append(all, example{choice, string(c.name) + " " + c.label, targets})
 	}
 	for _, d := range families {
-		if !slices.ContainsFunc(all, func(e example) bool { return e.Name == d.name }) {
+		if !d.lifetimes && !slices.ContainsFunc(all, func(e example) bool { return e.Name == d.name }) { // lifetimes_test.go has the others
 			t.Fatalf("%s has no example", d.name)
 		}
 	}

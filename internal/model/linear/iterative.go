@@ -59,6 +59,8 @@ type objective struct {
 	*sample
 	classes       int
 	offset, scale float64
+	// censored, if it is set, makes it censoredLoss.
+	censored []float64
 }
 
 type fold struct {
@@ -106,6 +108,9 @@ func (o objective) crossValidate(start []float64) (best, least float64, coeffici
 
 // loss sums the rows' losses and, unless gradient is nil, adds their gradients to it.
 func (o objective) loss(rows []int, coefficients, gradient []float64) (total float64) {
+	if o.censored != nil {
+		return o.censoredLoss(rows, coefficients, gradient)
+	}
 	z, slopes := make([]float64, o.inputs+1), make([]float64, max(1, o.classes))
 	for _, row := range rows {
 		project(slopes, coefficients, o.standardise(o.values(row), z))
@@ -147,7 +152,7 @@ func (o objective) minimise(rows []int, penalty float64, start []float64, passes
 		value := o.loss(rows, coefficients, gradient)
 		for i, c := range coefficients {
 			strength := penalty
-			if i%(o.inputs+1) == o.inputs {
+			if i%(o.inputs+1) == o.inputs || o.censored != nil && i > o.inputs {
 				strength = interceptPenalty
 			}
 			value += strength * c * c / 2

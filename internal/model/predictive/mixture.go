@@ -28,7 +28,8 @@ type Mixture struct {
 	// FirstIsRarer says which of two classes is scored as the rare one.
 	FirstIsRarer bool
 	// Grid, if it has a step, holds the values that the target can take.
-	Grid Grid
+	Grid     Grid
+	FollowUp FollowUp
 }
 
 // Outside reports whether the model cannot produce y.

@@ -30,6 +30,9 @@ type Scored struct {
 	Standardizer float64
 	// Point is the mean or, if there is none, the median.
 	Point float64
+	// Censored is the outcome's, and chances is set for a lifetime.
+	Censored float64
+	chances  *chances
 }
 
 // Tally holds the weighted sums behind Scores. Its zero value has no rows.
@@ -48,6 +51,8 @@ type Tally struct {
 	rankings []Ranking
 	// called is the weight of the rows that are labelled as the rarer of two, and found of those that are so.
 	called, found float64
+
+	lifetimes lifetimes
 }
 
 // NewScorer returns a Scorer with no rows.
@@ -66,6 +71,11 @@ func (s *Scorer) Score(heads []float32, o outcome.Outcome, out *Scored) {
 	s.summarizer.Summarize(heads, o, &out.Summary)
 	out.Y, out.Point, out.CRPS, out.Standardizer = o.Y, out.Mean, math.NaN(), s.summarizer.mixture.Standardizer(o.Y)
 	switch m := &s.summarizer.mixture; {
+	case m.FollowUp.Lifetimes():
+		out.Censored, out.chances = o.Censored, new(chances)
+		for i := range out.chances {
+			out.chances[i] = float32(s.summarizer.Above(m.FollowUp.brierTime(i)))
+		}
 	case !m.HasMoments(): // the CRPS's integral diverges with the mean
 		out.Point = s.summarizer.curve.Quantile(0.5)
 	case !math.IsNaN(out.LogDensity):
@@ -85,9 +95,12 @@ func (s *Scorer) OnCellsOf(other Kind, row Scored) *Scored {
 
 // Add takes one row that was scored under m. Its weight must be above 0.
 func (t *Tally) Add(m *Mixture, row *Scored, weight float64) {
-	if m.Classes() > 0 {
+	switch {
+	case m.Classes() > 0:
 		t.addClass(m, row, weight)
-	} else {
+	case m.FollowUp.Lifetimes():
+		t.lifetimes.add(row, weight)
+	default:
 		t.addValue(m, row, weight)
 	}
 	t.rows++
@@ -181,6 +194,7 @@ func (t *Tally) Merge(other Tally) {
 	t.gaussian += other.gaussian
 	t.correct += other.correct
 	t.brier += other.brier
+	t.lifetimes.merge(other.lifetimes)
 	t.called += other.called
 	t.found += other.found
 	for bin, sum := range other.overconfidence {
@@ -203,6 +217,10 @@ func (t *Tally) Scores(m Mixture) Scores {
 	mean := func(sum float64) float64 { return defined(sum / t.weight) }
 	s := NoScores(m.Classes() > 0)
 	s.Rows, s.LPPD = t.rows, mean(t.logDensity)
+	if m.FollowUp.Lifetimes() {
+		t.lifetimes.score(m.FollowUp, &s)
+		return s
+	}
 	if s.Classification {
 		var gaps float64
 		for _, sum := range t.overconfidence {

@@ -11,6 +11,8 @@ import (
 type Scores struct {
 	Rows           int
 	Classification bool
+	// Lifetimes have only the LPPD, in which a time that was cut short counts by the chance of outlasting it, and the last three scores.
+	Lifetimes bool
 
 	// LPPD is the mean log predictive density, in target units. A value that has a probability counts by that.
 	LPPD float64
@@ -41,6 +43,12 @@ type Scores struct {
 	AUC, AveragePrecision, BaseRate float64
 	// Precision and Recall are those of the label, for the rarer of two classes.
 	Precision, Recall float64
+
+	// Events counts the lifetimes that were seen to end. Concordance is Harrell's C, of the restricted means.
+	Events, Concordance float64
+	// IntegratedBrier is the squared error of the chances of survival, weighted for censoring, and averaged
+	// between the 10% and 90% quantiles of the times of the events that the model was fitted to.
+	IntegratedBrier float64
 }
 
 type namedScore struct {
@@ -48,8 +56,11 @@ type namedScore struct {
 	value *float64
 }
 
-func (s *Scores) of(classification bool) []namedScore {
-	if classification {
+func (s *Scores) named() []namedScore {
+	if s.Lifetimes {
+		return []namedScore{{"lppd", &s.LPPD}, {"concordance", &s.Concordance}, {"integrated_brier", &s.IntegratedBrier}, {"events", &s.Events}}
+	}
+	if s.Classification {
 		return []namedScore{
 			{"lppd", &s.LPPD}, {"accuracy", &s.Accuracy}, {"brier", &s.Brier}, {"ece", &s.ECE},
 			{"auc", &s.AUC}, {"average_precision", &s.AveragePrecision}, {"base_rate", &s.BaseRate},
@@ -67,17 +78,21 @@ func (s *Scores) of(classification bool) []namedScore {
 
 // NoScores returns the scores of no rows, all undefined.
 func NoScores(classification bool) Scores {
-	s := Scores{Classification: classification}
-	for _, score := range append(s.of(true), s.of(false)...) {
-		*score.value = math.NaN()
+	var s Scores
+	for _, task := range [][2]bool{{true, false}, {false, true}, {}} {
+		s.Classification, s.Lifetimes = task[0], task[1]
+		for _, score := range s.named() {
+			*score.value = math.NaN()
+		}
 	}
+	s.Classification = classification
 	return s
 }
 
 // MarshalJSON writes the task's scores and "rows".
 func (s Scores) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
-	for _, score := range s.of(s.Classification) {
+	for _, score := range s.named() {
 		out = append(strconv.AppendQuote(out, score.key), ':')
 		if finite(*score.value) {
 			out = strconv.AppendFloat(out, *score.value, 'g', -1, 64)
@@ -98,7 +113,8 @@ func (s *Scores) UnmarshalJSON(data []byte) error {
 	}
 	_, classification := values["accuracy"]
 	*s = NoScores(classification)
-	for _, score := range s.of(classification) {
+	_, s.Lifetimes = values["concordance"]
+	for _, score := range s.named() {
 		if v := values[score.key]; v != nil {
 			*score.value = *v
 		}

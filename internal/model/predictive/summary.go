@@ -29,6 +29,7 @@ type Summary struct {
 
 	// LogDensity is that of the observed target. Below and AtMost are the probabilities of a smaller value
 	// and of one no larger, and PIT lies at random between them (Brockwell 2007).
+	// A lifetime that was cut short stands for all the longer ones, and has their probability.
 	// All are NaN with no target, and the last three are for classification too.
 	LogDensity         float64
 	Below, AtMost, PIT float64
@@ -96,8 +97,11 @@ func (s *Summarizer) Summarize(heads []float32, o outcome.Outcome, out *Summary)
 	}
 	s.orderQuantiles(out.Quantiles)
 	if finite(y) && s.mixture.Target.Check(y) == nil {
-		out.LogDensity = s.row.LogDensity(y)
-		out.Below, out.AtMost = s.curve.CDF(y)
+		if out.Below, out.AtMost = s.curve.CDF(y); o.Censored > 0 {
+			out.LogDensity, out.Below, out.AtMost = math.Log(max(1-out.AtMost, LeastProbability)), out.AtMost, 1
+		} else {
+			out.LogDensity = s.row.LogDensity(y)
+		}
 		out.RandomizePIT(0)
 	}
 }

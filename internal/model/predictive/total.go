@@ -88,7 +88,7 @@ func (term *Term) Simulate(s *Summarizer, heads []float32, given outcome.Conditi
 		term.noise[0], wild = math.Pow(min(aleatoric, largestTerm), 2), s.wild(mean)
 	}
 	for i := range term.outcomes {
-		term.outcomes[i] = clamp(s.Simulate(i%draws, rng), -largestTerm, largestTerm)
+		term.outcomes[i] = clamp(s.mixture.FollowUp.Counted(s.Simulate(i%draws, rng)), -largestTerm, largestTerm)
 	}
 	rng.Shuffle(len(term.versions), func(i, j int) { term.versions[i], term.versions[j] = term.versions[j], term.versions[i] })
 	return wild
