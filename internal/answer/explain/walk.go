@@ -41,8 +41,9 @@ func columnsOf(m *model.Model) []column {
 		inputs[NameOf(m.Schema, feature.Column)] = []int{}
 	}
 	for i, in := range m.Inputs {
-		name := NameOf(m.Schema, features[in.Feature].Column)
-		inputs[name] = append(inputs[name], i)
+		if name := NameOf(m.Schema, features[in.Feature].Column); in.Terms == nil {
+			inputs[name] = append(inputs[name], i)
+		}
 	}
 	var columns []column
 	for _, c := range m.Schema.Columns {
@@ -94,8 +95,9 @@ func routesFrom(background model.Rows, columns int) []route {
 // the same order. Read backwards, the way back is the reverse order, and the mean of the two is exact for
 // any function whose columns interact only in pairs (Mitchell, Cooper, Frank and Holmes 2022).
 type walker struct {
-	columns []column
-	means   *model.Means
+	columns  []column
+	means    *model.Means
+	contrast func(row []float32)
 
 	here   point
 	points model.Rows
@@ -111,7 +113,7 @@ type step struct {
 
 func newWalker(m *model.Model, columns []column) *walker {
 	size := m.Outputs() * len(m.Draws)
-	return &walker{columns: columns, means: m.NewMeans(), last: make([]float64, size), change: make([]float64, size)}
+	return &walker{columns: columns, means: m.NewMeans(), contrast: m.Inputs.NewContraster(), last: make([]float64, size), change: make([]float64, size)}
 }
 
 // walk calls credit at each step with a column and what it did to each value of model.Means. A column's
@@ -143,6 +145,7 @@ func (w *walker) travel(order []int, to point, share float64) {
 		if kind := w.columns[c].condition; kind != "" {
 			*w.here.Named(kind) = *to.Named(kind)
 		}
+		w.contrast(w.here.x)
 		w.mark(step{c, share})
 	}
 }

@@ -151,9 +151,13 @@ func (t *tree) inputNames() []string {
 	features, taken := t.manifest.Schema.Features(), map[string]bool{}
 	var names []string
 	for _, input := range t.problem.Inputs {
-		name := features[input.Feature].Name
+		stem := features[input.Feature].Name
+		if input.Terms != nil {
+			stem = "contrast"
+		}
+		name := stem
 		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("%s#%d", features[input.Feature].Name, n)
+			name = fmt.Sprintf("%s#%d", stem, n)
 		}
 		names, taken[name] = append(names, name), true
 	}

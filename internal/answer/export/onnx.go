@@ -58,7 +58,7 @@ func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
 		sources[i] = in.Feature
 	}
 	z := g.opWith("Gather", "axis", 1, features, g.integers(sources, len(sources)))
-	z = g.op("Sub", z, each(func(in scaling.Input) float64 { return in.Centre }))
+	z = g.op("Sub", g.withContrasts(z, features, inputs), each(func(in scaling.Input) float64 { return in.Centre }))
 	z = g.op("Div", z, each(func(in scaling.Input) float64 { return in.Scale }))
 	z = g.op("Max", z, each(func(in scaling.Input) float64 { return in.Low }))
 	z = g.op("Min", z, each(func(in scaling.Input) float64 { return in.High }))
@@ -74,6 +74,26 @@ func (g *ensembleGraph) scale(features string, inputs scaling.Inputs) string {
 		z = g.op("Div", z, g.op("Sqrt", g.op("Add", g.square(relative), g.scalar(1))))
 	}
 	return g.opWith("Cast", "to", onnxFloat, z)
+}
+
+// withContrasts puts the sum of its terms in the place of each contrast's feature.
+func (g *ensembleGraph) withContrasts(x, features string, inputs scaling.Inputs) string {
+	first := slices.IndexFunc(inputs, func(in scaling.Input) bool { return in.Terms != nil })
+	if first < 0 {
+		return x
+	}
+	terms := len(inputs[first].Terms) // all have the same features and centres
+	sources, centres, weights, kept := make([]int, terms), make([]float64, terms), make([]float64, terms*len(inputs)), make([]float64, len(inputs))
+	for i, in := range inputs {
+		if in.Terms == nil {
+			kept[i] = 1
+		}
+		for at, term := range in.Terms {
+			sources[at], centres[at], weights[at*len(inputs)+i] = term.Feature, term.Centre, term.Weight
+		}
+	}
+	centred := g.op("Sub", g.opWith("Gather", "axis", 1, features, g.integers(sources, terms)), g.doubles(centres, terms))
+	return g.op("Add", g.op("Mul", x, g.doubles(kept, len(kept))), g.op("MatMul", centred, g.doubles(weights, terms, len(inputs))))
 }
 
 // asinh is spelt out because runtimes have the operator only for float32.

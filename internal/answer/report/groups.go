@@ -143,7 +143,7 @@ func (s *subject) byColumn(f feature) grouping {
 // inputsOf lists the network's inputs that are made from some features.
 func (s *subject) inputsOf(start, end int) (inputs []int) {
 	for i, in := range s.problem.Inputs {
-		if in.Feature >= start && in.Feature < end {
+		if in.Feature >= start && in.Feature < end && in.Terms == nil {
 			inputs = append(inputs, i)
 		}
 	}

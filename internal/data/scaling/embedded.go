@@ -1,7 +1,9 @@
 package scaling
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -11,37 +13,62 @@ const (
 	smoothBound = 3
 )
 
+// Columns say what Curved may do with each feature.
+type Columns struct {
+	// Indicator marks those that are 0 or 1, and Apart those that must enter no contrast.
+	Indicator, Apart []bool
+	// Names order them, so that their order in the table changes nothing.
+	Names []string
+}
+
 // Curved bounds each number smoothly, so that a far value cannot carry a prediction with it, and gives it a
 // curve with knots at its quantiles. A curve can make the steps and bends that a small network cannot.
-// The outcome is that of the training rows, which alone screen a wide table.
-func Curved(shaped Inputs, rows, training Rows, indicator []bool, outcome Outcome) Inputs {
-	inputs, columns := slices.Clone(shaped), sampleColumns(rows, indicator)
+// The outcome is that of the training rows, which alone choose the contrasts and screen a wide table.
+func Curved(shaped Inputs, rows, training Rows, of Columns, outcome Outcome) Inputs {
+	inputs, columns := slices.Clone(shaped), sampleColumns(rows, of.Indicator)
 	var curves Inputs
-	for i, in := range shaped {
-		if indicator[in.Feature] {
+	var contrasted []int
+	for _, in := range shaped.SortedBy(of.Names) {
+		if of.Indicator[in.Feature] {
 			continue
 		}
-		inputs[i].Bound = smoothBound
+		inputs[in.Feature].Bound = smoothBound
 		if knots := knotsOf(columns[in.Feature]); len(knots) > 2 {
-			curves = append(curves, Input{Feature: in.Feature, Knots: knots})
+			if curves = append(curves, Input{Feature: in.Feature, Knots: knots}); !of.Apart[in.Feature] {
+				contrasted = append(contrasted, in.Feature)
+			}
 		}
 	}
-	if len(curves) <= fewCurves {
-		return append(inputs, curves...)
+	var groups Inputs
+	unused := slices.Clone(of.Indicator)
+	if len(curves) > fewCurves {
+		groups = commonIndicators(rows, of.Indicator).SortedBy(of.Names)
 	}
-	groups := commonIndicators(rows, indicator)
-	unused := slices.Clone(indicator)
 	for _, group := range groups {
 		unused[group.Feature] = false
 	}
-	found := screen(curves, groups, sampleColumns(training, unused), outcome.at(sampleRows(training)))
+	columns, outcome = sampleColumns(training, unused), outcome.at(sampleRows(training))
+	residuals := outcome.responses()
+	hidden := contrasts(contrasted, columns, outcome, residuals)
+	if len(curves) <= fewCurves {
+		return slices.Concat(inputs, hidden, curves)
+	}
+	found := screen(curves, groups, columns, residuals, outcome.Weight, hidden != nil)
 	for _, curve := range found.idle {
 		inputs[curve.Feature].shrink(idleGain)
 	}
-	for _, curve := range slices.Backward(found.noise) {
-		inputs = slices.Delete(inputs, curve.Feature, curve.Feature+1)
-	}
-	return append(inputs, found.curved...)
+	inputs = slices.DeleteFunc(inputs, func(in Input) bool {
+		return slices.ContainsFunc(found.noise, func(curve Input) bool { return curve.Feature == in.Feature }) &&
+			(hidden == nil || !slices.ContainsFunc(hidden[0].Terms, func(t Term) bool { return t.Feature == in.Feature }))
+	})
+	return slices.Concat(inputs, hidden, found.curved)
+}
+
+// SortedBy orders each kind of input by the names of its features. Contrasts follow the other ordinary inputs.
+func (inputs Inputs) SortedBy(names []string) Inputs {
+	return slices.SortedStableFunc(slices.Values(inputs), func(a, b Input) int {
+		return cmp.Or(a.place()-b.place(), len(a.Terms)-len(b.Terms), strings.Compare(names[a.Feature], names[b.Feature]))
+	})
 }
 
 // commonIndicators are the 0/1 features that have enough rows on each side to show an interaction.
@@ -66,7 +93,7 @@ func commonIndicators(rows Rows, indicator []bool) (groups Inputs) {
 func (inputs Inputs) Restrained(gain float64, chosen func(feature int) bool) Inputs {
 	kept := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.Knots != nil && chosen(in.Feature) })
 	for i, in := range kept {
-		if in.Bound > 0 && chosen(in.Feature) {
+		if in.Bound > 0 && in.Terms == nil && chosen(in.Feature) {
 			kept[i].shrink(gain)
 		}
 	}

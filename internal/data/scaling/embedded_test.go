@@ -19,7 +19,7 @@ func applied(inputs Inputs, features ...float64) []float32 {
 
 func TestACurveCountsKnotsAndANumberLevelsOff(t *testing.T) {
 	rows := oneColumn{0, 0, 1, 1, 3, 3, 7, 7}
-	inputs := Curved(Standard(rows, 1), rows, rows, []bool{false}, Outcome{})
+	inputs := Curved(Standard(rows, 1), rows, rows, unnamed([]bool{false}), Outcome{Y: make([]float64, len(rows))})
 	for x, want := range map[float64]float32{-5: 0, 0: 0, 0.5: 0.5, 3: 2, 4: 2.25, 7: 3, 1e300: 3} {
 		if got := applied(inputs, x); got[1] != want || math.Abs(float64(got[0])) > smoothBound {
 			t.Errorf("%g gives %v, want a bounded number and position %g", x, got, want)

@@ -1,6 +1,9 @@
 package scaling
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Extended adapts inputs to a longer list of features, in which theirs have moved to places. categories
 // replace their own, if they have any. Each new feature that no category covers gets an input after the ordinary ones.
@@ -11,11 +14,19 @@ func Extended(inputs Inputs, places []int, features int, categories Inputs) Inpu
 			continue
 		}
 		in.Feature = places[in.Feature]
+		in.Terms = slices.Clone(in.Terms)
+		for i := range in.Terms {
+			in.Terms[i].Feature = places[in.Terms[i].Feature]
+		}
 		byPlace[in.place()] = append(byPlace[in.place()], in)
 	}
 	if byPlace[2] == nil {
 		categories = nil
 	}
+	earlierPlace := func(c Input) uint { // a new one comes last
+		return uint(slices.IndexFunc(byPlace[2], func(in Input) bool { return in.Feature == c.Feature }))
+	}
+	categories = slices.SortedStableFunc(slices.Values(categories), func(a, b Input) int { return cmp.Compare(earlierPlace(a), earlierPlace(b)) })
 	// New features are 0 or 1. Left unscaled, they are 0 in the earlier rows.
 	added := slices.DeleteFunc(Identity(features), func(in Input) bool {
 		_, earlier := slices.BinarySearch(places, in.Feature)

@@ -4,6 +4,7 @@ package scaling
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Input is one input of the network, made from one feature x:
@@ -29,6 +30,8 @@ type Input struct {
 	// Levels counts a category's 0/1 features, from Feature on. If Rare is positive, the next feature runs from 0 to Rare.
 	Levels int `json:"levels,omitempty"`
 	Rare   int `json:"rare,omitempty"`
+	// Terms, if there are any, make x a contrast of several features, which each have an ordinary input too.
+	Terms []Term `json:"terms,omitempty"`
 	// Key marks a row's group, series or time, which picks its effects and is no input of the layers. These come after all others.
 	Key bool `json:"key,omitempty"`
 }
@@ -48,6 +51,8 @@ func (inputs Inputs) Apply(features []float64, out []float32) {
 			out[i] = float32(in.level(features))
 		case in.Knots != nil:
 			out[i] = float32(in.alongCurve(features[in.Feature]))
+		case in.Terms != nil:
+			out[i] = float32(in.value(in.contrast(func(feature int) float64 { return features[feature] })))
 		default:
 			out[i] = float32(in.value(features[in.Feature]))
 		}
@@ -68,11 +73,21 @@ func (in *Input) value(x float64) float64 {
 // Validate checks inputs that were read from a file against the number of features.
 func (inputs Inputs) Validate(features int) error {
 	for i, in := range inputs {
-		if in.Feature < 0 || in.Feature >= features || !in.valid(features) || i > 0 && in.place() < inputs[i-1].place() {
+		if in.Feature < 0 || in.Feature >= features || !in.valid(features) || !inputs.termsAgree(i) || i > 0 && in.place() < inputs[i-1].place() {
 			return fmt.Errorf("the scaling of input %d is not valid", i)
 		}
 	}
 	return nil
+}
+
+// termsAgree holds if a contrast is an ordinary input, with the features of the one before it.
+func (inputs Inputs) termsAgree(i int) bool {
+	if inputs[i].Terms == nil {
+		return true
+	}
+	first := slices.IndexFunc(inputs[:i], func(in Input) bool { return in.Terms != nil })
+	return inputs[i].place() == 0 &&
+		(first < 0 || slices.EqualFunc(inputs[first].Terms, inputs[i].Terms, func(a, b Term) bool { return a.Feature == b.Feature && a.Centre == b.Centre }))
 }
 
 // place orders the kinds of input: ordinary, curve, category, key.
@@ -94,6 +109,11 @@ func (in *Input) valid(features int) bool {
 			}
 		}
 		return len(in.Knots) > 1
+	}
+	if slices.ContainsFunc(in.Terms, func(t Term) bool {
+		return t.Feature < 0 || t.Feature >= features || !(math.Abs(t.Weight) < 1e120 && math.Abs(t.Centre) < 1e120)
+	}) {
+		return false
 	}
 	bounded := in.Low <= in.High && max(-in.Low, in.High)+math.Abs(in.Shift) <= math.MaxFloat32
 	return in.Scale > 0 && bounded && (in.Knee == 0 || in.Knee >= minKnee) && (in.Bound == 0 || in.Bound >= minKnee)

@@ -13,7 +13,7 @@ const NamePlace = 1.0 / (1 << 16)
 const nameGain = NamePlace / dataset.NameStep
 
 // Plain reports whether the input is an ordinary one that varies with its feature.
-func (in *Input) Plain() bool { return in.place() == 0 && in.Low < in.High }
+func (in *Input) Plain() bool { return in.place() == 0 && in.Terms == nil && in.Low < in.High }
 
 // Of is the value of an ordinary input or a curve for a value of its feature.
 func (in *Input) Of(x float64) float32 {

@@ -28,7 +28,7 @@ const (
 
 // A screening sorts a table's numbers. Those that it does not list showed something, but get no curve.
 type screening struct {
-	// curved showed an effect beside the others. They keep their order.
+	// curved showed an effect beside the others.
 	curved Inputs
 	// idle showed no clear effect or trend, on the outcome or its spread, and no clear interaction.
 	idle Inputs
@@ -52,12 +52,12 @@ func (s *candidate) note(tests int, statistics ...chiSquare) {
 
 // screen is the forward selection of an additive model of steps, one around each knot.
 // The groups are 0/1 features, within which a number may act.
-func screen(curves, groups Inputs, columns [][]float64, outcome Outcome) (found screening) {
-	residuals := outcome.responses()
+// explained says that something else is known to have an effect.
+func screen(curves, groups Inputs, columns, residuals [][]float64, weight []float64, explained bool) (found screening) {
 	var known []steps
 	var waiting []*candidate
 	for _, curve := range curves {
-		waiting = append(waiting, &candidate{steps: newSteps(curve, columns[curve.Feature], outcome.Weight), alarms: math.Inf(1)})
+		waiting = append(waiting, &candidate{steps: newSteps(curve, columns[curve.Feature], weight), alarms: math.Inf(1)})
 	}
 	for len(known) < MostCurves && len(waiting) > 0 {
 		best := strongest(waiting, residuals, len(known) == 0)
@@ -71,9 +71,20 @@ func screen(curves, groups Inputs, columns [][]float64, outcome Outcome) (found 
 		waiting = slices.Delete(waiting, best, best+1)
 	}
 	for _, group := range groups {
-		known = append(known, newSteps(group, columns[group.Feature], outcome.Weight))
+		known = append(known, newSteps(group, columns[group.Feature], weight))
 	}
-	noteSubtleEffects(waiting, known, residuals, outcome.Weight)
+	all := slices.Clone(known)
+	for _, s := range waiting {
+		all = append(all, s.steps)
+	}
+	for _, at := range actingTogether(all, residuals) {
+		if at -= len(known); at >= 0 {
+			if waiting[at].alarms = 0; len(found.curved) < MostCurves {
+				found.curved = append(found.curved, waiting[at].curve)
+			}
+		}
+	}
+	noteSubtleEffects(waiting, known, residuals, weight)
 
 	var first, last chiSquare
 	for _, s := range waiting {
@@ -84,8 +95,7 @@ func screen(curves, groups Inputs, columns [][]float64, outcome Outcome) (found 
 			found.noise = append(found.noise, s.curve)
 		}
 	}
-	slices.SortFunc(found.curved, func(a, b Input) int { return a.Feature - b.Feature })
-	if len(found.idle) < manyIdle || len(found.curved) == 0 || min(first.chance(), last.chance()) < noiseLike {
+	if len(found.idle) < manyIdle || len(found.curved) == 0 && !explained || min(first.chance(), last.chance()) < noiseLike {
 		found.noise = nil
 	}
 	return found

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/warmchain/warmchain/internal/base/random"
 )
 
@@ -43,9 +45,13 @@ func TestAWideTableGetsCurvesWhereThereIsAnEffect(t *testing.T) {
 	}
 }
 
+func unnamed(indicator []bool) Columns {
+	return Columns{indicator, make([]bool, len(indicator)), make([]string, len(indicator))}
+}
+
 // screened returns the size that a far value of each feature has as an input, which is 0 if it is left out, and the features with curves.
 func screened(rows manyColumns, indicator []bool, outcome Outcome) (sizes []float32, curved []int) {
-	inputs := Curved(Standard(rows, len(indicator)), rows, rows, indicator, outcome)
+	inputs := Curved(Standard(rows, len(indicator)), rows, rows, unnamed(indicator), outcome)
 	sizes = make([]float32, len(indicator))
 	for i, far := range applied(inputs, slices.Repeat([]float64{1e6}, len(indicator))...) {
 		if inputs[i].Knots != nil {
@@ -83,6 +89,66 @@ func TestOnlyColumnsThatShowNothingAreLeftOut(t *testing.T) {
 		leftOut := columns - len(slices.DeleteFunc(sizes, func(size float32) bool { return size == 0 }))
 		if faintSlope == 0 && leftOut < columns/2 || faintSlope > 0 && leftOut > 0 {
 			t.Errorf("with a slope of %g in every column, %d were left out", faintSlope, leftOut)
+		}
+	}
+}
+
+func uniformRows(rows, columns int, target func(x []float64, noise float64) float64) (table manyColumns, outcome Outcome) {
+	rng := random.New(3, "screen")
+	for range rows {
+		x := make([]float64, columns)
+		for i := range x {
+			x[i] = 2*rng.Float64() - 1
+		}
+		table, outcome.Y = append(table, x), append(outcome.Y, target(x, rng.NormFloat64()))
+	}
+	return table, outcome
+}
+
+func TestColumnsThatActOnlyTogetherAreFound(t *testing.T) {
+	for _, c := range []struct {
+		rule func(x []float64) float64
+		want []int
+	}{
+		{func(x []float64) float64 { return x[70] * x[95] }, []int{70, 95}},
+		{func(x []float64) float64 { return x[3] * x[50] * x[99] }, []int{3, 50, 99}},
+		{func(x []float64) float64 { return math.Sin(2*math.Pi*x[80]) * math.Sin(2*math.Pi*x[81]) }, []int{80, 81}},
+		{func([]float64) float64 { return 0 }, nil},
+	} {
+		rows, outcome := uniformRows(800, 100, func(x []float64, noise float64) float64 { return max(math.Copysign(1, c.rule(x)+0.02*noise), 0) })
+		outcome.Classes = 2
+		if _, curved := screened(rows, make([]bool, 100), outcome); !slices.Equal(curved, c.want) {
+			t.Errorf("columns %v have curves, want %v", curved, c.want)
+		}
+	}
+}
+
+func TestTheDifferenceOfTwoCloseColumnsGetsAnInput(t *testing.T) {
+	for _, slope := range []float64{0, 1} {
+		rows, outcome := uniformRows(600, 20, func(x []float64, noise float64) float64 {
+			gap := x[1]
+			x[1] = 1000 + 3*x[0] + 0.05*gap
+			return slope*gap + x[5] + 0.1*noise
+		})
+		inputs := Curved(Standard(rows, 20), rows, rows, unnamed(make([]bool, 20)), outcome)
+		at := slices.IndexFunc(inputs, func(in Input) bool { return in.Terms != nil })
+		if err := inputs.Validate(20); err != nil || (at >= 0) != (slope > 0) {
+			t.Fatalf("slope %v: the contrast is input %d (%v)", slope, at, err)
+		}
+		if at < 0 {
+			continue
+		}
+		var gaps, values []float64
+		for _, x := range rows {
+			row := applied(inputs, x...)
+			gaps, values = append(gaps, x[1]-3*x[0]), append(values, float64(row[at]))
+			row[at] = 0
+			if inputs.NewContraster()(row); math.Abs(float64(row[at])-values[len(values)-1]) > 1e-3 {
+				t.Fatalf("the other inputs give the contrast %v, and the features %v", row[at], values[len(values)-1])
+			}
+		}
+		if r := stat.Correlation(gaps, values, nil); math.Abs(r) < 0.99 {
+			t.Errorf("the contrast has a correlation of %v with the difference", r)
 		}
 	}
 }

@@ -62,6 +62,7 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, vari
 	}
 	if t.network == nil {
 		seed := random.Key(settings.Seed, kind, t.task)
+		hyper.MoreEpochs = settings.Counts.MoreEpochs
 		t.network = &train.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)

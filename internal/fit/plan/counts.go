@@ -65,6 +65,7 @@ const (
 	wellDeterminedWarmupShare = 0.2 // the same for MCLMC beyond wellDetermined
 	mostTrials                = 4
 	mostEpochs                = 1500
+	fineUpdates               = 12_000 // of a candidate's second cycle
 	fewestChains              = 2
 	mostChains                = 32
 	fewestDraws               = 64 // of one chain, for its diagnostics
@@ -137,6 +138,13 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 	}
 	if counts.Epochs == Open {
 		counts.Epochs = clamp(seconds/have.epochOfAll(settings, counts), 1, cmp.Or(settings.Search.MostEpochs, mostEpochs))
+		if settings.Search.MostEpochs > 0 {
+			spare := (seconds - have.epochOfAll(settings, counts)*float64(counts.Epochs)) / (float64(have.slots(counts.Candidates)) * have.Costs.Epoch)
+			counts.MoreEpochs = int(min(spare, fineUpdates*settings.Search.Batch.Low/float64(have.Costs.rows)))
+			if counts.MoreEpochs < counts.Epochs { // it would only undo the first cycle
+				counts.MoreEpochs = 0
+			}
+		}
 	}
 	return counts
 }

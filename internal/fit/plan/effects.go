@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
@@ -39,13 +40,35 @@ func effectsFor(data *dataset.Dataset) (spec effects.Spec) {
 // and a network that is free to would know each group by it, and so leave no spread for a new one.
 const traitGain = 0.1
 
-// withRestrainedTraits also takes their curves away.
-func withRestrainedTraits(inputs scaling.Inputs, schema *dataset.Schema) scaling.Inputs {
-	if schema.Group == nil {
-		return inputs
-	}
+// restrained also takes their curves away. It does the same to the clocks, which would take the drift from the paths.
+func restrained(inputs scaling.Inputs, schema *dataset.Schema, clocks []int) scaling.Inputs {
 	features := schema.Features()
-	return inputs.Restrained(traitGain, func(feature int) bool { return slices.Contains(schema.Group.Traits, features[feature].Column) })
+	return inputs.Restrained(traitGain, func(feature int) bool {
+		return slices.Contains(clocks, feature) || schema.Group != nil && slices.Contains(schema.Group.Traits, features[feature].Column)
+	})
+}
+
+// clocksOf lists the numbers that only rise, or only fall, as the time goes on, such as a year beside a date.
+func clocksOf(data *dataset.Dataset) (clocks []int) {
+	const mostRows = 2000
+	if data.Schema.Time == nil {
+		return nil
+	}
+	features, rows := data.Schema.Features(), [][]float64{}
+	time, _, _ := data.Schema.TimeFeature()
+	for _, row := range Scatter(data.Scaling.Len(), min(data.Scaling.Len(), mostRows)) {
+		rows = append(rows, make([]float64, len(features)))
+		data.Scaling.Features(row, rows[len(rows)-1])
+	}
+	slices.SortStableFunc(rows, func(a, b []float64) int { return cmp.Compare(a[time], b[time]) })
+	for i, feature := range features[:len(features)-len(data.Schema.Keys())] {
+		rises := slices.IsSortedFunc(rows, func(a, b []float64) int { return cmp.Compare(a[i], b[i]) })
+		falls := slices.IsSortedFunc(rows, func(a, b []float64) int { return cmp.Compare(b[i], a[i]) })
+		if rises != falls && !feature.Indicator && feature.Column != data.Schema.Time.Column {
+			clocks = append(clocks, i)
+		}
+	}
+	return clocks
 }
 
 // withKeys ends the inputs with the keys of the effects. The layers do not see the time, so all that drifts is in the paths,

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
 	"github.com/warmchain/warmchain/internal/model/predictive"
@@ -46,20 +48,33 @@ func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
 }
 
 // inputs are those of filled options, learned from the training rows.
-func (o Options) inputs(data *dataset.Dataset, target predictive.Target) scaling.Inputs {
+func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks []int) scaling.Inputs {
 	inputs, shaping := o.StandardInputs(data), o.shaping(data, target)
 	if shaping.Target != nil { // ramps read the outcomes
 		inputs = scaling.Shaped(inputs, data.Train, shaping)
 	} else if o.Inputs != inputsStandard {
 		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
 	}
-	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Scaling, data.Train, shaping.Indicator, scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+	columns := scaling.Columns{Indicator: shaping.Indicator}
+	for i, feature := range data.Schema.Features() {
+		columns.Names = append(columns.Names, feature.Name)
+		columns.Apart = append(columns.Apart, o.standsApart(data.Schema, feature.Column) || slices.Contains(clocks, i))
 	}
-	if !o.learned() {
+	if o.Inputs == inputsCurved {
+		inputs = scaling.Curved(inputs, data.Scaling, data.Train, columns, scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+	}
+	if o.learned() {
+		inputs = scaling.WithCategories(inputs.SortedBy(columns.Names), categoryInputs(data.Schema))
+	}
+	if o.Inputs == inputsStandard { // a model that is checked by hand keeps the table's order
 		return inputs
 	}
-	return scaling.WithCategories(inputs, categoryInputs(data.Schema))
+	return inputs.SortedBy(columns.Names)
+}
+
+// standsApart holds for a column that has a part of its own in the model, which a contrast would get round.
+func (o Options) standsApart(schema *dataset.Schema, column string) bool {
+	return schema.Time != nil && schema.Time.Column == column || schema.Group != nil && slices.Contains(schema.Group.Traits, column)
 }
 
 func categoryInputs(schema *dataset.Schema) (categories scaling.Inputs) {

@@ -9,7 +9,7 @@ import (
 
 // The network that goes with the learned prior.
 const (
-	usualWidth, usualDepth = 16, 3
+	usualWidth, usualDepth = 16, 4
 	curveRank, levelRank   = 2, 4
 	// Beyond usualRows a network widens with the fourth root of the rows, up to widestGrowth times.
 	usualRows    = 4000

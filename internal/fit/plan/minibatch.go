@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 
+	"github.com/warmchain/warmchain/internal/fit/train"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/mcmc"
@@ -31,8 +32,8 @@ const (
 	// Warm-up starts hot and is long, because it goes on with the training. Four times as hot can wreck a network.
 	initialExcessPerRow, finalExcessPerRow = 0.2, 0.05
 	minibatchWarmupShare                   = 0.6
-	// A network that has learned strongSignal nats a row gets all of that excess temperature, and one that has learned nothing this share.
-	strongSignal, leastExcessShare = 1, 0.025
+	// A network that has found a strong signal gets all of that excess temperature, and one that has learned nothing this share.
+	leastExcessShare = 0.025
 	// These bound the bias: a linear model is fitted for its epistemic sd.
 	mostExcess, strictExcess = 1, 0.25
 )
@@ -63,7 +64,7 @@ func (s Sampling) onMinibatches(network mlp.Spec, rows int, excess float64) Samp
 // ForSignal cools a chain whose start has learned few nats a row. The loss that a sharp model shrugs off would be all that it knows.
 func (s Sampling) ForSignal(information float64) Sampling {
 	share := leastExcessShare
-	if signal := information / strongSignal; signal > 0 {
+	if signal := information / train.StrongSignal; signal > 0 {
 		share = min(max(signal*signal, share), 1)
 	}
 	s.EnergyVariance, s.InitialEnergyVariance = share*s.EnergyVariance, share*s.InitialEnergyVariance

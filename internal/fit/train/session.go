@@ -21,6 +21,10 @@ const (
 	worstLPPD = -math.MaxFloat32
 )
 
+// StrongSignal, in nats a row over an untrained network, marks a clean table. There the fit, and not the noise, limits
+// the predictions, and Adam finds a finer fit far sooner than a chain does.
+const StrongSignal = 1
+
 // State is all that a training run needs to continue exactly.
 type State struct {
 	Hyper     Hyper   `json:"hyper"`
@@ -33,6 +37,8 @@ type State struct {
 
 	// StartLPPD is the untrained network's, under Hyper.KeepLast.
 	StartLPPD float64 `json:"start_lppd,omitempty"`
+	// Restart is the epoch at which a second cycle began, if one did.
+	Restart int `json:"restart,omitempty"`
 
 	Best      []float32 `json:"-"` // the weights at BestEpoch
 	Optimizer []float32 `json:"-"` // filled by Session.Sync
@@ -113,6 +119,9 @@ func (s *Session) Epoch(ctx context.Context) error {
 	if state.checkDue() {
 		s.keepIfBest()
 	}
+	if state.Epoch == state.MaxEpochs && state.Restart == 0 && state.Hyper.KeepLast && state.BestEpoch == state.Epoch && state.BestLPPD-state.StartLPPD > StrongSignal {
+		state.Restart, state.MaxEpochs = state.Epoch, state.MaxEpochs+state.Hyper.MoreEpochs
+	}
 	return nil
 }
 
@@ -147,11 +156,11 @@ func (s *State) checkDue() bool {
 	return s.Hyper.Patience > 0 || (s.MaxEpochs-s.Epoch)%max(s.MaxEpochs/annealedChecks, 1) == 0
 }
 
-// rateAt is the learning rate after some epochs (Loshchilov and Hutter 2017, without restarts).
+// rateAt is the learning rate after some epochs (Loshchilov and Hutter 2017).
 func (s *State) rateAt(epoch int) float64 {
 	if !s.Hyper.Annealed {
 		return s.Hyper.Rate
 	}
-	ramp := min(float64(epoch+1)/(rampShare*float64(s.MaxEpochs)), 1)
-	return s.Hyper.Rate * ramp * (1 + math.Cos(math.Pi*float64(epoch)/float64(s.MaxEpochs))) / 2
+	done, cycle := float64(epoch-s.Restart), float64(s.MaxEpochs-s.Restart)
+	return s.Hyper.Rate * min((done+1)/(rampShare*cycle), 1) * (1 + math.Cos(math.Pi*done/cycle)) / 2
 }

@@ -25,6 +25,8 @@ type Hyper struct {
 	// KeepLast keeps the last weights that score better than the untrained network, and not the best.
 	// A start that is overfitted beyond that can trap its chain.
 	KeepLast bool `json:"keep_last,omitempty"`
+	// MoreEpochs are a second cycle of the rate, for a network that has found a strong signal in its first.
+	MoreEpochs int `json:"more_epochs,omitempty"`
 	// Beta2 is as in mlp.Step.
 	Beta2 float64 `json:"beta2,omitempty"`
 }

@@ -19,6 +19,8 @@ type Plan struct {
 	spec   mlp.Spec
 	inputs scaling.Inputs
 	strata *random.Strata
+	// contrast mends a row after one of its numbers was moved.
+	contrast func(row []float32)
 }
 
 // New is nil for a model that has no such rows, or was fitted to take them as any other.
@@ -27,6 +29,7 @@ func New(schema *dataset.Schema, inputs scaling.Inputs, spec mlp.Spec, draws int
 		return nil
 	}
 	p := &Plan{Carrier: likelihood.NewCarrier(spec.Likelihood, spec.Settings), spec: spec, inputs: inputs, strata: random.NewStrata(draws)}
+	p.contrast = inputs.NewContraster()
 	ofFeature := map[int][]int{}
 	for i, in := range inputs {
 		if in.Plain() || in.Entries() > 0 {

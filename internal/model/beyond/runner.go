@@ -102,6 +102,9 @@ func (r *Runner) add(x, heads []float32) {
 		for _, passed := range row.passed {
 			r.moveIn(b.x[len(b.x)-len(x):], &r.Ranges[passed.index], passed.distance, float64(probe)*math.Abs(passed.distance)/row.distance)
 		}
+		if row.passed != nil {
+			r.contrast(b.x[len(b.x)-len(x):])
+		}
 	}
 	b.rows = append(b.rows, row)
 }

@@ -103,8 +103,9 @@ func (p *Plan) Doubt(location int, distance, tail formula.Expr, levels []formula
 	return variance.Sqrt().Bound(0, limits.Doubt/2, limits.Doubt/2)
 }
 
-// Offset is what one draw adds to its level at the edge.
+// Offset is what one draw adds to its level at the edge. On a log scale doubt would raise the mean, by exp(doubt²/2), and that is taken off.
 func (p *Plan) Offset(location int, distance, slope, doubt, noise formula.Expr) formula.Expr {
 	most := p.Limits[location].Offset
-	return slope.Mul(Carried(distance)).Add(doubt.Mul(noise)).Clamp(-most, most)
+	spread := doubt.Mul(noise.Sub(doubt.Times(p.Limits[location].Growth / 2)))
+	return slope.Mul(Carried(distance)).Add(spread).Clamp(-most, most)
 }

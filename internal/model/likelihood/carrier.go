@@ -25,6 +25,8 @@ type Limits struct {
 	Unit float64
 	// Doubt bounds the sd of an offset, and Offset its size. On a log scale more would make a mean explode.
 	Doubt, Offset float64
+	// Growth is the log of the factor by which an offset of 1 multiplies the mean, or 0 if it adds to the mean.
+	Growth float64
 }
 
 // NewCarrier needs settings that are Open.
@@ -33,14 +35,14 @@ func NewCarrier(name Name, s Settings) Carrier {
 	c := Carrier{family: New(name, s)}
 	for i, output := range c.family.Outputs() {
 		if !output.Shape {
-			c.Locations, c.Limits = append(c.Locations, i), append(c.Limits, Limits{1, unlimited, unlimited})
+			c.Locations, c.Limits = append(c.Locations, i), append(c.Limits, Limits{1, unlimited, unlimited, 0})
 		}
 	}
 	switch {
 	case s.Link.Transform == predictive.Log:
-		c.Limits[0] = Limits{s.Link.Scale, logDoubt, logOffset}
+		c.Limits[0] = Limits{s.Link.Scale, logDoubt, logOffset, 1}
 	case s.Target.Transform != "":
-		c.Limits[0] = Limits{1, logDoubt / s.Target.Scale, logOffset / s.Target.Scale}
+		c.Limits[0] = Limits{1, logDoubt / s.Target.Scale, logOffset / s.Target.Scale, s.Target.Scale}
 	}
 	return c
 }
