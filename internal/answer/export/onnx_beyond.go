@@ -117,12 +117,13 @@ func (g *ensembleGraph) carryOn(features string) (outputs, offsets []string) {
 		for i := range sources {
 			noise = append(noise, g.plan.Noise(i, location)...)
 		}
-		given := []string{p.distance, g.op("Sub", at(level, 0), at(level, 1)), g.op("Transpose", g.op("MatMul", shares, g.doubles(noise, len(sources), draws))), tail}
+		given := []string{p.distance, g.op("Transpose", g.op("MatMul", shares, g.doubles(noise, len(sources), draws))), tail}
 		for probe := range p.places {
 			given = append(given, g.average(at(level, probe), 1))
 		}
+		given = append(given, g.average(g.square(g.op("Sub", at(level, 0), at(level, 1))), 1))
 		in := formula.Inputs(0, len(given))
-		offsets = append(offsets, g.translate(given, g.plan.Offset(location, in[0], in[1], g.plan.Doubt(location, in[0], in[3], in[4:]), in[2]))...)
+		offsets = append(offsets, g.translate(given, g.plan.Offset(location, in[0], beyond.Slope(in[3:]), g.plan.Doubt(location, in[0], in[2], in[3:]), in[1]))...)
 	}
 	for i, output := range outputs {
 		outputs[i] = at(output, 0)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -9,13 +10,15 @@ import (
 // This file finds the rows that repeat others more often than chance would have them, as after a join that went wrong.
 
 const (
-	// Among fewestMultiples different rows, chance makes every count even once in a million times.
+	// Among fewestMultiples different rows, chance makes every count even once in a million times. Fewer are never copies.
 	fewestMultiples = 20
 	// A row is unusual if independent columns would give the table fewer than unusualBelow others with its inputs.
 	unusualBelow = 0.05
 	// Unusual rows are copies if they repeat beyondChance times as often as that, and differ in outcome that much less
 	// often than two rows do, and the log of the chance that their outcomes agree is below −leastSurprise.
 	beyondChance, leastSurprise = 20, 5
+	// Copies up to this share of the rows narrow the doubt about the model, and not the noise, by at most about a tenth.
+	sporadicShare = 0.2
 	// Values are counted in so many buckets. Sharing one makes a value look commoner, which spares its rows.
 	valueBuckets = 1 << 16
 )
@@ -37,7 +40,7 @@ func (f *Frame) dropCopies() {
 	}
 	b.addToHashes(hashes, b.target)
 	same := firstOfEach(hashes)
-	if same == nil {
+	if same == nil || len(slices.DeleteFunc(sizesOf(same), func(size int32) bool { return size == 0 })) < fewestMultiples {
 		return
 	}
 	copied := b.unusualRepeats(inputs, sameInputs, same)
@@ -47,6 +50,17 @@ func (f *Frame) dropCopies() {
 		return
 	}
 	line, original, kept := b.line(b.rows[first]), b.line(b.rows[same[first]]), b.rows[:0]
+	if f.areSporadic(copied) {
+		f.originals = map[int32]int32{}
+		for i, row := range b.rows {
+			if copied[i] {
+				f.originals[row] = b.rows[same[i]]
+			}
+		}
+		b.note("kept %s of %d that chance cannot explain (line %d repeats line %d), each on the same side of every split as its original",
+			count(len(f.originals), "repeated row"), len(copied), line, original)
+		return
+	}
 	for i, row := range b.rows {
 		if !copied[i] {
 			kept = append(kept, row)
@@ -55,6 +69,20 @@ func (f *Frame) dropCopies() {
 	f.copies, b.rows = len(b.rows)-len(kept), kept
 	b.note("left out %s of %d as copies that chance cannot explain (line %d repeats line %d): to make a row count more than once, give it a --weight",
 		count(f.copies, "row"), len(copied), line, original)
+}
+
+// areSporadic holds for copies that are few in the table, and in each class. No join or oversampling made those: the source
+// repeats itself, and will in new rows too, which are then best predicted by a model that has seen it do so.
+func (f *Frame) areSporadic(copied []bool) bool {
+	excess := map[float64]float64{}
+	for i, row := range f.data.rows {
+		class := 0.0
+		if f.task == Classification {
+			class = f.data.target.at(row)
+		}
+		excess[class] += indicator(copied[i]) - sporadicShare
+	}
+	return slices.Max(slices.Collect(maps.Values(excess))) < 0
 }
 
 // comparedColumns are all that were read but the target and the ids, which copies are often given anew.
@@ -165,16 +193,13 @@ func (b *body) unusualRepeats(inputs []*store, sameInputs, same []int32) []bool 
 
 // markMultiples finds a table that was repeated whole, which shows even where chance repeats its rows too.
 func markMultiples(copied []bool, same []int32) {
-	sizes, times, different := sizesOf(same), int32(0), 0
+	sizes, times := sizesOf(same), int32(0)
 	for _, size := range sizes {
-		if size > 0 {
-			different++
-		}
 		for size > 0 {
 			times, size = size, times%size
 		}
 	}
-	if times < 2 || different < fewestMultiples {
+	if times < 2 {
 		return
 	}
 	clear(sizes)

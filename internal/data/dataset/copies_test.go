@@ -23,7 +23,8 @@ func TestOnlyCopiesThatChanceCannotExplainAreLeftOut(t *testing.T) {
 		copies int
 	}{
 		{"none", func(i int) string { return inputs(i) + number(i) }, 0},
-		{"one", func(i int) string { return inputs(i%1199) + number(i%1199) }, 1},
+		{"a third", func(i int) string { return inputs(i%800) + number(i%800) }, 400},
+		{"two different rows", func(i int) string { return fmt.Sprintf("%d,%[1]d,%[1]d,%[1]d", i%2) }, 0},
 		{"three of each", func(i int) string { return inputs(i%400) + class(i%400, 0.5) }, 800},
 		{"a class, oversampled", func(i int) string {
 			if i < 600 {
@@ -51,5 +52,25 @@ func TestOnlyCopiesThatChanceCannotExplainAreLeftOut(t *testing.T) {
 				t.Errorf("%s (ids: %v): %d copies, want %d: %v", c.name, numbered, f.Copies(), c.copies, f.data.notes)
 			}
 		}
+	}
+}
+
+func TestSporadicCopiesStayOnOneSide(t *testing.T) {
+	data := csvOf("a,b,y", 600, func(i int) string {
+		return fmt.Sprintf("%.4f,%.4f,%.6f", noise(i%520, 1), noise(i%520, 2), noise(i%520, 3))
+	})
+	d := job{data: data, options: Options{Share: true}}.split(t, Split{TestSize: 0.3, ValidationSize: 0.3})
+	wantText(t, strings.Join(d.Notes, ""), "kept 80 repeated rows of 600")
+	sides, rows := map[float64]int{}, 0
+	for side, part := range []*Part{d.Train, d.Validation, d.Test} {
+		for _, y := range part.Y {
+			if other, met := sides[y]; met && other != side {
+				t.Fatalf("the row with the target %v is in parts %d and %d", y, other, side)
+			}
+			sides[y], rows = side, rows+1
+		}
+	}
+	if rows != 600 {
+		t.Errorf("the parts have %d rows", rows)
 	}
 }

@@ -22,7 +22,9 @@ type Frame struct {
 	// shares says which roles become a Structure, and assumed tells of those that the options did not name.
 	shares  struct{ group, time bool }
 	assumed []string
-	copies  int
+	// originals has the first of its kind for each copy that was kept.
+	originals map[int32]int32
+	copies    int
 }
 
 // Rows counts the usable rows, apart from those of a test file.

@@ -121,7 +121,7 @@ func (f *Frame) checkEnough(training func(n int) int, advice fault.Phrase) error
 		f.data.source, count(f.Rows(), "usable row"), needed, minTrainRows, advice)
 }
 
-// Unit is rows that stay together: a group, the rows of one moment, or a single row.
+// Unit is rows that stay together: a group, the rows of one moment, or a row and its copies.
 type Unit []int32
 
 func size(units []Unit) int {
@@ -151,11 +151,19 @@ func (f *Frame) Units() []Unit {
 	if at < 0 {
 		at = f.roles.group
 	}
-	if at >= 0 {
-		key := f.data.columns[at]
+	if at >= 0 || f.originals != nil {
+		key := func(row int32) float64 {
+			if original, isCopy := f.originals[row]; isCopy {
+				return float64(original)
+			}
+			return float64(row)
+		}
+		if at >= 0 { // copies share their group and their time
+			key = f.data.columns[at].at
+		}
 		rows = slices.Clone(rows)
-		slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(key.at(a), key.at(b)), cmp.Compare(a, b)) })
-		together = func(a, b int32) bool { return key.at(a) == key.at(b) }
+		slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(cmp.Compare(key(a), key(b)), cmp.Compare(a, b)) })
+		together = func(a, b int32) bool { return key(a) == key(b) }
 	}
 	units, start := make([]Unit, 0, len(rows)), 0
 	for end := 1; end <= len(rows); end++ {

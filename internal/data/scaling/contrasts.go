@@ -17,8 +17,6 @@ const (
 	// A column nearly repeats others if they leave less than this share of its variance, and a component
 	// is hidden if it has less than this share of every column's.
 	smallShare = 0.1
-	// One idle contrast costs little, so it takes a sign between a clear and a faint one.
-	contrastSign = 0.5
 	// mostContrasted columns bound the cost, which is cubic.
 	mostContrasted = 512
 	// A component with less variance than this is lost in the float32 of the inputs.
@@ -51,7 +49,7 @@ func contrasts(features []int, columns [][]float64, outcome Outcome, residuals [
 	components := componentsOf(cluster)
 	for k, statistic := range testTogether(components, outcome) {
 		c := components[k]
-		if largest := floats.Norm(c.loadings, math.Inf(1)); largest*largest*c.variance > smallShare || float64(len(components))*statistic.chance() > contrastSign {
+		if largest := floats.Norm(c.loadings, math.Inf(1)); largest*largest*c.variance > smallShare || float64(len(components))*statistic.chance() > clearSign {
 			continue
 		}
 		in := Input{Feature: terms[0].Feature, Scale: 1, Low: -farthest, High: farthest, Bound: 2 * smoothBound, Terms: slices.Clone(terms[:len(repeated)])}

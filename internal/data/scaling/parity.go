@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -48,14 +49,20 @@ func quartileBits(owner int, s steps) (halves, all []bitColumn) {
 }
 
 // actingTogether lists the columns that are in a clear pair or three, in order.
-func actingTogether(columns []steps, residuals [][]float64) (found []int) {
+func actingTogether(columns []steps, residuals [][]float64, weight []float64) (found []int) {
 	var halves, patterns []bitColumn
 	for owner, s := range columns {
 		half, all := quartileBits(owner, s)
 		halves, patterns = append(halves, half...), append(patterns, all...)
 	}
 	for _, residual := range residuals {
-		signs, _ := newBitColumn(0, len(residual), func(row int) bool { return residual[row] > 0 })
+		// A bit has no weight, so a light row gets the sign of another in all but its share of cases.
+		signs, _ := newBitColumn(0, len(residual), func(row int) bool {
+			if _, luck := math.Modf(float64(row) * math.Phi); luck > weight[row] {
+				row = int(luck * float64(len(residual)))
+			}
+			return residual[row] > 0
+		})
 		for order, searched := range [][]bitColumn{patterns, halves} {
 			s := paritySearch{signs: signs.words, rows: float64(len(residual)), responses: len(residuals)}
 			found = append(found, s.run(searched, 2+order)...)

@@ -77,7 +77,7 @@ func screen(curves, groups Inputs, columns, residuals [][]float64, weight []floa
 	for _, s := range waiting {
 		all = append(all, s.steps)
 	}
-	for _, at := range actingTogether(all, residuals) {
+	for _, at := range actingTogether(all, residuals, weight) {
 		if at -= len(known); at >= 0 {
 			if waiting[at].alarms = 0; len(found.curved) < MostCurves {
 				found.curved = append(found.curved, waiting[at].curve)

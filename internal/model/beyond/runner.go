@@ -48,8 +48,8 @@ type strangeRow struct {
 	distance      float64 // the longest of theirs
 	names         []int   // for each category, or nil
 
-	outputs, slopes []float32 // at the edge, with a column of draws for each output and location
-	means           []float64 // of each location's levels
+	outputs []float32 // at the edge, with a column of draws for each
+	means   []float64 // each location's Moments
 }
 
 type passedRange struct {
@@ -111,10 +111,10 @@ func (r *Runner) add(x, heads []float32) {
 
 func (r *Runner) newScratch() *scratch {
 	outputs, n := r.spec.Outputs(), len(r.Locations)
-	inputs := formula.Inputs(0, 2+n*(1+Strides))
+	inputs := formula.Inputs(0, 2+n*Moments)
 	var doubts, offsets []formula.Expr
 	for i := range n {
-		doubts = append(doubts, r.Doubt(i, inputs[0], inputs[1], inputs[2+i*(1+Strides):]))
+		doubts = append(doubts, r.Doubt(i, inputs[0], inputs[1], inputs[2+i*Moments:]), Slope(inputs[2+i*Moments:]))
 		offsets = append(offsets, r.Offset(i, inputs[0], inputs[1+3*i], inputs[2+3*i], inputs[3+3*i]))
 	}
 	return &scratch{
@@ -136,7 +136,7 @@ func (r *Runner) run(b *batch) {
 	defer kernel.FlushDenormals().Restore()
 	draws, n := len(r.draws), len(r.Locations)
 	for i := range b.rows {
-		b.rows[i].outputs, b.rows[i].slopes, b.rows[i].means = make([]float32, r.outputs*draws), make([]float32, n*draws), make([]float64, n*(1+Strides))
+		b.rows[i].outputs, b.rows[i].means = make([]float32, r.outputs*draws), make([]float64, n*Moments)
 	}
 	var shift func(int, []float32)
 	if b.rows[0].names != nil {
@@ -202,9 +202,10 @@ func (r *Runner) gather(b *batch, draw int, outputs []float32) {
 			if slices.ContainsFunc(levels, func(level float32) bool { return !(level*level <= math.MaxFloat32) }) {
 				continue // a network that has overflowed knows no trend
 			}
-			row.slopes[location*len(r.draws)+draw] = levels[0] - levels[1]
+			slope := float64(levels[0]) - float64(levels[1])
+			row.means[(location+1)*Moments-1] += r.weights[draw] * slope * slope
 			for probe, level := range levels {
-				row.means[location*(1+Strides)+probe] += r.weights[draw] * float64(level)
+				row.means[location*Moments+probe] += r.weights[draw] * float64(level)
 			}
 		}
 	}
@@ -228,8 +229,8 @@ func (r *Runner) finish(row *strangeRow) {
 	r.doubts.Run(1)
 	r.offsets.Fill(0, row.distance)
 	for location := range r.Locations {
-		copy(r.offsets.Input(1+3*location), row.slopes[location*draws:][:draws])
-		r.offsets.Fill(2+3*location, r.doubts.Result(location)[0])
+		r.offsets.Fill(1+3*location, r.doubts.Result(2*location + 1)[0])
+		r.offsets.Fill(2+3*location, r.doubts.Result(2 * location)[0])
 		r.mixNoise(r.offsets.Input(3+3*location), row.passed, length, location)
 	}
 	r.offsets.Run(draws)

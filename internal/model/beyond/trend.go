@@ -75,11 +75,22 @@ const (
 // bendWeights favour the changes of slope that are nearest the edge.
 var bendWeights = [Strides - 1]float64{0.6, 0.3, 0.1}
 
-// Doubt is the sd of a location's offset, given the posterior mean of its level at the edge and at each stride inwards.
+// Moments counts what Slope and Doubt take of a location: the posterior mean of its level at the edge and at each
+// stride inwards, and then the mean square of the change over the first stride.
+const Moments = Strides + 2
+
+// Slope is the mean slope at the edge, times the share of its mean square that the draws agree on.
+// They disagree where the way in leads through rows unlike any in training, and then there is no trend to carry on.
+func Slope(moments []formula.Expr) formula.Expr {
+	mean := moments[0].Sub(moments[1])
+	return mean.Mul(mean.Square().Div(moments[Moments-1].Max(mean.Square()).Plus(1e-30)))
+}
+
+// Doubt is the sd of a location's offset.
 //
 // The slope is taken for a random walk, whose steps are as large as its changes within the range. If those have the
 // mean square b², its integral over t strides, from the last secant, has the variance b²t²(1 + t)/2.
-// The part of a trend that Carried leaves out counts as doubt too.
+// What the draws disagree on, and the part of a trend that Carried leaves out, count as doubt too.
 //
 // Over a thin tail, of so many strides, a network levels off for want of rows. So the slope may as well be the one where the tail begins,
 // and the edge itself may be off by what the two slopes make of half the tail.
@@ -98,7 +109,8 @@ func (p *Plan) Doubt(location int, distance, tail formula.Expr, levels []formula
 		apart := tail.Clamp(0, Strides-1).Plus(-float64(i))
 		lost = lost.Add(levels[i].Sub(levels[i+1]).Mul(apart.Max(apart.Neg()).Neg().Plus(1).Clamp(0, 1)))
 	}
-	variance := formula.Sum(rate.Mul(t.Square()).Mul(t.Plus(1)), slope.Mul(distance.Sub(t)).Square().Times(0.5),
+	disputed := levels[Moments-1].Max(slope.Square()).Sub(slope.Square()).Add(slope.Sub(Slope(levels)).Square())
+	variance := formula.Sum(disputed.Mul(t.Square()), rate.Mul(t.Square()).Mul(t.Plus(1)), slope.Mul(distance.Sub(t)).Square().Times(0.5),
 		lost.Mul(t.Add(tail.Times(0.5).Mul(t.Clamp(0, 1)))).Square())
 	return variance.Sqrt().Bound(0, limits.Doubt/2, limits.Doubt/2)
 }
