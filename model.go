@@ -62,7 +62,7 @@ func (m *Model) Describe() Description { return m.engine.Describe() }
 // HandlerOptions sets a handler's MaxBodyBytes, Timeout and Threads. A zero field takes the default.
 type HandlerOptions = serve.Options
 
-// Handler answers POST /v1/predict and /v1/total, and GET /v1/forecast, /v1/model, /healthz and /openapi.json.
+// Handler answers POST /v1/predict, /v1/total and /v1/effect, and GET /v1/forecast, /v1/model, /healthz and /openapi.json.
 func (m *Model) Handler(options HandlerOptions) http.Handler {
 	return serve.NewHandler(m.engine, options)
 }

@@ -37,6 +37,8 @@ type Options struct {
 	Exposure string
 	// Event names a column that is 1 where the target is a whole lifetime, and 0 where the row was watched only so long. It is never an input.
 	Event string
+	// Treatment names the input whose effect [Model.Effect] will be asked for.
+	Treatment string
 	// Task is "regression" or "classification". By default the target's values decide.
 	Task string
 	// DateOrder is "dmy" or "mdy", for dates that could be either.
@@ -134,7 +136,7 @@ func (o Options) job() run.Job {
 			Data: sourceName(o.Data), Test: o.Test, TestSize: o.TestSize, ValidationSize: o.ValidationSize,
 			Columns: dataset.Options{
 				Target: o.Target, Ignore: o.Ignore, Categorical: o.Categorical, Weight: o.Weight, Exposure: o.Exposure, Event: o.Event,
-				Group: o.Group, Time: o.Time, Series: o.Series, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
+				Group: o.Group, Time: o.Time, Series: o.Series, Treatment: o.Treatment, Task: dataset.Task(o.Task), DateOrder: o.DateOrder, KeepLabels: o.KeepLabels,
 			},
 		},
 		NetworkOptions: plan.NetworkOptions{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/data/table/cell"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -35,6 +36,7 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 			if background != "" {
 				options.Background, args = new(tableAt(cmd, background, data)), append(args, background)
 			}
+			notify(cmd, "note: %s", explainCaveat(model.Describe().Treatment))
 			return writeAnswer(cmd, out, args, func(w io.Writer) error {
 				if !json {
 					return model.ExplainCSV(cmd.Context(), w, tableAt(cmd, args[1], data), options)
@@ -56,4 +58,12 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 	addJSONFlag(cmd, &json)
 	addTableFlags(cmd, &data, &options.Threads)
 	return cmd
+}
+
+func explainCaveat(treatment string) string {
+	const caveat = "these effects describe the model's predictions, and do not estimate what changing a column would do: "
+	if treatment != "" {
+		return caveat + "warmchain effect does, for " + cell.Quote(treatment)
+	}
+	return caveat + "for that, fit with --treatment and ask warmchain effect"
 }

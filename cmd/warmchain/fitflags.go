@@ -32,6 +32,7 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.StringVar(&o.Weight, "weight", "", "a `column` of row weights; 2 counts as two rows")
 	flags.StringVar(&o.Exposure, "exposure", "", "a `column` to which the mean of a count or an amount is proportional")
 	flags.StringVar(&o.Event, "event", "", "a `column`: 1 if the target is a whole lifetime, 0 if it was cut short")
+	flags.StringVar(&o.Treatment, "treatment", "", "the `column` whose effect on the target the effect command will estimate")
 	addChoice(cmd, &o.Task, "task", "(default: by the target's values)", "regression", "classification")
 	addChoice(cmd, &o.DateOrder, "date-order", "for dates that could be either", "dmy", "mdy")
 	addReadFlags(cmd, &o.Read)

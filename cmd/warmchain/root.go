@@ -16,6 +16,7 @@ func commands() []*cobra.Command {
 		newForecastCommand(),
 		newEvaluateCommand(),
 		newExplainCommand(),
+		newEffectCommand(),
 		newSuggestCommand(),
 		newDiagnoseCommand(),
 		newStatusCommand(),

@@ -22,6 +22,7 @@ func (m *Model) SpacedDraws(n int, offset float64) []int {
 // Only returns the model of some draws, equally weighted. It shares their memory.
 func (m *Model) Only(draws []int) *Model {
 	few := *m
+	few.Adjustment = nil // it names draws by their places
 	few.Draws, few.Chains, few.Weights = nil, nil, predictive.EqualWeights(len(draws))
 	for _, draw := range draws {
 		few.Draws, few.Chains = append(few.Draws, m.Draws[draw]), append(few.Chains, m.Chains[draw])

@@ -13,6 +13,7 @@ import (
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 	"github.com/warmchain/warmchain/internal/model/predictive"
+	"github.com/warmchain/warmchain/internal/model/treatment"
 )
 
 // Model has all that prediction needs. Its JSON is the header of the model file.
@@ -23,6 +24,8 @@ type Model struct {
 	Target predictive.Target `json:"target"` // unused for classification
 	Spec   mlp.Spec          `json:"network"`
 	Info   Info              `json:"info"`
+	// Adjustment is nil without a treatment, and until there are draws from the posterior.
+	Adjustment *treatment.Adjustment `json:"adjustment,omitempty"`
 
 	Draws   [][]float32 `json:"-"`
 	Weights []float64   `json:"-"` // one for each draw, summing to 1
@@ -111,5 +114,5 @@ func (m *Model) validateDraws() error {
 	if math.Abs(total-1) > 1e-6 {
 		return errors.New("the weights of the draws do not sum to 1")
 	}
-	return nil
+	return m.Adjustment.Validate(m.Schema.Treatment, m.Spec.Inputs, m.Outputs(), len(m.Draws))
 }

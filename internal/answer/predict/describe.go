@@ -22,6 +22,8 @@ type Description struct {
 	Time   string   `json:"time,omitempty"`
 	Series []string `json:"series,omitempty"`
 	Group  string   `json:"group,omitempty"`
+	// Treatment names the one of Columns, if any, whose effect the model can estimate.
+	Treatment string `json:"treatment,omitempty"`
 	// Columns lists what each row must have, unless it is Optional.
 	Columns []Column `json:"columns"`
 
@@ -65,6 +67,9 @@ func (e *Engine) Describe() Description {
 		Version: m.Info.Version, Partial: m.Info.Partial, Event: m.Schema.Event(), LongestFollowUp: m.Spec.FollowUp.Longest,
 	}
 	d.describeStructure(m.Schema.Structure)
+	if t := m.Schema.Treatment; t != nil {
+		d.Treatment = t.Column
+	}
 	for _, c := range m.Schema.Columns {
 		if c.Kind == dataset.KindExposure {
 			d.Exposure, c = c.Name, c.AsMeasure()

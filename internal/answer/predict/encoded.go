@@ -26,33 +26,49 @@ type Encoded struct {
 	// Records have each row's line and its kept fields, whose columns Kept names.
 	Records []table.Record
 	Kept    []string
-	// Real lists the rows that are not of totals or units.
-	Real  []int
-	Notes []string
+	// Real lists the rows that are not of totals or units, and were admitted.
+	Real []int
+	// Flags has each row's, if they were asked for.
+	Flags [][]string
+	// Untreated says that the table has no column of the model's treatment.
+	Untreated bool
+	Notes     []string
 }
 
 // Reading says what Read takes beside the model's inputs.
 type Reading struct {
 	Keep             []string
 	KeepAll, Weights bool
+	Flags            bool
+	// Untreated lets the table lack the model's treatment.
+	Untreated bool
+	// Admit, if set, is shown all the fields of each row, with its features and flags, and says whether it counts as Real.
+	Admit func(record table.Record, features []float64, flags []string) bool
 }
 
 // Read encodes every row of t.
 func (e *Engine) Read(ctx context.Context, t Table, reading Reading) (*Encoded, error) {
 	defer func() { _ = t.Close() }()
-	encoder, err := e.encoder(t)
+	open := e.model.Schema.EncoderFor
+	if reading.Untreated {
+		open = e.model.Schema.EncoderOfUntreated
+	}
+	encoder, err := t.encoderBy(open)
 	if err != nil {
 		return nil, err
 	}
 	if reading.KeepAll {
 		reading.Keep = t.Columns()
 	}
-	r := wholeTable{worker: e.borrow(), encoder: encoder, weighted: reading.Weights}
+	r := wholeTable{worker: e.borrow(), encoder: encoder, reading: reading}
 	defer r.release()
+	r.Untreated = reading.Untreated && !encoder.HasInput(e.model.Schema.Treatment.Column)
 	if r.kept, r.Kept, err = keptColumns(t.Reader, reading.Keep); err != nil {
 		return nil, err
 	}
-	t.Need(func(at int) bool { return encoder.GivesFeatures(at) || slices.Contains(r.kept, at) })
+	t.Need(func(at int) bool {
+		return reading.Admit != nil || encoder.GivesFeatures(at) || reading.Weights && encoder.Scores(at) || slices.Contains(r.kept, at)
+	})
 	for {
 		record, err := t.Next()
 		if errors.Is(err, io.EOF) && !fault.IsInput(err) {
@@ -80,24 +96,28 @@ func (e *Engine) Read(ctx context.Context, t Table, reading Reading) (*Encoded, 
 type wholeTable struct {
 	*worker
 	Encoded
-	encoder  *dataset.Encoder
-	kept     []int
-	weighted bool
-	flagged  int
-	odd      []oddRow // the first of each kind
+	encoder *dataset.Encoder
+	kept    []int
+	reading Reading
+	flagged int
+	odd     []oddRow // the first of each kind
 }
 
 func (r *wholeTable) take(written table.Record) error {
 	record, holds := setApart(r.encoder, written, len(r.Records) == 0)
 	flags, err := r.encoder.Encode(record, r.encoded)
 	weight := 1.0
-	if err == nil && r.weighted && holds == "" {
+	if err == nil && r.reading.Weights && holds == "" {
 		weight, err = r.encoder.Weight(record)
 	}
 	if err != nil {
 		return err
 	}
+	if r.reading.Flags {
+		r.Flags = append(r.Flags, slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasSuffix(flag, ":"+r.model.Schema.Target) }))
+	}
 	switch {
+	case holds == "" && r.reading.Admit != nil && !r.reading.Admit(record, r.encoded, flags):
 	case holds == "":
 		r.Real = append(r.Real, len(r.Records))
 		if slices.ContainsFunc(flags, func(flag string) bool { return stretched(flag) && flag != "unseen:"+r.model.Schema.Target }) {
@@ -129,14 +149,21 @@ func (w *worker) handOver() (rows model.Rows) {
 
 // Encode is Read for maps of values, as Rows takes them.
 func (e *Engine) Encode(rows []map[string]any) (model.Rows, error) {
+	encoded, _, err := e.EncodeWithFlags(rows)
+	return encoded, err
+}
+
+// EncodeWithFlags also gives each row's flags.
+func (e *Engine) EncodeWithFlags(rows []map[string]any) (_ model.Rows, flags [][]string, err error) {
 	w := e.borrow()
 	defer w.release()
 	for i, row := range rows {
 		if err := w.addValues(row); err != nil {
-			return model.Rows{}, atRow(i, err)
+			return model.Rows{}, nil, atRow(i, err)
 		}
+		flags = append(flags, w.rows[i].flags)
 	}
-	return w.handOver(), nil
+	return w.handOver(), flags, nil
 }
 
 // Typical is one row with training's median of each measurement and its commonest label of each category.

@@ -36,10 +36,14 @@ type Table struct {
 func (e *Engine) encoder(t Table) (*dataset.Encoder, error) { return t.encoder(e.model.Schema) }
 
 func (t Table) encoder(schema *dataset.Schema) (*dataset.Encoder, error) {
+	return t.encoderBy(schema.EncoderFor)
+}
+
+func (t Table) encoderBy(open func(*table.Reader, string) (*dataset.Encoder, error)) (*dataset.Encoder, error) {
 	if t.DateOrder != "" && t.DateOrder != "dmy" && t.DateOrder != "mdy" {
 		return nil, fault.Input("{date-order} %q is not known: use dmy (day first) or mdy (month first)", t.DateOrder)
 	}
-	encoder, err := schema.EncoderFor(t.Reader, t.DateOrder)
+	encoder, err := open(t.Reader, t.DateOrder)
 	if err == nil {
 		t.Need(encoder.Scores)
 	}

@@ -146,7 +146,8 @@ func (s *subject) effects() (section, error) {
 	built := section{
 		ID: "effects", Title: "Feature effects",
 		Lead: "Each panel sets one column to each value in turn, in the same training rows, and shows the mean prediction with a 90% band for " +
-			"the model's uncertainty about it. Marks along the bottom show where the data lie. The panels share a scale, and show association, not cause.",
+			"the model's uncertainty about it. Marks along the bottom show where the data lie. The panels share a scale, and show association, not cause: " +
+			"to estimate what changing a column would do, fit with --treatment and ask warmchain effect.",
 	}
 	if s.problem.Target.Transform != "" {
 		built.Lead += " Rows are averaged on the log scale, so the lines show typical values, which lie below the mean."

@@ -97,7 +97,7 @@ func newPage(ctx context.Context, run *record.Run, threads int) (page, error) {
 	if err := s.question(); err != nil {
 		return page{}, err
 	}
-	p, err := s.page("Predicting ", s.progress, s.scores, s.survival, s.ofWholeTargets(s.fans), s.ofWholeTargets(s.predicted), s.ofWholeTargets(s.worst),
+	p, err := s.page("Predicting ", s.progress, s.treatment, s.scores, s.survival, s.ofWholeTargets(s.fans), s.ofWholeTargets(s.predicted), s.ofWholeTargets(s.worst),
 		s.ofWholeTargets(s.calibration), s.ofWholeTargets(s.groups), s.effects,
 		s.anytime, s.candidates, s.traces, s.timing, s.about)
 	p.Opening = s.opening()

@@ -123,8 +123,8 @@ func (h *handler) route(w http.ResponseWriter, r *http.Request, held *ticket) (c
 		return h.forecast(r, held)
 	case r.URL.Path == forecastPath:
 		allowed = http.MethodGet
-	case r.URL.Path != "/v1/predict" && r.URL.Path != totalPath:
-		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, POST /v1/total, GET /v1/forecast, GET /v1/model, GET /healthz or GET /openapi.json")
+	case r.URL.Path != "/v1/predict" && r.URL.Path != totalPath && r.URL.Path != effectPath:
+		return "", nil, refuse(http.StatusNotFound, "there is no such path: use POST /v1/predict, POST /v1/total, POST /v1/effect, GET /v1/forecast, GET /v1/model, GET /healthz or GET /openapi.json")
 	case r.Method == http.MethodPost:
 		return h.predict(w.Header(), r, held)
 	}
@@ -162,7 +162,14 @@ func (h *handler) predict(header http.Header, r *http.Request, held *ticket) (co
 			answerer = h.totalCSV
 		}
 	}
-	request, err := parseQuery(r.URL.RawQuery, mediaType == csvType)
+	query := r.URL.RawQuery
+	if r.URL.Path == effectPath {
+		sizeOf, contentType = func(*request, int64) int64 { return 0 }, jsonType // it takes its room once it has read the rows
+		if answerer, query, err = h.effectAnswerer(query, mediaType == csvType); err != nil {
+			return "", nil, err
+		}
+	}
+	request, err := parseQuery(query, mediaType == csvType)
 	if err != nil {
 		return "", nil, err
 	}

@@ -24,6 +24,9 @@ func openAPI(engine *predict.Engine) object {
 		"/healthz":      document("checkHealth", "The server is up"),
 		"/openapi.json": document("describeAPI", "This description"),
 	}
+	if about.Treatment != "" {
+		paths[effectPath] = object{"post": effectOperation(about)}
+	}
 	if columns, err := engine.ForecastColumns(); err == nil {
 		paths[forecastPath] = object{"get": forecastOperation(engine, columns)}
 	}

@@ -25,7 +25,7 @@ var byteOrderMark = []byte("\ufeff")
 type request struct {
 	Rows []map[string]any `json:"rows"`
 	predict.Asked
-	By string `json:"by"` // only for a total
+	By string `json:"by"` // only for a total or an effect
 
 	body      []byte
 	keep      string
@@ -115,7 +115,7 @@ func parameterOf(option fault.Option) string {
 	switch {
 	case option == "encoding":
 		return "the Content-Type's charset"
-	case name == "by", name == "horizon", slices.Contains(askedParameters, name),
+	case name == "by", name == "horizon", slices.Contains(askedParameters, name), slices.Contains(effectParameters, name),
 		slices.ContainsFunc(new(request).csvParameters(), func(p csvParameter) bool { return p.name == name }):
 		return name
 	}

@@ -1,4 +1,4 @@
-// Package suggest chooses a batch of rows to label next: to learn most, or to find the best outcome.
+// Package suggest chooses a batch of rows to label next, from a pool or within ranges and rules: to learn most, or to find the best outcome.
 package suggest
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/fault"
+	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/data/table/cell"
 	"github.com/warmchain/warmchain/internal/model"
 )
@@ -37,16 +38,20 @@ type Suggestion struct {
 	// Score, for Learn, is the share of the doubt about the pool that this label should remove, given the
 	// others. For Max and Min it is how much better than the pool's average the row is predicted to be.
 	Score float64 `json:"score"`
+	Outlook
 }
 
 // Request is a checked question.
 type Request struct {
-	model *model.Model
-	goal  string
+	engine *predict.Engine
+	model  *model.Model
+	goal   string
 	// outputs are those of model.Means that the goal is about.
 	outputs []int
-	count   int
-	notes   []string
+	// shown is the class of an Outlook, unless the goal is about them all.
+	shown int
+	count int
+	notes []string
 }
 
 // NewRequest checks what was asked for. Empty values take their defaults.
@@ -54,7 +59,7 @@ func NewRequest(engine *predict.Engine, goal, class string, count int) (r *Reque
 	if err := cmp.Or(fault.OneOf("goal", goal, Learn, Max, Min), fault.InRange("count", count, mostCount)); err != nil {
 		return nil, err
 	}
-	r = &Request{model: engine.Model().Thinned(mostDraws), goal: cmp.Or(goal, Learn), outputs: []int{0}, count: cmp.Or(count, usualCount)}
+	r = &Request{engine: engine, model: engine.Model().Thinned(mostDraws), goal: cmp.Or(goal, Learn), outputs: []int{0}, count: cmp.Or(count, usualCount)}
 	switch classes := r.model.Schema.Classes; {
 	case class != "" && r.goal == Learn:
 		err = fault.Input("{class} goes with {goal} max or min, since learning is about every class")
@@ -70,6 +75,9 @@ func NewRequest(engine *predict.Engine, goal, class string, count int) (r *Reque
 		r.outputs[0] = engine.Rarer()
 		r.notes = []string{fmt.Sprintf("the goal is about the probability of %s, the rarer class", cell.Quote(classes[r.outputs[0]]))}
 	}
+	if r.shown = r.outputs[0]; r.goal == Learn && len(r.model.Schema.Classes) == 2 {
+		r.shown = engine.Rarer()
+	}
 	return r, err
 }
 
@@ -83,7 +91,7 @@ type chooser interface {
 	spent(candidate int) bool
 }
 
-// From chooses from a pool, best first, and returns notes for the user.
+// From chooses from what ReadPool gave, best first, and returns notes for the user.
 func (r *Request) From(ctx context.Context, pool *predict.Encoded, threads int) (batch []Suggestion, notes []string, err error) {
 	if len(pool.Real) == 0 {
 		return nil, nil, fault.Input("the pool has no rows to choose from")
@@ -95,7 +103,28 @@ func (r *Request) From(ctx context.Context, pool *predict.Encoded, threads int) 
 	if err != nil {
 		return nil, nil, err
 	}
-	rows := pool.Pick(listed)
+	chosen, err := r.choose(ctx, pool.Pick(listed), average, threads)
+	if err != nil {
+		return nil, nil, err
+	}
+	var rows []int
+	for _, c := range chosen {
+		rows = append(rows, listed[c.row])
+	}
+	outlooks, err := r.outlooks(ctx, pool.Pick(rows), pick.At(pool.Flags, rows), threads)
+	for i, outlook := range outlooks {
+		batch = append(batch, Suggestion{rows[i], pool.Records[rows[i]].Line, chosen[i].score, outlook})
+	}
+	return batch, notes, err
+}
+
+type choice struct {
+	row   int
+	score float64
+}
+
+// choose gives the best first.
+func (r *Request) choose(ctx context.Context, rows model.Rows, average float64, threads int) (batch []choice, err error) {
 	var c chooser
 	if r.goal == Learn {
 		c, err = r.newLearner(ctx, rows, threads)
@@ -103,23 +132,20 @@ func (r *Request) From(ctx context.Context, pool *predict.Encoded, threads int) 
 		c, err = r.newSeeker(ctx, rows, average, threads)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	apart := newSpacing(r.model, rows)
-	for len(batch) < min(r.count, len(listed)) && ctx.Err() == nil {
+	for len(batch) < min(r.count, rows.Len()) && ctx.Err() == nil {
 		open := apart.open()
 		best := bestOf(open, c)
 		if c.spent(best) {
 			best = bestOf(open, c)
 		}
 		apart.take(best)
-		batch = append(batch, Suggestion{listed[best], pool.Records[listed[best]].Line, c.take(best)})
+		batch = append(batch, choice{best, c.take(best)})
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
-	}
-	slices.SortStableFunc(batch, func(a, b Suggestion) int { return cmp.Compare(b.Score, a.Score) })
-	return batch, notes, nil
+	slices.SortStableFunc(batch, func(a, b choice) int { return cmp.Compare(b.score, a.score) })
+	return batch, ctx.Err()
 }
 
 func bestOf(candidates []int, c chooser) int {
@@ -132,12 +158,12 @@ func bestOf(candidates []int, c chooser) int {
 	return best
 }
 
-// WriteCSV writes the batch's rows as the pool has them, and then their lines and scores.
+// WriteCSV writes the batch's rows as the pool has them, and then their lines, scores and outlooks.
 func WriteCSV(out io.Writer, pool *predict.Encoded, batch []Suggestion) error {
-	text := predict.Header(pool.Kept, []string{"line", "score"})
+	text := predict.Header(pool.Kept, append([]string{"line", "score"}, outlookColumns...))
 	for _, s := range batch {
 		text = predict.AppendTexts(text, pool.Records[s.Index].Fields...)
-		text = predict.EndLine(predict.AppendNumbers(text, float64(s.Line), s.Score))
+		text = s.appendTo(predict.AppendNumbers(text, float64(s.Line), s.Score))
 	}
 	_, err := out.Write(text)
 	return err

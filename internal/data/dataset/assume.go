@@ -62,7 +62,7 @@ func (f *Frame) assume(o Options, names index) {
 // open lists the columns that have no role, no gaps and one of some kinds.
 func (f *Frame) open(kinds ...Kind) (columns []int) {
 	for at, s := range f.data.columns {
-		if s != nil && f.roles.isFeature(at) && at != f.roles.time && slices.Contains(kinds, s.kind) && f.checkComplete(at, "") == nil {
+		if s != nil && f.roles.isFeature(at) && at != f.roles.time && at != f.roles.treatment && slices.Contains(kinds, s.kind) && f.checkComplete(at, "") == nil {
 			columns = append(columns, at)
 		}
 	}

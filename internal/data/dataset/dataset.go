@@ -112,6 +112,9 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 	if len(d.Schema.Classes) == 2 {
 		d.Schema.Rarer = d.Schema.Classes[d.rarerClass()]
 	}
+	if err := f.learnTreatment(d); err != nil {
+		return nil, err
+	}
 	d.noteGaps()
 	d.warnOfLeaks()
 	if f.markPossibleEvent(d.Schema, trainRows); f.task == Regression && d.Schema.Event() == "" {

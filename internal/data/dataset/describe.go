@@ -143,7 +143,7 @@ type ColumnReading struct {
 func (s *Schema) Describe() []ColumnReading {
 	readings := make([]ColumnReading, len(s.Columns))
 	for i, c := range s.Columns {
-		details := append(s.details(c), s.structureDetails(c), c.Remark)
+		details := append(s.details(c), s.structureDetails(c), s.treatmentDetails(c), c.Remark)
 		if c.limitFeatures() > 0 {
 			details = append(details, "limits read and marked")
 		}

@@ -47,6 +47,9 @@ func (s *Schema) newEncoder(h heading) (*Encoder, error) {
 	}
 	for _, c := range s.coders() {
 		in, err := names.field(c)
+		if err == nil && in.at < 0 && h.spare != "" && c.Name == h.spare {
+			continue
+		}
 		if err == nil && in.at < 0 {
 			err = names.absent(c.Name, "the model needs")
 		}

@@ -95,6 +95,9 @@ func (s *Schema) roles(o Options) (r roles, err error) {
 			}
 		}
 	}
+	if r.treatment, err = s.keptTreatment(o.Treatment, names); err != nil {
+		return r, err
+	}
 	if cmp.Or(o.Task, s.Task) != s.Task {
 		return r, differs("task", string(o.Task))
 	}

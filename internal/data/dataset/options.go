@@ -3,6 +3,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,6 +51,7 @@ type Options struct {
 	Group       string   `json:"group,omitempty"`
 	Time        string   `json:"time,omitempty"`
 	Series      []string `json:"series,omitempty"`
+	Treatment   string   `json:"treatment,omitempty"`
 	Task        Task     `json:"task,omitempty"`
 	DateOrder   string   `json:"date_order,omitempty"`
 	// KeepLabels are words such as NA that are labels, and not gaps, in a column of labels.
@@ -82,10 +84,11 @@ type heading struct {
 	names   []string
 	dialect table.Dialect
 	leftOut func(name string) string // why the reader has left a column out; may be nil
+	spare   string                   // an input that the table may lack
 }
 
 func headingOf(reader *table.Reader) heading {
-	return heading{reader.Name(), reader.Columns(), reader.Dialect(), reader.LeftOut}
+	return heading{source: reader.Name(), names: reader.Columns(), dialect: reader.Dialect(), leftOut: reader.LeftOut}
 }
 
 // index finds columns by name, ignoring outer spaces, and case unless it tells two columns apart.
@@ -174,6 +177,7 @@ func count(n int, noun string) string {
 // roles is where Options point in one table. A role that is not given is -1.
 type roles struct {
 	target, group, time  int
+	treatment            int
 	quantities           map[int]*quantity
 	series               []int
 	ignored, categorical []bool
@@ -230,7 +234,7 @@ func (x index) roles(o Options) (roles, error) {
 			r.quantities[at] = role.holds
 		}
 	}
-	return r, x.findSeries(o.Series, &r, taken)
+	return r, cmp.Or(x.findSeries(o.Series, &r, taken), x.findTreatment(o.Treatment, &r, taken))
 }
 
 func (x index) findSeries(names []string, r *roles, taken map[int]fault.Option) error {

@@ -41,6 +41,8 @@ type Schema struct {
 	Cadence *Cadence  `json:"cadence,omitempty"` // of Structure.Time
 	// PossibleEvent is a column that seems to mark targets that were cut short, if none was named for that.
 	PossibleEvent string `json:"possible_event,omitempty"`
+
+	Treatment *Treatment `json:"treatment,omitempty"`
 }
 
 // Column is what the training rows taught about one column.
@@ -138,7 +140,7 @@ func (s *Schema) Validate() error {
 	if repeats(used) {
 		return errors.New("two columns have the same name")
 	}
-	return cmp.Or(s.validateStructure(), s.validateCoverage())
+	return cmp.Or(s.validateStructure(), s.validateCoverage(), s.validateTreatment())
 }
 
 func repeats(texts []string) bool {

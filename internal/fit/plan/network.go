@@ -104,7 +104,7 @@ func normalPriorHidden(rows int) []int {
 // design is the one that filled options describe. Its scalings are learned from the training rows.
 func (o Options) design(data *dataset.Dataset, family likelihood.Choice) (Design, error) {
 	shared, clocks := effectsFor(data), clocksOf(data)
-	inputs := withKeys(restrained(o.inputs(data, family.Target, clocks), data.Schema, clocks), data.Schema, shared)
+	inputs := withKeys(o.withTreatment(restrained(o.inputs(data, family.Target, clocks), data.Schema, clocks), data), data.Schema, shared)
 	network := mlp.Spec{
 		Inputs: inputs.Width(), Hidden: o.Hidden, PriorSD: o.PriorSD, Activation: mlp.Activation(o.Activation),
 		Likelihood: family.Name, Settings: family.Settings, Effects: shared,

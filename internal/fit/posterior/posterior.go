@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/warmchain/warmchain/internal/fit/adjust"
 	"github.com/warmchain/warmchain/internal/fit/chainlog"
 
 	"github.com/warmchain/warmchain/internal/fit/diag"
@@ -71,6 +72,9 @@ func (s subject) judge(ctx context.Context, chains []*chainlog.Chain, partial bo
 		posterior.Model = s.pool(healthy)
 		posterior.Model.Info.Partial = partial
 		posterior.Tested = s.tested(posterior.Model, healthy)
+		if posterior.Model.Adjustment, err = adjust.Fit(ctx, posterior.Model, s.Sampled(), threads); err != nil {
+			return nil, err
+		}
 		if err := s.examine(ctx, posterior, healthy, &input, threads); err != nil {
 			return nil, err
 		}
