@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/warmchain/warmchain/internal/answer/effect"
+	causal "github.com/warmchain/warmchain/internal/answer/effect"
 	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/fault"
 	"github.com/warmchain/warmchain/internal/model/treatment"
@@ -20,14 +20,14 @@ func (s *subject) treatment() (section, error) {
 		return section{}, nil
 	}
 	rows := &predict.Encoded{Rows: s.problem.Sampled().AtMost(mostTreatedRows)}
-	asked := []effect.Options{{Threads: s.threads}}
+	asked := []causal.Options{{Threads: s.threads}}
 	if doses := s.usualDoses(rows); len(doses) > 1 {
-		asked = append(asked, effect.Options{Threads: s.threads, At: doses})
+		asked = append(asked, causal.Options{Threads: s.threads, At: doses})
 	}
 	name := shorten(s.manifest.Schema.Treatment.Column, labelRunes)
 	built := section{ID: "treatment", Title: "The effect of " + name}
 	for _, options := range asked {
-		request, err := effect.NewRequest(predict.New(s.model), options)
+		request, err := causal.NewRequest(predict.New(s.model), options)
 		if err != nil {
 			return section{}, err
 		}
@@ -59,7 +59,7 @@ func (s *subject) usualDoses(rows *predict.Encoded) (doses []float64) {
 	return slices.Compact(doses)
 }
 
-func (s *subject) effectTable(effects *effect.Effects) table {
+func (s *subject) effectTable(effects *causal.Effects) table {
 	list := table{Head: []string{shorten(effects.Treatment, labelRunes), "Effect", "90% interval", "Rows without overlap"}}
 	for _, e := range first(effects.Effects, mostTableRows) {
 		contrast := shorten(e.Contrast(), nameRunes)
