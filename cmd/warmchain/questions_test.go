@@ -85,7 +85,7 @@ func TestTheColumnsOfEachAnswer(t *testing.T) {
 		"id,baseline,effect_x,effect_z,effect_site,mean":                                        {"explain", regression, "--keep", "id"},
 		"baseline,effect_x,effect_z,effect_site,mean":                                           {"explain", two},
 		"baseline,effect_x,effect_z,effect_site,mean,class":                                     {"explain", three},
-		"id,x,z,site,line,score":                                                                {"suggest", regression, "--count", "3"},
+		"id,x,z,site,line,score,mean,q5,q95,flags":                                              {"suggest", regression, "--count", "3"},
 		"label,p_no,p_yes,entropy,mutual_information,outcome_1,flags":                           {"predict", two, "--simulate", "1", "--threshold", "0.1"},
 		"mean,sd,sd_aleatoric,sd_epistemic,p_above_-1,p_above_250000,outcome_1,outcome_2,flags": {"predict", regression, "--quantiles", "none", "--above", "-1,250000", "--simulate", "2"},
 	} {

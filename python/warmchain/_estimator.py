@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from . import _names, _tables, _targets
+from . import _names, _questions, _tables, _targets
 from ._columns import column
 from ._errors import InputError
 from ._parameters import ONE_COLUMN, SEVERAL_COLUMNS, Parameters, flags_of, seed_of
@@ -194,7 +194,9 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             )
         return self._run
 
-    def _ask(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> str:
+    def _ask(
+        self, command: str, X: Any, flags: dict[str, Any], background: Any = None, more: Sequence[str] = ()
+    ) -> str:
         """Run a command that applies the model to a table."""
         check_is_fitted(self)
         tables = {"X": self._new_rows(X, flags.get("--by"))}
@@ -203,12 +205,12 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
             flags = flags | {"--background": "background"}
         elif command == "explain":
             self._whole_run("with no background, which may be any typical rows, an explanation")
-        return self._apply(command, tables, flags)
+        return self._apply(command, tables, flags, more)
 
-    def _apply(self, command: str, tables: dict[str, bytes], flags: dict[str, Any]) -> str:
+    def _apply(self, command: str, tables: dict[str, bytes], flags: dict[str, Any], more: Sequence[str] = ()) -> str:
         with warnings_heard(self._in_arguments) as listen, self._run.opened() as (pipe, model):
             arguments = [command, model, *(["X"] if tables else []), *flags_of(flags | {"--threads": self.threads})]
-            return pipe.run(arguments, tables, listen, self._option_names())
+            return pipe.run([*arguments, *more], tables, listen, self._option_names())
 
     def _answer(self, command: str, X: Any, flags: dict[str, Any], background: Any = None) -> _tables.Answer:
         return self._read(self._ask(command, X, flags, background))
@@ -276,10 +278,66 @@ class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]
         answer = {key: np.array([one[key] for one in ranked], float) for key in ("value", "low", "high")}
         return _tables.like(X, {"column": np.array([one["column"] for one in ranked], object)} | answer, False)
 
-    def suggest(self, X: Any, count: int = 10, *, goal: str = "learn", label: object = None) -> NDArray[np.intp]:
-        """Return the positions in X of a batch to label next, best first. The goal is "learn", "max" or "min"."""
+    def effect(
+        self,
+        X: Any,
+        by: str | int | None = None,
+        *,
+        against: object = None,
+        at: ArrayLike | None = None,
+        label: object = None,
+        each: bool = False,
+    ) -> Any:
+        """Return the treatment's mean effect on X's rows, as a table: a `value`, and a 90% interval, `low` to `high`.
+
+        Each `level` is compared with the first, or with against. A dose has the effect of one unit, or of each dose in
+        at against the first. by names a column of X, each of whose values gets its own rows, after those for all of X.
+        each gives a table like X instead, of every row's own `effect`. `effect_notes` says what all this assumes.
+        """
+        flags = self._effect_flags(X, by, against, at, label)
+        if each:
+            return _tables.like(X, self._answer("effect", X, flags | {"--each": True}))
+        effects = json.loads(self._ask("effect", X, flags | {"--json": True}))["effects"]
+        keys = ("by", "level", "against", "class", "value", "low", "high", "rows", "no_overlap")
+        return _tables.like(X, _questions.columns_of(effects, keys), False)
+
+    def effect_notes(self, X: Any) -> list[str]:
+        """Say what `effect` assumes, and for which of X's rows the treated and the untreated do not overlap."""
+        answer = json.loads(self._ask("effect", X, {"--json": True}))
+        return [*answer["assumes"], *answer["overlap"]]
+
+    def _effect_flags(self, X: Any, by: Any, against: object, at: ArrayLike | None, label: object) -> dict[str, Any]:
+        check_is_fitted(self)
+        table, names = self._matched(X)
+        keys = _names.chosen("by", by, names, _tables.labels_of(table))
+        if len(keys) > 1:
+            raise InputError(f"by is to name one column of X, and has {len(keys)}")
+        doses = None if at is None else np.ravel(at).tolist()
+        return self._class_flag(label) | {"--by": keys[0] if keys else None, "--against": against, "--at": doses}
+
+    def suggest(
+        self,
+        X: Any = None,
+        count: int = 10,
+        *,
+        goal: str = "learn",
+        label: object = None,
+        ranges: _questions.Ranges | None = None,
+        where: _questions.Rules | None = None,
+    ) -> Any:
+        """Return the positions in X of a batch to label next, best first. The goal is "learn", "max" or "min".
+
+        Every suggestion keeps the ranges, such as {"water": (140, 200), "age": 28}, and the linear rules in where.
+        With no X, return a table of settings to try, with their `score`, `mean`, `q5`, `q95` and `flags`.
+        """
+        check_is_fitted(self)
         flags = self._class_flag(label) | {"--count": count, "--goal": goal, "--json": True}
-        return np.array([one["index"] for one in json.loads(self._ask("suggest", X, flags))["suggestions"]], np.intp)
+        limits = _questions.limit_flags(ranges, where)
+        if X is not None:
+            batch = json.loads(self._ask("suggest", X, flags, more=limits))["suggestions"]
+            return np.array([one["index"] for one in batch], np.intp)
+        batch = json.loads(self._apply("suggest", {}, flags, limits))["suggestions"]
+        return _tables.of_kind(self._kind, _questions.settings_of(batch, self._names))
 
     def _write(self, run: Run, command: str, *flags: str) -> None:
         with warnings_heard(self._in_arguments) as listen, run.opened() as (pipe, folder):

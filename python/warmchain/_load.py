@@ -34,5 +34,6 @@ def load(path: str | os.PathLike[str]) -> WarmchainRegressor | WarmchainClassifi
     is_classifier = description["task"] == "classification"
     roles = {role: description.get(role) for role in ("exposure", "event")}
     estimator = WarmchainClassifier() if is_classifier else WarmchainRegressor(**roles)
+    estimator.treatment = description.get("treatment")
     estimator._adopt(run, result)
     return estimator

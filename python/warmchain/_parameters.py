@@ -18,7 +18,7 @@ SEVERAL_COLUMNS = ("categorical", "ignore", "series")
 # The arguments that are not passed on as they are.
 _OWN = {"budget", "random_state", "out", "flags", "warm_start", "keep_run", "verbose", *SEVERAL_COLUMNS}
 #: The arguments that name one column.
-ONE_COLUMN = ("group", "time", "exposure", "event")
+ONE_COLUMN = ("group", "time", "exposure", "event", "treatment")
 _RENAMED = {"target_transform": "transform"}
 
 Columns = str | int | Iterable[Hashable]
@@ -40,6 +40,7 @@ class Parameters:
     group: str | int | None = None
     time: str | int | None = None
     series: Columns | None = None
+    treatment: str | int | None = None
     date_order: str | None = None
     test_size: float | None = 0
     val_size: float | None = None
@@ -99,9 +100,9 @@ class Parameters:
     def _option_names(self) -> dict[str, str]:
         """What an error is to call each of the program's options."""
         names = {flag.removeprefix("--"): name for name, flag in self._flag_names().items()}
-        names |= {name: name for name in ("budget", "out", "horizon", "by", *SEVERAL_COLUMNS)}
+        names |= {name: name for name in ("budget", "out", "horizon", "by", "against", "at", "each", "where", *SEVERAL_COLUMNS)}
         names |= {"seed": "random_state", "from": "warm_start", "weight": "sample_weight", "target": "y"}
-        names |= {"class": "label", "task classification": "WarmchainClassifier"}
+        names |= {"class": "label", "range": "ranges", "task classification": "WarmchainClassifier"}
         return names | {"task regression": "WarmchainRegressor"}
 
     def _in_arguments(self, note: str) -> str:

@@ -22,7 +22,7 @@ func effectsOf(m *model.Model) *effects.Posterior {
 	return effects.New(m.Spec.Effects, m.Spec.Locations()).NewPosterior(own, m.Seen)
 }
 
-// onnxLimits says, in a sentence for each kind, which rows the graph cannot predict as the model does.
+// onnxLimits says, in a sentence for each kind, which rows the graph cannot predict as the model does, and what else it lacks.
 func onnxLimits(m *model.Model) (limits []string) {
 	const gives = "the ONNX graph gives NaN for "
 	if key := m.Schema.Group; key != nil {
@@ -35,6 +35,9 @@ func onnxLimits(m *model.Model) (limits []string) {
 		last := t.First + effectsOf(m).Horizon()*(t.Last-t.First)/float64(m.Spec.Effects.Knots-1)
 		limits = append(limits, fmt.Sprintf(gives+"a row whose %s is before %s or after %s: use predict for those",
 			cell.Quote(t.Column), m.Schema.SpellTime(t.First), m.Schema.SpellTime(last)))
+	}
+	if t := m.Schema.Treatment; t != nil {
+		limits = append(limits, "the ONNX graph predicts as the model does, but does not hold the correction to the effect of "+cell.Quote(t.Column)+": use effect for that")
 	}
 	return limits
 }

@@ -37,7 +37,7 @@ func TestAModelWithoutDoubtSuggestsItsHighestOrLowestRow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pool, err := engine.Read(t.Context(), predict.Table{Reader: reader}, predict.Reading{})
+	pool, err := engine.Read(t.Context(), predict.Table{Reader: reader}, predict.Reading{Flags: true})
 	if err != nil {
 		t.Fatal(err)
 	}
