@@ -40,7 +40,7 @@ func effectsOn(t *testing.T, m *warmchain.Model, table string, options warmchain
 	return effects
 }
 
-func generated(header string, rows int, row func(i int, normal func() float64) []any) string {
+func trialTable(header string, rows int, row func(i int, normal func() float64) []any) string {
 	rng, text := random.New(1, header), header+"\n"
 	for i := range rows {
 		text += strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(row(i, rng.NormFloat64)...)), " ", ",") + "\n"
@@ -67,7 +67,7 @@ func checkEstimate(t *testing.T, e warmchain.Estimate, want, se float64) {
 func TestEffectOfTreatingWholeGroupsIsTheTTestOfTheirMeans(t *testing.T) {
 	const groups, size = 16, 25
 	means, level := [2][]float64{make([]float64, groups/2), make([]float64, groups/2)}, 0.0
-	table := generated("site,t,y", groups*size, func(i int, normal func() float64) []any {
+	table := trialTable("site,t,y", groups*size, func(i int, normal func() float64) []any {
 		if i%size == 0 {
 			level = normal()
 		}
@@ -85,12 +85,12 @@ func TestEffectOfTreatingWholeGroupsIsTheTTestOfTheirMeans(t *testing.T) {
 }
 
 func TestEffectAllowsForGroupsAndDriftThatGoWithTheTreatment(t *testing.T) {
-	within := generated("site,t,y", 600, func(i int, normal func() float64) []any {
+	within := trialTable("site,t,y", 600, func(i int, normal func() float64) []any {
 		level := math.Sin(float64(i / 20))
 		treated := is(level+2*normal() > 0)
 		return []any{fmt.Sprint("s", i/20), treated, 5*level + treated + 0.2*normal()}
 	})
-	staggered := generated("shop,day,t,y", 600, func(i int, normal func() float64) []any {
+	staggered := trialTable("shop,day,t,y", 600, func(i int, normal func() float64) []any {
 		shop, day := i/30, i%30
 		treated := is(day > 5+2*shop)
 		return []any{fmt.Sprint("s", shop), day, treated, float64(day-shop)/3 + treated + 0.2*normal()}
@@ -101,7 +101,7 @@ func TestEffectAllowsForGroupsAndDriftThatGoWithTheTreatment(t *testing.T) {
 }
 
 func TestEffectWarnsOfOneSeriesBeforeAndAfter(t *testing.T) {
-	table := generated("day,t,y", 200, func(i int, normal func() float64) []any { return []any{i, is(i > 110), float64(i)/50 + normal()} })
+	table := trialTable("day,t,y", 200, func(i int, normal func() float64) []any { return []any{i, is(i > 110), float64(i)/50 + normal()} })
 	effects := effectsOn(t, fitShrunk(t, table, warmchain.Options{Time: "day"}), table, warmchain.EffectOptions{})
 	if len(effects.Warnings) == 0 || !strings.Contains(effects.Warnings[0], "drift") {
 		t.Errorf("got %+v", effects)
@@ -109,7 +109,7 @@ func TestEffectWarnsOfOneSeriesBeforeAndAfter(t *testing.T) {
 }
 
 func TestEffectOfADoseThatIsConfoundedThroughASquare(t *testing.T) {
-	table := generated("x,t,y", 800, func(_ int, normal func() float64) []any {
+	table := trialTable("x,t,y", 800, func(_ int, normal func() float64) []any {
 		x := normal()
 		dose := 10 + x*x + normal()
 		return []any{x, dose, 3*x*x + 0.5*dose + 0.3*normal()}
@@ -123,7 +123,7 @@ func TestEffectOfADoseThatIsConfoundedThroughASquare(t *testing.T) {
 }
 
 func TestEffectOnAClassSaysWhereNobodyWasTreated(t *testing.T) {
-	table := generated("age,z,t,y", 1500, func(_ int, normal func() float64) []any {
+	table := trialTable("age,z,t,y", 1500, func(_ int, normal func() float64) []any {
 		age := math.Round(50 + 10*normal())
 		treated := is(age <= 58 && normal() > 0)
 		return []any{age, normal(), treated, is(distuv.UnitNormal.CDF(normal()) < 0.6+0.2*treated)}
@@ -137,7 +137,7 @@ func TestEffectOnAClassSaysWhereNobodyWasTreated(t *testing.T) {
 }
 
 func TestEffectOfSeveralLevelsByGroupIsTheSameEveryWay(t *testing.T) {
-	table := generated("x,sex,t,y", 900, func(i int, normal func() float64) []any {
+	table := trialTable("x,sex,t,y", 900, func(i int, normal func() float64) []any {
 		x, female := normal(), i%2
 		arm := int(min(max(x/2+normal()+1.5, 0), 2))
 		return []any{x, []string{"m", "f"}[female], []string{"none", "pill", "shot"}[arm], 2*x + float64(arm*(1+female)) + 0.2*normal()}
@@ -190,7 +190,7 @@ func TestEffectOfSeveralLevelsByGroupIsTheSameEveryWay(t *testing.T) {
 }
 
 func TestATreatmentThatCannotBeOneIsRefused(t *testing.T) {
-	table := generated("x,same,day,y", 40, func(i int, normal func() float64) []any {
+	table := trialTable("x,same,day,y", 40, func(i int, normal func() float64) []any {
 		return []any{normal(), 1, fmt.Sprintf("2024-01-%02d", 1+i%9), normal()}
 	})
 	for _, c := range [][2]string{{"y", "both name"}, {"z", "has no column"}, {"same", "at least two treatments"}, {"day", "holds dates"}} {

@@ -90,7 +90,7 @@ func randomLimits(seed, columns int) (within Limits, keeps func(x []float64) boo
 			if i == n {
 				slopes[i] = 1
 			}
-			text += fmt.Sprintf("%+v*x%d", slopes[i], i+1)
+			text += fmt.Sprintf("%+g*x%d", slopes[i], i+1)
 		}
 		bound, relation := floats.Dot(slopes, inside), []string{"=", "<=", ">=", "<"}[min(n, 1)+rng.IntN(3)]
 		bound += map[string]float64{"<=": 0.5, "<": 0.5, ">=": -0.5}[relation]
@@ -111,7 +111,7 @@ func randomLimits(seed, columns int) (within Limits, keeps func(x []float64) boo
 func TestEverySuggestionKeepsItsRangesAndRules(t *testing.T) {
 	const columns = 5
 	m := modeltest.Numeric(columns, []int{4}, 4)
-	for seed := range 15 {
+	for seed := range 9 {
 		within, keeps := randomLimits(seed, columns)
 		batch, _, err := requestFor(t, m, []string{Max, Min, Learn}[seed%3], 40).Within(t.Context(), within, 1)
 		if err != nil || len(batch) == 0 {

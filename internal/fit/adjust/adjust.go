@@ -221,7 +221,7 @@ func (s *study) correct(chosen comparison, mains []mainTerm, residuals [][][]flo
 		r.control(scaled(valuesOf(main.Term)))
 	}
 	for _, part := range s.basis {
-		r.columns = append(r.columns, scaled(slices.Clone(part)))
+		r.columns = append(r.columns, slices.Clone(scaled(part)))
 		r.clean(r.columns[len(r.columns)-1])
 	}
 	var means [][]float64
@@ -229,14 +229,22 @@ func (s *study) correct(chosen comparison, mains []mainTerm, residuals [][][]flo
 		mean := make([]float64, s.rows.Len())
 		for _, residual := range draws {
 			floats.Mul(residual, s.root)
-			r.clean(residual)
 			floats.Add(mean, residual)
 		}
+		r.clean(mean)
 		means = append(means, mean)
 	}
-	leverages, freedom := r.leverages()
+	_, freedom := r.leverages()
 	most := min(s.room(mostColumns)/r.parts-1, mostModifiers, int(freedom)/rowsPerTerm)
-	s.Modifiers, s.Freedom, s.Comparison = r.modify(mains, valuesOf, means, max(most, 0)), freedom, chosen.name
+	for _, modifier := range r.modifiers(mains, valuesOf, means, max(most, 0)) {
+		s.Modifiers = append(s.Modifiers, modifier.Term)
+		r.modify(valuesOf(modifier.Term), modifier.binary, s.basis)
+	}
+	for _, values := range slices.Concat(r.columns, slices.Concat(residuals...)) {
+		r.clean(values)
+	}
+	leverages, freedom := r.leverages()
+	s.Freedom, s.Comparison = freedom, chosen.name
 	for _, draws := range residuals {
 		correction, err := r.solve(draws, leverages)
 		if err != nil {

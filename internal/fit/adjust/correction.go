@@ -64,9 +64,14 @@ func (r *regression) control(values []float64) {
 	}
 }
 
-// modify adds the treatment times the modifiers that the residuals most call for, and returns those.
-func (r *regression) modify(mains []mainTerm, valuesOf func(treatment.Term) []float64, residuals [][]float64, most int) (chosen []treatment.Term) {
+// modifiers are the main terms whose products with the treatment the residuals most call for. It changes those.
+func (r *regression) modifiers(mains []mainTerm, valuesOf func(treatment.Term) []float64, residuals [][]float64, most int) []mainTerm {
 	product, calls := make([]float64, len(r.root)), make([]float64, len(mains))
+	for _, residual := range residuals {
+		for _, part := range slices.Repeat(r.columns[:r.parts], min(2*r.parts-1, 5)) { // the mean effects call for none
+			floats.AddScaled(residual, -floats.Dot(residual, part)/max(floats.Dot(part, part), math.SmallestNonzeroFloat64), part)
+		}
+	}
 	for i, main := range mains {
 		values := valuesOf(main.Term)
 		for _, part := range r.columns[:r.parts] {
@@ -83,18 +88,20 @@ func (r *regression) modify(mains []mainTerm, valuesOf func(treatment.Term) []fl
 	}
 	order := pick.Spread(len(mains), len(mains))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(calls[b], calls[a]) })
-	for _, main := range pick.At(mains, order[:min(most, len(order))]) {
-		values, prior := valuesOf(main.Term), numberPrior
-		if chosen = append(chosen, main.Term); main.binary {
-			prior = labelPrior
-		}
-		for _, part := range r.columns[:r.parts] {
-			column := floats.MulTo(make([]float64, len(part)), values, part)
-			r.clean(column)
-			r.columns, r.priors = append(r.columns, column), append(r.priors, prior)
-		}
+	return pick.At(mains, order[:min(most, len(order))])
+}
+
+// modify adds the treatment times a modifier, and controls for the expected treatment times it. The columns then need cleaning again.
+func (r *regression) modify(values []float64, binary bool, basis [][]float64) {
+	prior := numberPrior
+	if binary {
+		prior = labelPrior
 	}
-	return chosen
+	for i, part := range basis {
+		expected := floats.SubTo(make([]float64, len(part)), part, r.columns[i])
+		r.control(floats.MulTo(expected, expected, values))
+		r.columns, r.priors = append(r.columns, floats.MulTo(make([]float64, len(part)), values, r.columns[i])), append(r.priors, prior)
+	}
 }
 
 func cosine(a, b []float64) float64 { return floats.Dot(a, b) / floats.Norm(a, 2) / floats.Norm(b, 2) }
@@ -128,62 +135,79 @@ func (r *regression) leverages() (leverages []float64, freedom float64) {
 // Bell and McCaffrey (2002), to which the prior adds its share, so that it is the posterior's if the noise is even.
 func (r *regression) solve(residuals [][]float64, leverages []float64) (treatment.Correction, error) {
 	size := len(r.columns)
-	var noise float64
-	mean := make([]float64, len(r.root))
-	for _, residual := range residuals {
-		noise += floats.Dot(residual, residual) / floats.Dot(r.root, r.root) / float64(len(residuals))
-		floats.AddScaled(mean, 1/float64(len(residuals)), residual)
+	p, err := r.learnPrior(residuals)
+	if err != nil {
+		return treatment.Correction{}, err
 	}
-	penalties, information := r.penalties(mean, noise), mat.NewSymDense(size, nil)
-	for i, a := range r.columns {
-		for j, b := range r.columns[:i+1] {
-			information.SetSym(i, j, floats.Dot(a, b))
-		}
-		information.SetSym(i, i, information.At(i, i)+penalties[i])
-	}
-	var factors mat.Cholesky
-	var inverse mat.SymDense
-	if !factors.Factorize(information) {
-		return treatment.Correction{}, errors.New("the treatment's effect could not be solved for")
-	}
-	_ = factors.InverseTo(&inverse) // it complains only of a poor condition, which the intervals then show
-
 	var c treatment.Correction
 	scores, slopes := mat.NewVecDense(size, nil), mat.NewDense(len(residuals), size, nil)
 	for draw, residual := range residuals {
 		for i, column := range r.columns {
 			scores.SetVec(i, floats.Dot(column, residual))
 		}
-		mat.NewVecDense(size, slopes.RawRowView(draw)).MulVec(&inverse, scores)
+		mat.NewVecDense(size, slopes.RawRowView(draw)).MulVec(&p.inverse, scores)
 		c.Slopes = append(c.Slopes, pick.Convert[float32](slopes.RawRowView(draw)))
 	}
 	meat := r.meat(residuals, slopes, leverages)
-	for i, penalty := range penalties {
-		meat.SetSym(i, i, meat.At(i, i)+noise*penalty)
+	for i, penalty := range p.penalties {
+		meat.SetSym(i, i, meat.At(i, i)+p.noise*penalty)
 	}
 	covariance := mat.NewDense(size, size, nil)
-	covariance.Product(&inverse, meat, &inverse)
+	covariance.Product(&p.inverse, meat, &p.inverse)
 	c.Covariance = covariance.RawMatrix().Data
 	return c, nil
 }
 
-// penalties are the noise's variance over each slope's prior variance, which is found from the rows as in sparse Bayesian learning (Tipping 2001).
-func (r *regression) penalties(mean []float64, noise float64) (penalties []float64) {
-	for i, column := range r.columns {
-		information := floats.Dot(column, column)
-		if i < r.parts {
-			penalties = append(penalties, 1/vaguePrior)
-			continue
-		}
-		prior, score := r.priors[i], floats.Dot(column, mean)
-		if excess := score*score/(information*noise) - 2; excess > prior {
-			prior = excess
-		}
-		// A modifier that hardly varies where the treatment does has a wide error, but no wider a prior for that.
-		usual := floats.Dot(r.columns[i%r.parts], r.columns[i%r.parts])
-		penalties = append(penalties, max(information, usual, 1)/prior)
+// A prior has, for each slope, the noise's variance over its own. inverse is that of the information with those penalties added.
+type prior struct {
+	penalties []float64
+	noise     float64
+	inverse   mat.SymDense
+}
+
+// learnPrior widens a modifier's prior as far as its score calls for, given the others', as in sparse Bayesian learning (Tipping and Faul 2003).
+func (r *regression) learnPrior(residuals [][]float64) (*prior, error) {
+	const rounds, chanceScore = 4, 2
+	size, total := len(r.columns), floats.Dot(r.root, r.root)
+	var squares float64
+	mean := make([]float64, len(r.root))
+	for _, residual := range residuals {
+		squares += floats.Dot(residual, residual) / float64(len(residuals))
+		floats.AddScaled(mean, 1/float64(len(residuals)), residual)
 	}
-	return penalties
+	p, information, scores := &prior{penalties: slices.Repeat([]float64{1 / vaguePrior}, size)}, mat.NewSymDense(size, nil), mat.NewVecDense(size, nil)
+	for i, a := range r.columns {
+		scores.SetVec(i, floats.Dot(a, mean))
+		for j, b := range r.columns[:i+1] {
+			information.SetSym(i, j, floats.Dot(a, b))
+		}
+	}
+	// A modifier that hardly varies where the treatment does has a wide error, but no wider a prior for that.
+	usual := func(i int) float64 { return max(information.At(i%r.parts, i%r.parts), 1) }
+	for i := r.parts; i < size; i++ {
+		p.penalties[i] = usual(i) / 100
+	}
+	for round := 0; ; round++ {
+		penalized := mat.NewSymDense(size, nil)
+		penalized.AddSym(information, mat.NewDiagDense(size, p.penalties))
+		var factors mat.Cholesky
+		if !factors.Factorize(penalized) {
+			return nil, errors.New("the treatment's effect could not be solved for")
+		}
+		_ = factors.InverseTo(&p.inverse) // it complains only of a poor condition, which the intervals then show
+		var slopes mat.VecDense
+		slopes.MulVec(&p.inverse, scores)
+		if p.noise = max(squares-mat.Dot(&slopes, scores), 0) / total; round == rounds {
+			return p, nil
+		}
+		for i := r.parts; i < size; i++ {
+			own, score, width := 1/p.inverse.At(i, i)-p.penalties[i], slopes.AtVec(i)/p.inverse.At(i, i), r.priors[i]
+			if excess := score*score/(own*p.noise) - chanceScore; excess > width && own > 1e-6*usual(i) {
+				width = min(excess, vaguePrior*usual(i))
+			}
+			p.penalties[i] = max(own, usual(i)) / width
+		}
+	}
 }
 
 // meat sums the squares of the clusters' scores. Each takes one draw's residuals, since those of the draws' mean are too small.
