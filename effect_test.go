@@ -25,7 +25,7 @@ func fitShrunk(t *testing.T, table string, options warmchain.Options) *warmchain
 	options.DataReader, options.Target, options.Treatment = strings.NewReader(table), "y", "t"
 	options.Hidden, options.PriorSD, options.Trials, options.Candidates, options.Chains = []int{}, 0.01, new(0), 2, 2
 	options.Epochs, options.Warmup, options.Draws, options.Thin, options.Threads = 20, new(100), 16, 4, 1
-	if options.Task == "" {
+	if options.Task == "" && options.Event == "" {
 		options.Likelihood = "gaussian"
 	}
 	m, _, err := warmchain.FitModel(t.Context(), options)
@@ -133,6 +133,20 @@ func TestEffectOnAClassSaysWhereNobodyWasTreated(t *testing.T) {
 	checkEstimate(t, e, 0.2, 0.028)
 	if e.Class != "1" || e.NoOverlap < 220 || e.NoOverlap > 360 || !strings.Contains(effects.Overlap[0], `"age" above 5`) || len(effects.Warnings) != 1 {
 		t.Errorf("got %+v", effects)
+	}
+}
+
+// An exponential lifetime of mean m has the mean m(1 − exp(−h/m)) up to h. The treated last longer, and are cut short sooner.
+func TestEffectOnALifetimeThatIsOftenCutShort(t *testing.T) {
+	table := trialTable("x,t,seen,y", 2000, func(i int, normal func() float64) []any {
+		treated := float64(i % 2)
+		life, watched := -(10+10*treated)*math.Log(distuv.UnitNormal.CDF(normal())), (40-20*treated)*distuv.UnitNormal.CDF(normal())
+		return []any{normal(), treated, is(life < watched), min(life, watched)}
+	})
+	effects := effectsOn(t, fitShrunk(t, table, warmchain.Options{Event: "seen"}), table, warmchain.EffectOptions{})
+	upTo := func(mean float64) float64 { return mean * (1 - math.Exp(-effects.Horizon/mean)) }
+	if checkEstimate(t, effects.Effects[0], upTo(20)-upTo(10), 0.28); effects.Horizon < 12 || effects.Horizon > 15 {
+		t.Errorf("the horizon is %v, and 30%% of the treated are watched until 14", effects.Horizon)
 	}
 }
 

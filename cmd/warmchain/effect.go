@@ -74,6 +74,8 @@ func effectsText(effects *warmchain.Effects, by string) string {
 	outcome, classified := effects.Target, effects.Effects[0].Class != ""
 	if classified {
 		outcome = "the probability of " + outcome
+	} else if effects.Horizon > 0 {
+		outcome += fmt.Sprint(", counted up to ", effects.Horizon)
 	}
 	line("The mean effect of %s on %s\n", effects.Treatment, outcome)
 	lines := [][]string{{by, effects.Treatment, effects.Target, "effect", "90% interval", "rows", "without overlap"}}

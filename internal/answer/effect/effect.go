@@ -57,6 +57,8 @@ type Estimate struct {
 type Effects struct {
 	Treatment string `json:"treatment"`
 	Target    string `json:"target"`
+	// Horizon is 0 but for a lifetime, which is counted only up to it.
+	Horizon float64 `json:"horizon,omitempty"`
 	// Effects has those of all the rows, and then those of each value of By.
 	Effects []Estimate `json:"effects"`
 	// Assumes, Overlap and Warnings are sentences: what must hold for these to be effects, where the training rows
@@ -224,7 +226,7 @@ func (r *Request) over(ctx context.Context, data *predict.Encoded, visit func(ro
 		return nil, err
 	}
 	effects := &Effects{Treatment: r.schema.Treatment.Column, Target: r.schema.Target, Effects: r.estimates(whole, nil), Assumes: r.assumptions(), Overlap: r.overlap(data.Rows)}
-	effects.Warnings = r.warnings(effects.Effects)
+	effects.Horizon, effects.Warnings = r.adjustment.Horizon, r.warnings(effects.Effects)
 	for i, group := range groups {
 		if group != nil {
 			effects.Effects = append(effects.Effects, r.estimates(group, &values[i])...)

@@ -100,7 +100,7 @@ func (r *Request) conditions(rows model.Rows) (all []condition) {
 				if factor.Shape != treatment.Level {
 					factor = treatment.Factor{Input: factor.Input, Shape: treatment.Step}
 				}
-				if done[factor] {
+				if done[factor] || r.model.Inputs[factor.Input].Terms != nil { // a contrast has no name
 					continue
 				}
 				done[factor] = true

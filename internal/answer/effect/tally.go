@@ -103,7 +103,7 @@ func (r *Request) eachRow(ctx context.Context, data *predict.Encoded, visit func
 	for from := 0; from < data.Len(); from += len(tallies) {
 		rows := data.Slice(from, min(from+len(tallies), data.Len()))
 		err := model.InBlocks(ctx, rows.Len(), r.Threads, func() func(first, end int) {
-			w := &worker{Request: r, means: r.model.NewMeans(), toggle: treatment.NewSwitch(r.schema, r.model.Inputs), untreated: data.Untreated}
+			w := &worker{Request: r, means: r.model.NewMeansUpTo(r.adjustment.Horizon), toggle: treatment.NewSwitch(r.schema, r.model.Inputs), untreated: data.Untreated}
 			return func(first, end int) { w.fill(rows.Slice(first, end), tallies[first:end]) }
 		})
 		for row := 0; row < rows.Len() && err == nil; row++ {
@@ -119,7 +119,7 @@ func (r *Request) eachRow(ctx context.Context, data *predict.Encoded, visit func
 // A worker holds one goroutine's scratch space.
 type worker struct {
 	*Request
-	means     *model.Means
+	means     model.DrawMeans
 	toggle    *treatment.Switch
 	untreated bool // the table has no column of treatments
 }

@@ -33,18 +33,18 @@ func (r *Request) assumptions() []string {
 	if words := comparisons[r.adjustment.Comparison]; words != "" {
 		assumes = append(assumes, words)
 	}
+	if horizon := r.adjustment.Horizon; horizon > 0 {
+		assumes = append(assumes, fmt.Sprintf("The effect is on the part of %s up to %s, past which too few rows were watched. "+
+			"Among rows of one treatment, when a row was cut short must say nothing of how long it would have lasted.", target, cell.FormatNumber(horizon)))
+	}
 	return assumes
-}
-
-var uncorrected = map[string]string{
-	treatment.FewUnits: "too few groups, series or stretches of time differ in %s to tell its effect from their own differences and drift",
-	treatment.Censored: "lifetimes that were cut short leave no residuals with which to check the effect of %s",
 }
 
 func (r *Request) warnings(overall []Estimate) []string {
 	warnings := []string{}
-	if why := uncorrected[r.adjustment.Uncorrected]; why != "" {
-		warnings = append(warnings, fmt.Sprintf(why, r.name())+", so this estimate is the network's alone: it may be shrunk, and its interval too narrow")
+	if len(r.adjustment.Corrections) == 0 {
+		warnings = append(warnings, fmt.Sprintf("too few groups, series or stretches of time differ in %s to tell its effect from their own differences and drift, "+
+			"so this estimate is the network's alone: it may be shrunk, and its interval too narrow", r.name()))
 	}
 	worst := slices.MaxFunc(overall, func(a, b Estimate) int { return a.NoOverlap - b.NoOverlap })
 	if share := float64(worst.NoOverlap) / float64(worst.Rows); share >= poorOverlap {

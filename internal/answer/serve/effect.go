@@ -103,7 +103,7 @@ func effectOperation(about predict.Description) object {
 		"rows": object{"type": "integer"}, "no_overlap": object{"type": "integer"},
 	}, "value", "low", "high", "rows", "no_overlap"))
 	operation["responses"].(object)["200"] = object{"description": "The mean effects, with 90% intervals.", "content": jsonContent(objectSchema(object{
-		"treatment": text, "target": text, "effects": estimates, "each": arraySchema(estimates),
+		"treatment": text, "target": text, "horizon": number, "effects": estimates, "each": arraySchema(estimates),
 		"assumes": arraySchema(text), "overlap": arraySchema(text), "warnings": arraySchema(text),
 	}, "treatment", "target", "effects", "assumes", "overlap", "warnings"))}
 	maps.Copy(operation, object{"operationId": "effect", "summary": "Estimate the treatment's effect on the rows", "parameters": parameters})

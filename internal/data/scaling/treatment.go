@@ -51,7 +51,7 @@ func (inputs Inputs) WithTreatment(standard Inputs, treated []int, rows Rows, in
 		}
 		added = append(added, in)
 	}
-	ordinary := slices.IndexFunc(inputs, func(in Input) bool { return in.place() > 0 })
+	ordinary := slices.IndexFunc(inputs, func(in Input) bool { return in.place() > 0 || in.Terms != nil })
 	if ordinary < 0 {
 		ordinary = len(inputs)
 	}

@@ -34,6 +34,8 @@ type study struct {
 	root, size []float64
 	// basis has a column for each of its parts.
 	basis [][]float64
+	// known is nil but for lifetimes, whose residuals it multiplies.
+	known []float64
 }
 
 // Fit is for the rows that the model's draws were conditioned on. It gives nil for a model without a treatment.
@@ -54,7 +56,6 @@ func Fit(ctx context.Context, m *model.Model, rows model.Rows, threads int) (*tr
 	chosen, found := compare(m, s.rows, s.root, centred)
 	mains := s.assign(repeats(chosen, centred[0]))
 	if !found {
-		s.Uncorrected = treatment.FewUnits
 		return s.Adjustment, nil
 	}
 	residuals, err := s.residuals(ctx, threads)
@@ -81,6 +82,9 @@ func newStudy(m *model.Model, all model.Rows) *study {
 		s.rows = all.Pick(known)
 	}
 	s.Draws = pick.Spread(len(m.Draws), s.room(mostDraws*m.Outputs())/m.Outputs()+2)
+	if m.Spec.FollowUp.Lifetimes() {
+		s.Draws = pick.Spread(len(m.Draws), min(len(s.Draws), lifetimeDraws))
+	}
 	s.model = m.Only(s.Draws)
 	if s.Shares = make([]float64, len(arms)); len(arms) == 0 {
 		s.Dose = new(treatment.Dose)
@@ -88,6 +92,9 @@ func newStudy(m *model.Model, all model.Rows) *study {
 	}
 	if s.rows.Exposure != nil {
 		s.Exposure = stat.Mean(s.rows.Exposure, s.rows.Weight)
+	}
+	if m.Spec.FollowUp.Lifetimes() {
+		s.restrict(values)
 	}
 	s.basis = make([][]float64, s.Parts())
 	parts := make([]float64, s.Parts())
@@ -162,6 +169,8 @@ func (s *study) residuals(ctx context.Context, threads int) ([][][]float64, erro
 		for row, y := range s.rows.Y {
 			if len(m.Schema.Classes) > 0 {
 				observed[row] = 1 - min(math.Abs(y-float64(output)), 1)
+			} else if s.Horizon > 0 {
+				observed[row] = min(y, s.Horizon)
 			}
 		}
 		for range draws {
@@ -170,7 +179,7 @@ func (s *study) residuals(ctx context.Context, threads int) ([][][]float64, erro
 	}
 	add := func(m *model.Model, rows model.Rows, sign float64) error {
 		return model.InBlocks(ctx, rows.Len(), threads, func() func(first, end int) {
-			means := m.NewMeans()
+			means := m.NewMeansUpTo(s.Horizon)
 			return func(first, end int) {
 				means.Each(rows.Slice(first, end), func(row int, values []float64) {
 					for i, value := range values {
@@ -228,7 +237,9 @@ func (s *study) correct(chosen comparison, mains []mainTerm, residuals [][][]flo
 	for _, draws := range residuals {
 		mean := make([]float64, s.rows.Len())
 		for _, residual := range draws {
-			floats.Mul(residual, s.root)
+			if floats.Mul(residual, s.root); s.known != nil {
+				floats.Mul(residual, s.known)
+			}
 			floats.Add(mean, residual)
 		}
 		r.clean(mean)

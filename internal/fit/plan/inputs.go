@@ -74,7 +74,8 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks 
 
 // standsApart holds for a column that has a part of its own in the model, which a contrast would get round.
 func (o Options) standsApart(schema *dataset.Schema, column string) bool {
-	return schema.Time != nil && schema.Time.Column == column || schema.Group != nil && slices.Contains(schema.Group.Traits, column)
+	return schema.Treatment != nil && schema.Treatment.Column == column ||
+		schema.Time != nil && schema.Time.Column == column || schema.Group != nil && slices.Contains(schema.Group.Traits, column)
 }
 
 func categoryInputs(schema *dataset.Schema) (categories scaling.Inputs) {

@@ -22,12 +22,13 @@ type Adjustment struct {
 	Modifiers  []Term       `json:"modifiers,omitempty"`
 	// Exposure is the mean one, for which the correction holds as it stands.
 	Exposure float64 `json:"exposure,omitempty"`
+	// Horizon is 0 but for lifetimes, which are counted only up to it.
+	Horizon float64 `json:"horizon,omitempty"`
 
 	// Draws are those of the model that stand for it.
 	Draws []int `json:"draws"`
-	// Corrections has one for each of the model's outputs, or none if Uncorrected says why not.
+	// Corrections has one for each of the model's outputs, or none if too few groups or times differ in their treatment.
 	Corrections []Correction `json:"corrections,omitempty"`
-	Uncorrected string       `json:"uncorrected,omitempty"`
 	// Freedom is the degrees of freedom of the corrections' errors.
 	Freedom float64 `json:"freedom,omitempty"`
 	// Comparison says which rows were compared with which.
@@ -46,12 +47,6 @@ type Correction struct {
 	Slopes     [][]float32 `json:"slopes"`
 	Covariance []float64   `json:"covariance"`
 }
-
-// Why there can be no correction.
-const (
-	Censored = "censored"
-	FewUnits = "few_units"
-)
 
 // The comparisons. Independent rows have none.
 const (
@@ -109,7 +104,7 @@ func (a *Adjustment) Validate(of *dataset.Treatment, inputs, outputs, draws int)
 		return nil
 	}
 	ok := of != nil && len(a.Shares) == len(of.Arms) && (a.Dose == nil) == (len(of.Arms) > 0) && (a.Dose == nil || a.Dose.SD > 0) &&
-		len(a.Assignment) == max(len(a.Shares), 2) && validTerms(a.Modifiers, inputs) && a.Exposure >= 0 &&
+		len(a.Assignment) == max(len(a.Shares), 2) && validTerms(a.Modifiers, inputs) && a.Exposure >= 0 && a.Horizon >= 0 &&
 		len(a.Draws) > 0 && slices.Min(a.Draws) >= 0 && slices.Max(a.Draws) < draws &&
 		(len(a.Corrections) == 0 || len(a.Corrections) == outputs && a.Freedom >= 1)
 	for _, r := range a.Assignment {

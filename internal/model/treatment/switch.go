@@ -24,7 +24,7 @@ func NewSwitch(schema *dataset.Schema, inputs scaling.Inputs) *Switch {
 	first, end := schema.TreatmentFeatures()
 	s := &Switch{arms: schema.Treatment.Arms, first: first, encode: schema.Setter(schema.Treatment.Column), features: make([]float64, end)}
 	for place, in := range inputs {
-		if in.Feature >= first && in.Feature < end {
+		if in.Feature >= first && in.Feature < end && in.Terms == nil { // no contrast holds the treatment
 			s.places, s.own = append(s.places, place), append(s.own, in)
 		}
 	}
