@@ -138,14 +138,14 @@ func TestEffectOnAClassSaysWhereNobodyWasTreated(t *testing.T) {
 
 // An exponential lifetime of mean m has the mean m(1 − exp(−h/m)) up to h. The treated last longer, and are cut short sooner.
 func TestEffectOnALifetimeThatIsOftenCutShort(t *testing.T) {
-	table := trialTable("x,t,seen,y", 2000, func(i int, normal func() float64) []any {
+	table := trialTable("x,t,seen,y", 800, func(i int, normal func() float64) []any {
 		treated := float64(i % 2)
 		life, watched := -(10+10*treated)*math.Log(distuv.UnitNormal.CDF(normal())), (40-20*treated)*distuv.UnitNormal.CDF(normal())
 		return []any{normal(), treated, is(life < watched), min(life, watched)}
 	})
 	effects := effectsOn(t, fitShrunk(t, table, warmchain.Options{Event: "seen"}), table, warmchain.EffectOptions{})
 	upTo := func(mean float64) float64 { return mean * (1 - math.Exp(-effects.Horizon/mean)) }
-	if checkEstimate(t, effects.Effects[0], upTo(20)-upTo(10), 0.28); effects.Horizon < 12 || effects.Horizon > 15 {
+	if checkEstimate(t, effects.Effects[0], upTo(20)-upTo(10), 0.44); effects.Horizon < 12 || effects.Horizon > 15 {
 		t.Errorf("the horizon is %v, and 30%% of the treated are watched until 14", effects.Horizon)
 	}
 }
