@@ -57,7 +57,7 @@ func TestOnlyCopiesThatChanceCannotExplainAreLeftOut(t *testing.T) {
 
 func TestSporadicCopiesStayOnOneSide(t *testing.T) {
 	data := csvOf("a,b,y", 600, func(i int) string {
-		return fmt.Sprintf("%.4f,%.4f,%.6f", noise(i%520, 1), noise(i%520, 2), noise(i%520, 3))
+		return fmt.Sprintf("%.4f,%.4f,%.1f", noise(i%520, 1), noise(i%520, 2), float64(i%520*77%520)+0.5)
 	})
 	d := job{data: data, options: Options{Share: true}}.split(t, Split{TestSize: 0.3, ValidationSize: 0.3})
 	wantText(t, strings.Join(d.Notes, ""), "kept 80 repeated rows of 600")

@@ -93,8 +93,8 @@ func TestOnlyColumnsThatShowNothingAreLeftOut(t *testing.T) {
 	}
 }
 
-func uniformRows(rows, columns int, target func(x []float64, noise float64) float64) (table manyColumns, outcome Outcome) {
-	rng := random.New(3, "screen")
+func uniformRows(seed uint64, rows, columns int, target func(x []float64, noise float64) float64) (table manyColumns, outcome Outcome) {
+	rng := random.New(seed, "screen")
 	for range rows {
 		x := make([]float64, columns)
 		for i := range x {
@@ -115,7 +115,7 @@ func TestColumnsThatActOnlyTogetherAreFound(t *testing.T) {
 		{func(x []float64) float64 { return math.Sin(2*math.Pi*x[80]) * math.Sin(2*math.Pi*x[81]) }, []int{80, 81}},
 		{func([]float64) float64 { return 0 }, nil},
 	} {
-		rows, outcome := uniformRows(800, 100, func(x []float64, noise float64) float64 { return max(math.Copysign(1, c.rule(x)+0.02*noise), 0) })
+		rows, outcome := uniformRows(3, 800, 100, func(x []float64, noise float64) float64 { return max(math.Copysign(1, c.rule(x)+0.02*noise), 0) })
 		outcome.Classes = 2
 		if _, curved := screened(rows, make([]bool, 100), outcome); !slices.Equal(curved, c.want) {
 			t.Errorf("columns %v have curves, want %v", curved, c.want)
@@ -124,19 +124,25 @@ func TestColumnsThatActOnlyTogetherAreFound(t *testing.T) {
 }
 
 func TestTheDifferenceOfTwoCloseColumnsGetsAnInput(t *testing.T) {
-	for _, slope := range []float64{0, 1} {
-		rows, outcome := uniformRows(600, 20, func(x []float64, noise float64) float64 {
+	idle := 0
+	for seed := range uint64(21) {
+		slope := float64(seed / 20)
+		rows, outcome := uniformRows(seed, 600, 20, func(x []float64, noise float64) float64 {
 			gap := x[1]
 			x[1] = 1000 + 3*x[0] + 0.05*gap
 			return slope*gap + x[5] + 0.1*noise
 		})
 		inputs := Curved(Standard(rows, 20), rows, rows, unnamed(make([]bool, 20)), outcome)
 		at := slices.IndexFunc(inputs, func(in Input) bool { return in.Terms != nil })
-		if err := inputs.Validate(20); err != nil || (at >= 0) != (slope > 0) {
+		if err := inputs.Validate(20); err != nil || at < 0 && slope > 0 {
 			t.Fatalf("slope %v: the contrast is input %d (%v)", slope, at, err)
 		}
 		if at < 0 {
 			continue
+		}
+		// An idle one passes in a twentieth of tables, and so in over 4 of 20 less than once in 300 times.
+		if idle += int(1 - slope); idle > 4 {
+			t.Fatal("a difference that has no effect often gets an input")
 		}
 		var gaps, values []float64
 		for _, x := range rows {
