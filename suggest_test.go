@@ -88,3 +88,33 @@ func TestSuggestScoresRowsForEveryLikelihood(t *testing.T) {
 		}
 	}
 }
+
+// Three parts add up to 100, and more of each is better, so the best corner of their ranges is no mix at all.
+func TestSuggestKeepsToUsualMixesOrFlagsThem(t *testing.T) {
+	rng, seen := random.New(1, "mixes"), warmchain.NewFrame("a", "b", "c", "y")
+	for range 90 {
+		a, b := 20+20*rng.Float64(), 20+20*rng.Float64()
+		noError(t, seen.AddRow(a, b, 100-a-b, 3*a+b+rng.NormFloat64()))
+	}
+	m, _, err := warmchain.FitModel(t.Context(), warmchain.Options{
+		Frame: seen, Target: "y", Hidden: []int{}, Likelihood: "gaussian", Trials: new(0), Candidates: 2, Chains: 2, Warmup: new(100), Draws: 16, Thin: 4,
+	})
+	noError(t, err)
+	for ranges, wantUsual := range map[string]bool{"": true, "a=25:35": true, "a=30:35 b=30:35 c=45:50": false} {
+		batch, _, err := m.SuggestSettings(t.Context(), warmchain.SuggestOptions{Goal: "max", Within: &warmchain.Limits{Ranges: strings.Fields(ranges)}})
+		noError(t, err)
+		for _, s := range batch {
+			total := s.Values["a"].(float64) + s.Values["b"].(float64) + s.Values["c"].(float64)
+			if isUsual := math.Abs(total-100) < 1.5; isUsual != wantUsual || !isUsual && s.Flags == "" || isUsual && s.Flags == "unusual_mix" {
+				t.Errorf("%q gives %+v", ranges, s)
+			}
+		}
+	}
+	batch, err := m.Suggest(t.Context(), textTable("a,b,c\n30,30,40\n30,30,44\n"), warmchain.SuggestOptions{})
+	noError(t, err)
+	for _, s := range batch {
+		if (s.Flags == "unusual_mix") != (s.Index == 1) {
+			t.Errorf("the pool gives %+v", s)
+		}
+	}
+}

@@ -100,7 +100,8 @@ class Parameters:
     def _option_names(self) -> dict[str, str]:
         """What an error is to call each of the program's options."""
         names = {flag.removeprefix("--"): name for name, flag in self._flag_names().items()}
-        names |= {name: name for name in ("budget", "out", "horizon", "by", "against", "at", "each", "where", *SEVERAL_COLUMNS)}
+        names |= {name: name for name in ("budget", "out", "horizon", "by", *SEVERAL_COLUMNS)}
+        names |= {name: name for name in ("against", "at", "each", "where")}
         names |= {"seed": "random_state", "from": "warm_start", "weight": "sample_weight", "target": "y"}
         names |= {"class": "label", "range": "ranges", "task classification": "WarmchainClassifier"}
         return names | {"task regression": "WarmchainRegressor"}

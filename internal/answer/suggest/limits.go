@@ -130,28 +130,47 @@ func (r *Request) ReadPool(ctx context.Context, t predict.Table, within Limits, 
 		_ = t.Close()
 		return nil, err
 	}
-	reading, values := predict.Reading{KeepAll: keepAll, Flags: true}, make([]float64, len(names))
-	if len(within.Ranges)+len(within.Where) > 0 {
-		reading.Admit = func(record table.Record, encoded []float64, flags []string) bool {
-			for at, text := range record.Fields {
-				if in := inputs[at]; in != nil && !slices.Contains(flags, in.gapFlag) {
-					values[at] = encoded[in.feature]
-				} else {
-					values[at] = numberIn(text)
-				}
-				if !l.spans[at].holds(values[at], text) {
-					return false
-				}
-			}
-			return !slices.ContainsFunc(l.rules, func(r rule) bool { return !r.holds(values) })
+	usual := newUsual(schema, func(name string) int {
+		return slices.IndexFunc(schema.Features(), func(f dataset.Feature) bool { return f.Column == name })
+	}, func(string) bool { return false })
+	limited, values := len(within.Ranges)+len(within.Where) > 0, make([]float64, len(names))
+	var unusual []bool // of the rows that are admitted
+	admit := func(record table.Record, features []float64, flags []string) bool {
+		if limited && !l.keptBy(record, inputs, features, flags, values) {
+			return false
+		}
+		unusual = append(unusual, len(usual.flagged(features, flags)) > len(flags))
+		return true
+	}
+	pool, err := r.engine.Read(ctx, t, predict.Reading{KeepAll: keepAll, Flags: true, Admit: admit})
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range pool.Real {
+		if unusual[i] {
+			pool.Flags[row] = append(pool.Flags[row], unusualMix)
 		}
 	}
-	pool, err := r.engine.Read(ctx, t, reading)
-	if err != nil || reading.Admit == nil {
-		return pool, err
+	if !limited {
+		return pool, nil
 	}
 	pool.Notes = append(pool.Notes, fmt.Sprintf("%s of the pool's %s keep the ranges and rules", plain.Whole(len(pool.Real)), plain.Count(len(pool.Records), "row")))
 	return pool, fault.Unless(len(pool.Real) > 0, "no row of the pool keeps every {range} and {where}: loosen one")
+}
+
+// keptBy works in values, which has a place for each field.
+func (l *limits) keptBy(record table.Record, inputs []*poolInput, features []float64, flags []string, values []float64) bool {
+	for at, text := range record.Fields {
+		if in := inputs[at]; in != nil && !slices.Contains(flags, in.gapFlag) {
+			values[at] = features[in.feature]
+		} else {
+			values[at] = numberIn(text)
+		}
+		if !l.spans[at].holds(values[at], text) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(l.rules, func(r rule) bool { return !r.holds(values) })
 }
 
 // A poolInput is a column that the model takes, and so reads as training did.

@@ -24,7 +24,7 @@ type Outlook struct {
 	Flags Flags   `json:"flags"`
 }
 
-// Flags are those of predict, joined by semicolons. In JSON they are a list.
+// Flags are those of predict and unusual_mix, joined by semicolons. In JSON they are a list.
 type Flags string
 
 // MarshalJSON implements json.Marshaler.

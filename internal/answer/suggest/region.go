@@ -29,7 +29,10 @@ type axis struct {
 type region struct {
 	axes  []axis
 	rules []rule
-	notes []string
+	usual *usual
+	// restrained keeps the columns that have no range to what is usual.
+	restrained bool
+	notes      []string
 }
 
 // newRegion gives a column with no range that of training or, if it is not for an experiment to set, its typical value.
@@ -67,6 +70,8 @@ func newRegion(engine *predict.Engine, within Limits) (*region, error) {
 		a.chooseGrid(engine.Model().Schema)
 		g.axes = append(g.axes, a)
 	}
+	g.usual = newUsual(engine.Model().Schema, func(name string) int { return slices.Index(names, name) }, func(name string) bool { return slices.Contains(free, name) })
+	g.restrained = g.usual != nil && g.usual.given < len(g.usual.places)
 	if free != nil {
 		g.notes = append(g.notes, fmt.Sprintf("with no range of their own, these vary as they did in training: %s. To hold one still, give it a range of one value", dataset.List(free, 10)))
 	}
@@ -133,6 +138,16 @@ func (g *region) near(point []float64, share float64, rng *rand.Rand) []float64 
 
 // settle moves a point to a nearby one on the grid that keeps every limit, and reports whether it found one.
 func (g *region) settle(point []float64, rng *rand.Rand) bool {
+	if g.restrained {
+		g.usual.pull(point)
+		for i := range point {
+			point[i] = g.axes[i].clamp(point[i])
+		}
+	}
+	return g.keep(point, rng) && (!g.restrained || g.usual.suits(point))
+}
+
+func (g *region) keep(point []float64, rng *rand.Rand) bool {
 	g.project(point)
 	for i := range point {
 		point[i] = g.axes[i].snap(point[i])

@@ -55,7 +55,14 @@ func (r *Request) Within(ctx context.Context, within Limits, threads int) (batch
 	if s.region, err = newRegion(r.engine, within); err != nil {
 		return nil, nil, err
 	}
-	if err := s.try(ctx, max(scattered, 2*r.count), func(int) []float64 { return s.region.random(s.rng) }); err != nil {
+	scatter := func() error {
+		return s.try(ctx, max(scattered, 2*r.count), func(int) []float64 { return s.region.random(s.rng) })
+	}
+	if err = scatter(); err == nil && len(s.points) < r.count && s.region.restrained { // the limits call for the unusual
+		s.region.restrained = false
+		err = scatter()
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	if len(s.points) == 0 {
@@ -156,6 +163,9 @@ func (s *search) describe(ctx context.Context, chosen []choice) (batch []Setting
 	rows, err := s.encode(points, &flags)
 	if err != nil {
 		return nil, err
+	}
+	for i, point := range points {
+		flags[i] = s.region.usual.flagged(point, flags[i])
 	}
 	outlooks, err := s.outlooks(ctx, rows, flags, s.threads)
 	for i, outlook := range outlooks {

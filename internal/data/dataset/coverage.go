@@ -13,6 +13,7 @@ type Coverage struct {
 	// Holes are the empty parts of the planes that pairs of Axes span.
 	Axes  []Axis `json:"axes,omitempty"`
 	Holes []Hole `json:"holes,omitempty"`
+	Joint *Joint `json:"joint,omitempty"`
 }
 
 // A Range is what training covered of one column of measurements, without its stray values.
@@ -123,7 +124,7 @@ func (f *Frame) learnCoverage(s *Schema, rows []int32) {
 			inputs = append(inputs, newInput(c, stored))
 		}
 	}
-	s.Covered = &Coverage{Ranges: learnRanges(inputs, rows)}
+	s.Covered = &Coverage{Ranges: learnRanges(inputs, rows), Joint: learnJoint(inputs, rows)}
 	s.Covered.Axes, s.Covered.Holes = learnHoles(inputs, rows)
 	if t := s.Time; t != nil {
 		s.Covered.Ranges = append(s.Covered.Ranges, Range{Column: t.Column, Low: t.First, High: t.Last, Below: t.Last - t.First, Above: t.Last - t.First})
@@ -225,7 +226,7 @@ func (s *Schema) validateCoverage() error {
 			used[column.Name] = column.Kind
 		}
 	}
-	if len(c.Axes) > mostAxes || slices.ContainsFunc(c.Ranges, func(r Range) bool {
+	if !c.Joint.valid(used) || len(c.Axes) > mostAxes || slices.ContainsFunc(c.Ranges, func(r Range) bool {
 		return used[r.Column] == "" || used[r.Column] == kindCategory || !(-maxMagnitude <= r.Low && r.Low <= r.High && r.High <= maxMagnitude && min(r.Below, r.Above, r.Tails[0], r.Tails[1]) >= 0 && max(r.Tails[0], r.Tails[1]) <= 1)
 	}) || slices.ContainsFunc(c.Axes, func(a Axis) bool {
 		return used[a.Column] == "" || len(a.Cuts) >= axisBins || len(a.Levels) > axisBins
