@@ -34,6 +34,8 @@ type screening struct {
 	idle Inputs
 	// noise are the idle ones that can be left out.
 	noise Inputs
+	// fewestAlarms is the strongest sign among the columns that have no curve.
+	fewestAlarms float64
 }
 
 // A candidate is a column that has no curve yet.
@@ -87,8 +89,9 @@ func screen(curves, groups Inputs, columns, residuals [][]float64, weight []floa
 	noteSubtleEffects(waiting, known, residuals, weight)
 
 	var first, last chiSquare
+	found.fewestAlarms = math.Inf(1)
 	for _, s := range waiting {
-		if s.alarms >= clearSign {
+		if found.fewestAlarms = min(found.fewestAlarms, s.alarms); s.alarms >= clearSign {
 			found.idle, first, last = append(found.idle, s.curve), first.plus(s.firstTrend), last.plus(s.lastTrend)
 		}
 		if s.alarms >= faintSign {

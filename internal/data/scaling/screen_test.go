@@ -158,3 +158,29 @@ func TestTheDifferenceOfTwoCloseColumnsGetsAnInput(t *testing.T) {
 		}
 	}
 }
+
+func TestALinearModelSufficesOnlyForManyStraightEffects(t *testing.T) {
+	dense := func(x []float64) (y float64) {
+		for i := range x {
+			y += x[i] * math.Cos(float64(i)) / 4
+		}
+		return y
+	}
+	for name, c := range map[string]struct {
+		target func(x []float64, noise float64) float64
+		want   bool
+	}{
+		"dense":             {func(x []float64, noise float64) float64 { return dense(x) + noise/2 }, true},
+		"sparse":            {func(x []float64, noise float64) float64 { return x[3] - x[9] + noise/2 }, false},
+		"noise":             {func(_ []float64, noise float64) float64 { return noise }, false},
+		"a bend":            {func(x []float64, noise float64) float64 { return dense(x) + math.Abs(x[7]) + noise/2 }, false},
+		"an interaction":    {func(x []float64, noise float64) float64 { return dense(x) + x[7]*x[30] + noise/2 }, false},
+		"a changing spread": {func(x []float64, noise float64) float64 { return dense(x) + math.Exp(x[7])*noise/2 }, false},
+		"a curved link":     {func(x []float64, noise float64) float64 { return math.Exp(dense(x)) + noise/2 }, false},
+	} {
+		rows, outcome := uniformRows(4, 500, 60, c.target)
+		if got := LinearSuffices(rows, unnamed(make([]bool, 60)), outcome); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

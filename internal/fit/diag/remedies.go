@@ -94,7 +94,7 @@ func (r *review) saferModel() Remedy {
 	case !s.Linear && !s.LearnedPrior:
 		return refit("--prior --prior-sd --inputs --preset", "", "the default prior learns which columns to ignore")
 	case !s.Linear:
-		return refit("", "--hidden none", "a linear model cannot overfit as a network can")
+		return refit("", "--hidden none --prior learned", "a linear model cannot overfit as a network can")
 	case !s.LearnedPrior:
 		return refit("--prior-sd", "--prior learned --inputs curved", "the model then learns which columns to ignore, and bounds far values")
 	}

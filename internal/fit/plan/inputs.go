@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warmchain/warmchain/internal/data/dataset"
@@ -55,25 +56,42 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks 
 	} else if o.Inputs != inputsStandard {
 		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
 	}
-	columns := scaling.Columns{Indicator: shaping.Indicator}
-	for i, feature := range data.Schema.Features() {
-		columns.Names = append(columns.Names, feature.Name)
-		columns.Apart = append(columns.Apart, o.standsApart(data.Schema, feature.Column) || slices.Contains(clocks, i))
-	}
+	columns := describeFeatures(data.Schema, clocks)
 	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Scaling, data.Train, columns, scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)})
+		inputs = scaling.Curved(inputs, data.Scaling, data.Train, columns, trainingOutcome(data))
 	}
 	if o.learned() {
 		inputs = scaling.WithCategories(inputs.SortedBy(columns.Names), categoryInputs(data.Schema))
 	}
-	if o.Inputs == inputsStandard { // a model that is checked by hand keeps the table's order
+	if o.Inputs == inputsStandard && !o.learned() { // a model that is checked by hand keeps the table's order
 		return inputs
 	}
 	return inputs.SortedBy(columns.Names)
 }
 
+func describeFeatures(schema *dataset.Schema, clocks []int) (columns scaling.Columns) {
+	for i, feature := range schema.Features() {
+		columns.Names, columns.Indicator = append(columns.Names, feature.Name), append(columns.Indicator, feature.Indicator)
+		columns.Apart = append(columns.Apart, standsApart(schema, feature.Column) || slices.Contains(clocks, i))
+	}
+	return columns
+}
+
+func trainingOutcome(data *dataset.Dataset) scaling.Outcome {
+	return scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)}
+}
+
+const linearNote = "many columns have a straight effect, and the training rows show nothing else, so the model is linear: give --hidden for a network"
+
+// linearSuffices is asked only of a plain table, and only if the options leave the model open.
+func (o Options) linearSuffices(data *dataset.Dataset) bool {
+	open := o.Hidden == nil && o.learned() && o.Runs == nil && o.Standardize == nil && o.Noise == 0 && cmp.Or(o.Activation, o.Inputs, o.Transform, o.Likelihood) == ""
+	plain := data.Schema.Independent() && cmp.Or(o.Columns.Exposure, o.Columns.Event, o.Columns.Treatment) == ""
+	return open && plain && scaling.LinearSuffices(data.Train, describeFeatures(data.Schema, nil), trainingOutcome(data))
+}
+
 // standsApart holds for a column that has a part of its own in the model, which a contrast would get round.
-func (o Options) standsApart(schema *dataset.Schema, column string) bool {
+func standsApart(schema *dataset.Schema, column string) bool {
 	return schema.Treatment != nil && schema.Treatment.Column == column ||
 		schema.Time != nil && schema.Time.Column == column || schema.Group != nil && slices.Contains(schema.Group.Traits, column)
 }

@@ -37,5 +37,9 @@ func (o Options) completed(network mlp.Spec, rows RowCounts) mlp.Spec {
 	if network.Scales = learnedScales(); o.Hidden == nil {
 		network.Hidden = learnedPriorHidden(rows.Train)
 	}
+	if s := network.Scales; o.linear() && o.Inputs == inputsStandard {
+		// Many columns would fit the noise's scale to chance, so that starts out as one constant.
+		s.ByOutput, s.Hidden, s.Location, s.Shape = true, s.Input, s.Input, mlp.InverseGamma{A: 1, B: 0.002}
+	}
 	return network
 }

@@ -34,8 +34,8 @@ const presetPaper = "paper"
 type Plan struct {
 	Settings Settings
 	// Design has the network of Settings.
-	Design   Design
-	Warnings []string
+	Design          Design
+	Notes, Warnings []string
 }
 
 // Measure says what a time budget can buy for a plan whose counts are still open.
@@ -59,6 +59,10 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	if options.Origin != nil {
 		return options.resolveFrom(data, measure)
 	}
+	var notes []string
+	if options.linearSuffices(data) {
+		options.Hidden, options.Prior, notes = []int{}, priorLearned, []string{linearNote}
+	}
 	o := options.withDefaults(rows)
 	families, err := o.families(data)
 	if err != nil {
@@ -73,7 +77,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 	if err != nil {
 		return Plan{}, err
 	}
-	p := Plan{Settings: o.settings(design.Network, families, rows), Design: design, Warnings: o.warningsAbout(data, design)}
+	p := Plan{Settings: o.settings(design.Network, families, rows), Design: design, Notes: notes, Warnings: o.warningsAbout(data, design)}
 	if len(families) > 1 {
 		p.Settings.Cells = likelihood.NewCells(targets(surveyed(data)).Outcomes)
 	}

@@ -152,6 +152,7 @@ func (j *Job) prepare(data *dataset.Dataset, started time.Time) (*prepared, erro
 	if err != nil {
 		return nil, err
 	}
+	data.Notes = append(data.Notes, planned.Notes...)
 	ready.manifest = &record.Manifest{
 		Version: j.Version, Kernel: kernel.Name(), Source: j.Data, Schema: data.Schema,
 		Inputs: planned.Design.Inputs, Target: planned.Design.Target, Settings: planned.Settings,

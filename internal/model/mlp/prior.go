@@ -18,6 +18,8 @@ type Scales struct {
 	Hidden   InverseGamma `json:"hidden"`
 	Location InverseGamma `json:"location"`
 	Shape    InverseGamma `json:"shape"`
+	// ByOutput groups a linear model's weights as those of a last layer, which is ridge regression, and not by input.
+	ByOutput bool `json:"by_output,omitempty"`
 }
 
 // InverseGamma is the prior of a group's variance times its fan-in, with shape A and scale B.
@@ -57,7 +59,7 @@ func (s Spec) prior() prior {
 	}
 	for l, layer := range s.Layers() {
 		switch {
-		case l == 0:
+		case l == 0 && !s.Scales.ByOutput:
 			for input := range layer.In {
 				learn(s.Scales.Input, s.columns(), layer.Weights+input, layer.Out, layer.In)
 			}
