@@ -33,8 +33,8 @@ func TestLifetimesThatWereCutShortGetTheirTrueChances(t *testing.T) {
 	if p := got[0].Above; math.Abs(p[0]-0.5) > 0.06 || math.Abs(p[1]-0.281) > 0.06 {
 		t.Errorf("the chances are %.3f, want 0.5 and 0.281", p)
 	}
-	if !math.IsNaN(got[1].LogDensity) || math.Abs(got[2].LogDensity-math.Log(got[0].Above[0])) > 1e-6 {
-		t.Errorf("a time without its event scores %g, and one that was cut short %g", got[1].LogDensity, got[2].LogDensity)
+	if got[1].LogDensity != nil || math.Abs(*got[2].LogDensity-math.Log(got[0].Above[0])) > 1e-6 {
+		t.Errorf("a time without its event scores %v, and one that was cut short %g", got[1].LogDensity, *got[2].LogDensity)
 	}
 	if _, err := m.Evaluate(t.Context(), warmchain.Table{Frame: cutShort(t, "x", "days", "other")}, warmchain.EvaluateOptions{}); err == nil || !strings.Contains(err.Error(), `"ended"`) {
 		t.Errorf("scores without the events gave %v", err)

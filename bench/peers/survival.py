@@ -42,10 +42,14 @@ def peer(model: CoxPHSurvivalAnalysis | RandomSurvivalForest) -> Method:
 def ours(train: pd.DataFrame, test: pd.DataFrame, times: Floats, args: argparse.Namespace) -> Floats:
     def call(table: pd.DataFrame, *words: str) -> str:
         command = ["warmchain", *words, "--threads=1"]
-        return subprocess.run(command, input=table.to_csv(index=False), capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            command, input=table.to_csv(index=False), capture_output=True, text=True, check=True
+        ).stdout
 
     with tempfile.TemporaryDirectory() as folder:
-        told = call(train, "fit", "-", "--target", args.target, "--event", args.event, "--out", f"{folder}/run", *args.flags)
+        told = call(
+            train, "fit", "-", "--target", args.target, "--event", args.event, "--out", f"{folder}/run", *args.flags
+        )
         print(*(line[:150] for line in told.splitlines() if line.startswith(("Likelihood", "Verdict"))), sep="\n")
         above = call(test, "predict", f"{folder}/run", "-", "--quantiles=none", "--above", ",".join(map(str, times)))
     return np.asarray(pd.read_csv(io.StringIO(above)).filter(like="p_above_"))
@@ -68,7 +72,11 @@ def on_folds(args: argparse.Namespace) -> None:
             chances = METHODS[name](table.iloc[train], table.iloc[test], times, args)
             scores.append(integrated_brier_score(y, y[test], chances, times))
         seconds = sum(os.times()[:4]) - started
-        print(f"{args.table.name}, {name}: integrated Brier score {np.mean(scores):.4f}", np.round(scores, 4), f"{seconds:.0f} s")
+        print(
+            f"{args.table.name}, {name}: integrated Brier score {np.mean(scores):.4f}",
+            np.round(scores, 4),
+            f"{seconds:.0f} s",
+        )
 
 
 def on_known_truth(args: argparse.Namespace) -> None:
@@ -81,8 +89,9 @@ def on_known_truth(args: argparse.Namespace) -> None:
     truth = norm.sf((np.log(times) - location[rows:, None]) / scale)
     for name in args.methods.split(","):
         gaps = METHODS[name](train, table[rows:].assign(days=1.0, ended=0), times, args) - truth
-        print(f"{name}, with {1 - train['ended'].mean():.0%} cut short: a row's chance is off by {np.abs(gaps).mean():.3f} on average,")
-        print(f"by under 0.05 for {np.mean(np.abs(gaps) < 0.05):.0%}, and the mean curve by {np.abs(gaps.mean(0)).max():.3f} at most")
+        sizes, of_mean = np.abs(gaps), np.abs(gaps.mean(0)).max()
+        print(f"{name}, with {1 - train['ended'].mean():.0%} cut short: off by {sizes.mean():.3f} on average,")
+        print(f"by under 0.05 for {np.mean(sizes < 0.05):.0%}, and the mean curve by {of_mean:.3f} at most")
 
 
 if __name__ == "__main__":

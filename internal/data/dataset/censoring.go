@@ -24,6 +24,7 @@ var (
 	censoredName = regexp.MustCompile(`(^| )(un)?cens(or|ored|oring)?( |$)`)
 	eventName    = regexp.MustCompile(`(^| )(event|observed|death|died|dead|deceased|alive|churn(ed)?|fail(ed|ure)?|relapsed?|recur\w*|arrest(ed)?|attrition|exited|left|cancell?ed|ended)( |$)`)
 	statusName   = regexp.MustCompile(`^(e|d|delta)$|stat(us)?$`)
+	lastingName  = regexp.MustCompile(`(^| )(cens(or|ored|oring)?|alive|active|survived)( |$)`)
 	wordBreak    = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[^\pL]+`)
 )
 
@@ -64,6 +65,13 @@ func (f *Frame) markPossibleEvent(s *Schema, rows []int32) {
 		if evidence > best {
 			best, s.PossibleEvent = evidence, c.Name
 		}
+	}
+}
+
+// noteReversedEvent asks about a name that usually marks the rows that have not ended. No values could show that mistake.
+func (d *Dataset) noteReversedEvent() {
+	if name := d.Schema.Event(); lastingName.MatchString(wordsOf(name)) {
+		d.warn("a 1 in column %s is read as a lifetime that was seen to end: if it marks those that were cut short, swap its values", cell.Quote(name))
 	}
 }
 

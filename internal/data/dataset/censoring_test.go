@@ -27,6 +27,11 @@ func TestAnEventIsNoInput(t *testing.T) {
 	}
 }
 
+func TestAnEventThatMayBeTheWrongWayRoundGetsAWarning(t *testing.T) {
+	d := job{data: lifetimesTable("x,y,is_censored", cycle("1", "0")), options: Options{Event: "is_censored"}}.split(t, usual)
+	wantText(t, strings.Join(d.Warnings, " "), "swap its values")
+}
+
 func TestABadEventIsRefused(t *testing.T) {
 	for _, bad := range []string{"2", ""} {
 		_, err := job{data: lifetimesTable("x,y,e", except(5, bad, cycle("1", "0"))), options: Options{Event: "e"}}.try(usual)

@@ -116,6 +116,7 @@ func (f *Frame) Assemble(train, validation, test []Unit, split Split, learn func
 		return nil, err
 	}
 	d.noteGaps()
+	d.noteReversedEvent()
 	d.warnOfLeaks()
 	if f.markPossibleEvent(d.Schema, trainRows); f.task == Regression && d.Schema.Event() == "" {
 		d.OutlierWarning = d.outliers()

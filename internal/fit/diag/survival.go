@@ -174,7 +174,7 @@ func (r *review) noteFollowUp() {
 func (r *review) checkCensoring() {
 	if column := r.Setup.PossibleEvent; column != "" {
 		r.find(Warn, Remedy{
-			Advice: "If it does, fit again with --event for it, as 1 where the event was seen and 0 where it was not. If not, the model can be used as it is.",
+			Advice: "If it does, fit again with --event for it, as 1 where the event was seen and 0 where it was not. If not, pass over this finding.",
 			Add:    []string{"--event", column},
 		}, "%s looks like a time that was cut short in some rows, and column %s seems to say in which. The model takes every time for a whole one, and so predicts too short.",
 			cell.Quote(r.Target.Name), cell.Quote(column))
