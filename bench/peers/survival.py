@@ -1,6 +1,6 @@
 """Compare with scikit-survival's Cox model and random survival forest, on five folds of a table of lifetimes.
 
-survival.py --table TABLE --target COL --event COL [--ignore COL] [--methods cox,forest,warmchain] [-- more flags of fit]
+survival.py --table TABLE --target COL --event COL [--ignore COL] [--methods cox,forest] [-- more flags of fit]
 With no table, it makes 2,000 log-normal lifetimes and compares the chances of survival with the true ones.
 """
 
