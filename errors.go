@@ -48,6 +48,7 @@ var irregular = map[fault.Option]string{
 	"val-size": "ValidationSize", "keep-label": "KeepLabels", "prior-sd": "PriorSD", "runs": "runs", "folds": "folds",
 	"format": "Read.Format", "separator": "Read.Separator", "decimal": "Read.Decimal", "encoding": "Read.Encoding",
 	"header": "Read.Header", "sheet": "Read.Sheet", "skip-lines": "Read.SkipLines",
+	"range": "Within.Ranges", "where": "Within.Where",
 	"partition": "Slurm.Partition", "account": "Slurm.Account", "time-limit": "Slurm.TimeLimit", "memory": "Slurm.Memory",
 }
 

@@ -106,7 +106,7 @@ func hasField(in reflect.Type, path string) bool {
 
 func TestTheLibrarySpellsEveryFlagAsAField(t *testing.T) {
 	// These belong to the command alone, or are parameters.
-	others := []string{"config", "json", "strict", "runs", "folds"}
+	others := []string{"config", "json", "strict", "runs", "folds", "total"}
 	options := []any{warmchain.Options{}, warmchain.PredictOptions{}, warmchain.AssessOptions{}, warmchain.ExplainOptions{}, warmchain.SuggestOptions{}}
 	for _, flag := range flagsOf(newFitCommand(), newCVCommand(), newStudyCommand(), newResumeCommand(),
 		newPredictCommand(), newEvaluateCommand(), newExplainCommand(), newSuggestCommand()) {

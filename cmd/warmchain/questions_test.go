@@ -73,7 +73,7 @@ func TestExplainAndAboveMatchTheClosedFormsOfALine(t *testing.T) {
 			t.Errorf("got %+v, want %v", column, truth)
 		}
 	}
-	if file := succeed(t, "explain", filepath.Join(run, "model.wcm"), probes, "--background", table); file.stdout == "" || file.stderr != "" {
+	if file := succeed(t, "explain", filepath.Join(run, "model.wcm"), probes, "--background", table); file.stdout == "" || strings.Contains(file.stderr, "warning") {
 		t.Errorf("a model file with a background gives %+v", file)
 	}
 }

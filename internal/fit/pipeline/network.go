@@ -62,8 +62,8 @@ func (p *Pipeline) train(ctx context.Context, kind string, t *trainingTask, vari
 	}
 	if t.network == nil {
 		seed := random.Key(settings.Seed, kind, t.task)
-		hyper.MoreEpochs = settings.Counts.MoreEpochs
-		t.network = &train.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Counts.Epochs}}
+		hyper.MoreEpochs = settings.Search.SecondCycle(settings.Counts.Epochs)
+		t.network = &train.Network{Variant: variant, State: train.State{Hyper: hyper, Seed: seed, MaxEpochs: settings.Search.FirstCycle(settings.Counts.Epochs)}}
 	}
 	t.watch = p.startStopwatch(&t.network.Timing)
 	defer t.watch.stop()

@@ -65,7 +65,7 @@ func (p *Pipeline) SecondsLeft(fractions map[string][]float64) (*float64, error)
 		return nil, err
 	}
 	costs := plan.NominalCosts(problem.Network, settings.Sampling.Sampler, problem.Sampled().Len())
-	training := costs.Epoch * float64(settings.Counts.Epochs)
+	training := costs.Epoch * float64(settings.Search.FirstCycle(settings.Counts.Epochs))
 	var done, left float64
 	for stage, cost := range map[string]float64{StageSearch: training, StageCandidates: training, StageSampling: costs.Step * float64(length.Steps())} {
 		for task, fraction := range fractions[stage] {

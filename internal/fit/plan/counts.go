@@ -65,7 +65,6 @@ const (
 	wellDeterminedWarmupShare = 0.2 // the same for MCLMC beyond wellDetermined
 	mostTrials                = 4
 	mostEpochs                = 1500
-	fineUpdates               = 12_000 // of a candidate's second cycle
 	fewestChains              = 2
 	mostChains                = 32
 	fewestDraws               = 64 // of one chain, for its diagnostics
@@ -120,7 +119,7 @@ func Fill(settings Settings, have Resources) Counts {
 	} else {
 		counts = fillWarmStart(settings, counts, have, warmStart)
 		// What a small table's networks cannot use goes to the chains.
-		warmStart = min(warmStart, have.epochOfAll(settings, counts)*float64(counts.Epochs))
+		warmStart = min(warmStart, have.epochOfAll(settings, counts)*float64(settings.Search.FirstCycle(counts.Epochs)))
 	}
 	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{Seconds: have.Seconds - warmStart, Threads: have.Threads, Costs: have.Costs})
 	return counts
@@ -138,12 +137,9 @@ func fillWarmStart(settings Settings, counts Counts, have Resources, seconds flo
 	}
 	if counts.Epochs == Open {
 		counts.Epochs = clamp(seconds/have.epochOfAll(settings, counts), 1, cmp.Or(settings.Search.MostEpochs, mostEpochs))
-		if settings.Search.MostEpochs > 0 {
-			spare := (seconds - have.epochOfAll(settings, counts)*float64(counts.Epochs)) / (float64(have.slots(counts.Candidates)) * have.Costs.Epoch)
-			counts.MoreEpochs = int(min(spare, fineUpdates*settings.Search.Batch.Low/float64(have.Costs.rows)))
-			if counts.MoreEpochs < counts.Epochs { // it would only undo the first cycle
-				counts.MoreEpochs = 0
-			}
+		if first := settings.Search.FirstEpochs; first > 0 && counts.Epochs > first {
+			spare := (seconds - have.epochOfAll(settings, counts)*float64(first)) / (float64(have.slots(counts.Candidates)) * have.Costs.Epoch)
+			counts.Epochs = clamp(float64(first)+spare, first, settings.Search.MostEpochs)
 		}
 	}
 	return counts

@@ -55,6 +55,13 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks 
 		inputs = scaling.Shaped(inputs, data.Train, shaping)
 	} else if o.Inputs != inputsStandard {
 		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
+	} else if data.Scaling != data.Train {
+		// A mark that only held-out rows have keeps its prior while they judge, so it must not be a large input.
+		for i, trained := range scaling.Standard(data.Train, len(shaping.Indicator))[:len(inputs)] {
+			if shaping.Indicator[i] && trained.Centre == 0 {
+				inputs[i].Scale = 1
+			}
+		}
 	}
 	columns := describeFeatures(data.Schema, clocks)
 	if o.Inputs == inputsCurved {

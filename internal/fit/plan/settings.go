@@ -66,8 +66,6 @@ type Counts struct {
 	Candidates int `json:"candidates"`
 	Chains     int `json:"chains"`
 	Epochs     int `json:"epochs"`
-	// MoreEpochs are for the candidates on a clean table.
-	MoreEpochs int `json:"more_epochs,omitempty"`
 	Length
 }
 

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -55,6 +56,8 @@ type Space struct {
 	PatienceShare float64 `json:"patience_share,omitempty"`
 	// MostEpochs, if positive, is all that this way of training can use.
 	MostEpochs int `json:"most_epochs,omitempty"`
+	// FirstEpochs, if positive, end the first cycle of the rate. Only a network that has found a strong signal gets the rest.
+	FirstEpochs int `json:"first_epochs,omitempty"`
 	// PriorShare is in stored runs only. Training ignores it.
 	PriorShare float64 `json:"prior_share,omitempty"`
 }
@@ -86,12 +89,25 @@ func AnnealedSpace(rows int) Space {
 // BriefSpace is for the learned prior. Adam's short memory (Holzmüller, Grinsztajn and Steinwart 2024)
 // settles a network in a few thousand updates, which leaves the time to the chains.
 func BriefSpace(rows int) Space {
-	const rate, spread, fewestUpdates, fewestEpochs, patienceShare = 0.02, 1.25, 1200, 120, 0.3
+	const rate, spread, fewestUpdates, fewestEpochs, fineUpdates, patienceShare = 0.02, 1.25, 1200, 120, 12_000, 0.3
 	space := AnnealedSpace(rows)
 	space.Rate, space.WeightDecay, space.Beta2 = Range{rate / spread, rate * spread}, Range{0.02, 0.02}, 0.95
 	space.PatienceShare = patienceShare
-	space.MostEpochs = max(fewestEpochs, int(fewestUpdates*min(space.Batch.Low/float64(rows), 1)))
+	epochsPerUpdate := min(space.Batch.Low/float64(rows), 1)
+	space.FirstEpochs = max(fewestEpochs, int(fewestUpdates*epochsPerUpdate))
+	space.MostEpochs = space.FirstEpochs + int(fineUpdates*epochsPerUpdate)
 	return space
+}
+
+// FirstCycle is the part of so many epochs that every network gets.
+func (s Space) FirstCycle(epochs int) int { return min(epochs, cmp.Or(s.FirstEpochs, epochs)) }
+
+// SecondCycle is the rest, unless that is so short that it would only undo the first.
+func (s Space) SecondCycle(epochs int) int {
+	if first := s.FirstCycle(epochs); epochs >= 2*first {
+		return epochs - first
+	}
+	return 0
 }
 
 // Draw picks one trial of the search.

@@ -41,6 +41,8 @@ func NewCarrier(name Name, s Settings) Carrier {
 	switch {
 	case s.Link.Transform == predictive.Log:
 		c.Limits[0] = Limits{s.Link.Scale, logDoubt, logOffset, 1}
+	case s.Target.Transform != "" && s.DF > 0: // it has no mean to keep
+		c.Limits[0] = Limits{1, logDoubt / s.Target.Scale, logOffset / s.Target.Scale, 0}
 	case s.Target.Transform != "":
 		c.Limits[0] = Limits{1, logDoubt / s.Target.Scale, logOffset / s.Target.Scale, s.Target.Scale}
 	}
