@@ -99,7 +99,9 @@ func hasField(in reflect.Type, path string) bool {
 		if !ok {
 			return false
 		}
-		in = field.Type
+		if in = field.Type; in.Kind() == reflect.Pointer {
+			in = in.Elem()
+		}
 	}
 	return true
 }

@@ -29,7 +29,14 @@ func viewOf(t *testing.T, name likelihood.Name, rows int, weighted bool) (Spec, 
 			view.Exposure = append(view.Exposure, 0.5+rng.Float64())
 		}
 	}
-	choice, err := likelihood.Configure(name, likelihood.Targets{Outcomes: outcome.Outcomes{Y: view.Y, Exposure: view.Exposure}, Training: rows}, likelihood.Request{})
+	configure := func() (likelihood.Choice, error) {
+		return likelihood.Configure(name, likelihood.Targets{Outcomes: outcome.Outcomes{Y: view.Y, Exposure: view.Exposure, Censored: view.Censored}, Training: rows}, likelihood.Request{})
+	}
+	choice, err := configure()
+	if err != nil { // it is for lifetimes
+		view.Censored = slices.Repeat([]float64{0, 1, 0, 0}, rows/4)
+		choice, err = configure()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
