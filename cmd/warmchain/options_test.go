@@ -109,9 +109,9 @@ func hasField(in reflect.Type, path string) bool {
 func TestTheLibrarySpellsEveryFlagAsAField(t *testing.T) {
 	// These belong to the command alone, or are parameters.
 	others := []string{"config", "json", "strict", "runs", "folds", "total"}
-	options := []any{warmchain.Options{}, warmchain.PredictOptions{}, warmchain.AssessOptions{}, warmchain.ExplainOptions{}, warmchain.SuggestOptions{}}
+	options := []any{warmchain.Options{}, warmchain.PredictOptions{}, warmchain.AssessOptions{}, warmchain.ExplainOptions{}, warmchain.SuggestOptions{}, warmchain.EffectOptions{}}
 	for _, flag := range flagsOf(newFitCommand(), newCVCommand(), newStudyCommand(), newResumeCommand(),
-		newPredictCommand(), newEvaluateCommand(), newExplainCommand(), newSuggestCommand()) {
+		newPredictCommand(), newEvaluateCommand(), newExplainCommand(), newSuggestCommand(), newEffectCommand()) {
 		failing := iotest.ErrReader(fault.Input("<%s>", fault.Option(flag)))
 		_, _, err := warmchain.FitModel(t.Context(), warmchain.Options{DataReader: failing, Target: "y"})
 		_, spelled, _ := strings.Cut(strings.TrimSuffix(err.Error(), ">"), "<")

@@ -73,7 +73,8 @@ func TestExplainAndAboveMatchTheClosedFormsOfALine(t *testing.T) {
 			t.Errorf("got %+v, want %v", column, truth)
 		}
 	}
-	if file := succeed(t, "explain", filepath.Join(run, "model.wcm"), probes, "--background", table); file.stdout == "" || strings.Contains(file.stderr, "warning") {
+	if file := succeed(t, "explain", filepath.Join(run, "model.wcm"), probes, "--background", table); file.stdout == "" ||
+		strings.Count(file.stderr, "\n") != 1 || !strings.Contains(file.stderr, "do not estimate what changing a column would do") {
 		t.Errorf("a model file with a background gives %+v", file)
 	}
 }

@@ -44,19 +44,19 @@ func (s *subject) treatment() (section, error) {
 	return built, nil
 }
 
-// usualDoses are rounded quantiles, and nil for a treatment with levels.
+// usualDoses are rounded quantiles, the median first, and nil for a treatment with levels.
 func (s *subject) usualDoses(rows *predict.Encoded) (doses []float64) {
 	if s.model.Adjustment.Dose == nil {
 		return nil
 	}
 	toggle := treatment.NewSwitch(s.model.Schema, s.model.Inputs)
 	given := mapped(indices(rows.Len()), func(row int) float64 { return toggle.Read(rows.Row(row)) })
-	for _, level := range []float64{0.1, 0.3, 0.5, 0.7, 0.9} {
-		if dose, _ := strconv.ParseFloat(strconv.FormatFloat(quantile(given, level), 'g', 3, 64), 64); !math.IsNaN(dose) {
+	for _, level := range []float64{0.5, 0.1, 0.3, 0.7, 0.9} {
+		if dose, _ := strconv.ParseFloat(strconv.FormatFloat(quantile(given, level), 'g', 3, 64), 64); !math.IsNaN(dose) && !slices.Contains(doses, dose) {
 			doses = append(doses, dose)
 		}
 	}
-	return slices.Compact(doses)
+	return doses
 }
 
 func (s *subject) effectTable(effects *causal.Effects) table {

@@ -18,7 +18,9 @@ const (
 	mostAssignmentRows = 10_000
 	// Of the main terms, mostBent may bend and mostPaired may be multiplied.
 	mostBent, mostPaired = 48, 12
-	mostSteps            = 24
+	// mostStepped may step at any of stepParts, since a rule of who is eligible can lie anywhere.
+	mostStepped, stepParts = 6, 24
+	mostSteps              = 24
 	// rowsPerTerm are needed for each term of a regression, and for a level to be one.
 	rowsPerTerm = 10
 	// slopePrecision is that of a normal prior on each logistic slope, which keeps it finite where a column decides the treatment.
@@ -110,7 +112,7 @@ type candidate struct {
 	hurdle float64
 }
 
-// candidates are the main terms, their squares, hinges and steps at the quartiles, and their products.
+// candidates are the main terms, their squares, hinges and steps, and their products.
 func candidates(mains []mainTerm, rows model.Rows) (all []candidate) {
 	const mainHurdle, subtleHurdle = 6, 11 // chances of about 1 in 70 and 1 in 1,000
 	add := func(hurdle float64, factors ...treatment.Factor) {
@@ -132,10 +134,14 @@ func candidates(mains []mainTerm, rows model.Rows) (all []candidate) {
 		add(subtleHurdle, factor, factor)
 		sorted := column(rows, func(row []float32) float64 { return float64(row[factor.Input]) })
 		slices.Sort(sorted)
-		for quarter := 1; quarter < 4; quarter++ {
-			at := float32(sorted[quarter*len(sorted)/4])
-			add(subtleHurdle, treatment.Factor{Input: factor.Input, Shape: treatment.Hinge, At: at})
-			add(subtleHurdle, treatment.Factor{Input: factor.Input, Shape: treatment.Step, At: at})
+		for part := 1; part < stepParts; part++ {
+			at, quartile := float32(sorted[part*len(sorted)/stepParts]), part%(stepParts/4) == 0
+			if quartile {
+				add(subtleHurdle, treatment.Factor{Input: factor.Input, Shape: treatment.Hinge, At: at})
+			}
+			if quartile || i < mostStepped {
+				add(subtleHurdle, treatment.Factor{Input: factor.Input, Shape: treatment.Step, At: at})
+			}
 		}
 	}
 	return all
