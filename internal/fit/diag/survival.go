@@ -103,7 +103,7 @@ func describeSurvival(in Input) (curves []SurvivalCurve) {
 	return curves
 }
 
-// excessEvents is how many more events than expected came by one of the Times, in standard errors. Unlike
+// excessEvents is how many more events than expected came by one of the Times, in standard errors: the signed root of the Poisson deviance. Unlike
 // Kaplan-Meier's estimate, it has no bias where the columns say how long a row is watched.
 func (in Input) excessEvents(rows []Row, time int) float64 {
 	counts := func(row Row) (seen, expected float64) {
@@ -113,8 +113,10 @@ func (in Input) excessEvents(rows []Row, time int) float64 {
 		return 0, min(-math.Log(row.Lifetime.Above[time]), row.Lifetime.Hazard)
 	}
 	residuals := collect(rows, func(row Row) float64 { seen, expected := counts(row); return seen - expected })
-	noise := noiseOver(rows, func(row Row) float64 { seen, expected := counts(row); return (seen + expected) / 2 })
-	return weightsOf(rows).mean(residuals) / (noise * widening(rows, residuals))
+	seen := meanOver(rows, func(row Row) float64 { seen, _ := counts(row); return seen })
+	expected := max(seen-weightsOf(rows).mean(residuals), 1e-12)
+	deviance := 2 * weightsOf(rows).effective() * (seen*math.Log(max(seen, 1e-12)/expected) - (seen - expected))
+	return math.Copysign(math.Sqrt(max(deviance, 0)), seen-expected) / widening(rows, residuals)
 }
 
 // wrongSurvival finds the widest gap that the counts of events confirm.
@@ -125,7 +127,9 @@ func (in Input) wrongSurvival(parts []namedRows) (curve SurvivalCurve, worst Sur
 		}
 		own := in.survivalCurve(part)
 		for i, p := range own.Points {
-			if math.Abs(p.Gap()) > max(survivalWarn, math.Abs(worst.Gap())) && in.excessEvents(part.rows, i)*math.Copysign(1, p.Gap()) > survivalErrors {
+			last := own.Points[len(own.Points)-1]
+			matters := min(survivalWarn, (1-min(last.Predicted, last.Observed))/2) // where few rows end, half of them is a lot
+			if math.Abs(p.Gap()) > max(matters, math.Abs(worst.Gap())) && in.excessEvents(part.rows, i)*math.Copysign(1, p.Gap()) > survivalErrors {
 				curve, worst = own, p
 			}
 		}

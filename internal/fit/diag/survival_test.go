@@ -30,6 +30,17 @@ func TestSurvivalIsJudgedAgainstKaplanMeier(t *testing.T) {
 	expect(t, withLifetimes([2]float64{0.5, 1}, even), Warn, "predictions the model expects")
 }
 
+func TestARareEventMustNotBeTakenForARarerOne(t *testing.T) {
+	in := withLifetimes([2]float64{0.03, 0.15}, [2]float64{0.06, 0.06})
+	for i, row := range in.Holdout {
+		in.Holdout[i].Y *= 50
+		row.Lifetime.Above = collect(in.Times, func(time float64) float64 { return math.Exp(-time / 50 / row.Lifetime.Mean) })
+	}
+	if gap := expect(t, in, Warn, "Kaplan-Meier gives").Survival[0].Widest().Gap(); gap > survivalWarn {
+		t.Errorf("the gap is as much as %g, so the test shows nothing", gap)
+	}
+}
+
 func TestATrueModelIsNotBlamedForTheBiasOfKaplanMeier(t *testing.T) {
 	report := expect(t, withLifetimes([2]float64{0.3, 1.5}, [2]float64{3, 0.4}), OK, "")
 	if gap := report.Survival[0].Widest().Gap(); math.Abs(gap) < 2*survivalWarn {

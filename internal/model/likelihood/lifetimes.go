@@ -62,24 +62,24 @@ func lifetimeFamily(name Name, noise law, components int, rank func(events int) 
 type law struct {
 	logDensity, logSurvival func(z expr) expr
 	quantile                func(p float64) float64
-	// Next to nothing lies below −reach, or above top.
-	reach, top float64
+	// Next to nothing lies below −reach, or above top. leftSlope is about that of the log density below there.
+	reach, top, leftSlope float64
 }
 
 var (
 	normalLaw = law{
 		logDensity:  func(z expr) expr { return z.Square().Times(-0.5).Plus(-math.Log(2*math.Pi) / 2) },
-		logSurvival: expr.LogNormalTail, quantile: distuv.UnitNormal.Quantile, reach: 5, top: 7,
+		logSurvival: expr.LogNormalTail, quantile: distuv.UnitNormal.Quantile, reach: 5, top: 7, leftSlope: 6.6,
 	}
 	logisticLaw = law{
 		logDensity:  func(z expr) expr { return z.Sub(logisticHazard(z).Times(2)) },
 		logSurvival: func(z expr) expr { return logisticHazard(z).Neg() },
-		quantile:    func(p float64) float64 { return math.Log(p / (1 - p)) }, reach: 12, top: 16,
+		quantile:    func(p float64) float64 { return math.Log(p / (1 - p)) }, reach: 12, top: 16, leftSlope: 1,
 	}
 	extremeLaw = law{
 		logDensity:  func(z expr) expr { return z.Sub(extremeHazard(z)) },
 		logSurvival: func(z expr) expr { return extremeHazard(z).Neg() },
-		quantile:    func(p float64) float64 { return math.Log(-math.Log1p(-p)) }, reach: 12, top: 3,
+		quantile:    func(p float64) float64 { return math.Log(-math.Log1p(-p)) }, reach: 12, top: 3, leftSlope: 1,
 	}
 )
 
@@ -124,6 +124,8 @@ func (s *survey) setLifetimes(settings *Settings, noise law) {
 	} else {
 		settings.ZeroTime = s.values.without(func(l Level) bool { return l.Value == 0 })[0].Value / 2
 	}
+	// Rows without events fit a scale near 0 as well as any, and its cliffs would throw the sampler. So a narrow one must be earned.
+	settings.Narrowest = min(max(fewestEvents/float64(events.rows()), leastComponentScale), 0.5)
 	// The link is the line through a probability plot of the Kaplan-Meier curve.
 	var zs, logs, shares []float64
 	before := 1.0
@@ -148,7 +150,7 @@ func checkLifetimes(s Settings) error {
 	f := s.FollowUp
 	return cmp.Or(s.checkLink(), fault.Unless(
 		s.Link.Transform == predictive.Log && len(s.Heaps)+len(s.Grades) == 0 && s.Grid.Step == 0 && s.ZeroTime >= 0 && s.ZeroTime+s.Resolution > 0 &&
-			within(f.Early, 0, f.Late) && f.Late <= f.Longest && f.Lifetimes() && s.Resolution <= f.Longest, "the lifetimes' follow-up is impossible"))
+			within(s.Narrowest, leastComponentScale, 1) && within(f.Early, 0, f.Late) && f.Late <= f.Longest && f.Lifetimes() && s.Resolution <= f.Longest, "the lifetimes' follow-up is impossible"))
 }
 
 // bracket holds a lifetime that was recorded in steps: it ended after low and, unless it was cut short, by high.

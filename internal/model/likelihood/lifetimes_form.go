@@ -46,7 +46,7 @@ func (f lifetimeForm) traits() traits {
 
 func (f lifetimeForm) parameters(outputs []expr, offset expr) []expr {
 	location := f.logMean(outputs[0], offset)
-	logScale := outputs[1].Bound(math.Log(leastComponentScale), math.Log(2.5), 0.3).Plus(math.Log(f.Link.Scale))
+	logScale := outputs[1].Bound(math.Log(f.Narrowest), math.Log(2.5), 0.3).Plus(math.Log(f.Link.Scale))
 	scale := logScale.Exp()
 	if f.components == 1 {
 		return []expr{location, scale, formula.Constant(0)}
@@ -104,13 +104,16 @@ func (f lifetimeForm) mixed(parameters []expr, logOf func(standardize func(logTi
 func (f lifetimeForm) logDensity(parameters, columns []expr) expr {
 	return f.mixed(parameters, func(standardize func(expr) expr, scale expr) expr {
 		z := standardize(columns[logTimeColumn])
-		survived := f.noise.logSurvival(z).Mul(columns[survivedColumn])
 		if !f.stepped() {
-			return survived.Add(f.noise.logDensity(z).Sub(scale.Log()).Mul(columns[seenColumn]))
+			return f.noise.logSurvival(z).Mul(columns[survivedColumn]).Add(f.noise.logDensity(z).Sub(scale.Log()).Mul(columns[seenColumn]))
 		}
-		// The chance of ending within the step is 1 − e^−h, for h the hazard that it adds.
-		h := survived.Sub(f.noise.logSurvival(standardize(columns[logEndColumn]))).Clamp(0, 30).Plus(1e-20)
-		return survived.Add(h.Expm1().Log().Sub(h).Mul(columns[seenColumn]))
+		// A step whose chance would underflow is moved up, and charged for the way. A floor would be a plateau, on which chains get lost.
+		end := standardize(columns[logEndColumn])
+		held := end.Clamp(-1.3*f.noise.reach, maxScale)
+		moved := held.Sub(end)
+		survived := f.noise.logSurvival(z.Add(moved)).Mul(columns[survivedColumn])
+		hazard := survived.Sub(f.noise.logSurvival(held)).Clamp(0, 30).Plus(1e-25)
+		return survived.Add(hazard.LogChanceOfHazard().Sub(moved.Times(f.noise.leftSlope)).Mul(columns[seenColumn]))
 	})
 }
 

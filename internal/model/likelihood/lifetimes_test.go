@@ -42,7 +42,7 @@ func eachLifetimeExample(t *testing.T, test func(*testing.T, example)) {
 
 // twinSurvival is the textbook's S(t) and f(t), before any recording in steps.
 func (e example) twinSurvival(o []float64, time float64) (survival, density float64) {
-	median, scale := twinMean(e.Settings, o[0]), e.Link.Scale*math.Exp(bend(o[1], math.Log(0.01), math.Log(2.5), 0.3))
+	median, scale := twinMean(e.Settings, o[0]), e.Link.Scale*math.Exp(bend(o[1], math.Log(e.Narrowest), math.Log(2.5), 0.3))
 	logLogistic := func(median, scale float64) (survival, density float64) {
 		odds := math.Pow(time/median, 1/scale)
 		return 1 / (1 + odds), odds / (scale * time * (1 + odds) * (1 + odds))
@@ -111,6 +111,18 @@ func TestLifetimesMatchTheTextbookAndItsFiniteDifferences(t *testing.T) {
 				if !near(got, want, 3e-3*(1+math.Abs(want))) {
 					t.Fatalf("%+v with outputs %v: derivative %d is %g, want %g", one, o, i, got, want)
 				}
+			}
+		}
+	})
+}
+
+func TestAnEventPullsBackAModelThatGivesItNoChance(t *testing.T) {
+	eachLifetimeExample(t, func(t *testing.T, e example) {
+		outputs := slices.Repeat([][]float64{[]float64{e.High, -4, 0, 0, 0}[:len(e.family().Outputs())]}, testRows)
+		_, derivatives := e.scoreLifetimes(outputs)
+		for row := range outputs {
+			if e.targets.Censored[row] == 0 && !(derivatives[row] < -1) {
+				t.Fatalf("%+v pulls by %g", e.targets.At(row), derivatives[row])
 			}
 		}
 	})

@@ -54,6 +54,8 @@ type Settings struct {
 	// Otherwise ZeroTime stands in for a time of 0.
 	FollowUp predictive.FollowUp `json:"follow_up,omitzero"`
 	ZeroTime float64             `json:"zero_time,omitempty"`
+	// Narrowest is about the least scale of a lifetime, as a share of the Link's.
+	Narrowest float64 `json:"narrowest,omitempty"`
 	// Exposure is the usual exposure, which is the mean of those in training, or 0 if the model has none.
 	Exposure float64 `json:"exposure,omitempty"`
 }

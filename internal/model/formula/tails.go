@@ -23,3 +23,9 @@ func (x Expr) LogNormalTail() Expr {
 	value := either(logBell.Add(ratio.Log()), far.Neg().Log1p())
 	return x.withSlope(value, either(one.Div(ratio), bell.Div(one.Sub(far))).Times(-1/math.Sqrt(2*math.Pi)))
 }
+
+// LogChanceOfHazard is ln(1 − e⁻ˣ), for x from 1e-30 to 80. Of two values just under eˣ − 1, the series is the closer where x is small.
+func (x Expr) LogChanceOfHazard() Expr {
+	grown := x.Times(1.0 / 6).Plus(0.5).Mul(x).Plus(1).Mul(x).Max(x.Exp().Plus(-1).Plus(-2e-7))
+	return x.withSlope(grown.Log().Sub(x), one.Div(grown))
+}
