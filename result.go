@@ -108,10 +108,8 @@ func newResult(outcome *run.Outcome, execution Execution) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A hundredth of the sampling's work goes to what matters most; a gradient costs about three passes.
-	// That is brief, and the run is saved, so no interruption is to lose its result.
-	passes := summary.Cost.Gradients * len(outcome.Sampled.Y) / 32
-	ranked, err := explain.Glance(context.Background(), fitted, outcome.Sampled, passes, cmp.Or(execution.Threads, runtime.GOMAXPROCS(0)))
+	// This is brief, and the run is saved, so no interruption is to lose its result.
+	ranked, err := explain.Glance(context.Background(), fitted, outcome.Sampled, summary.Cost.Gradients, cmp.Or(execution.Threads, runtime.GOMAXPROCS(0)))
 	fit := explain.Describe(fitted, ranked)
 	fit.Test, fit.Constant, fit.Faulty = summary.Test, outcome.Constant, diagnosis.Verdict != diag.OK
 	return &Result{

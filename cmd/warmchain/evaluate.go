@@ -14,6 +14,7 @@ import (
 
 	"github.com/warmchain/warmchain"
 	"github.com/warmchain/warmchain/internal/answer/opening"
+	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/plain"
 	"github.com/warmchain/warmchain/internal/base/terminal"
 )
@@ -46,7 +47,7 @@ MODEL is a run folder or a model file. DATA is a path, or - for standard input.`
 			return printEvaluation(cmd.OutOrStdout(), evaluation, options.By)
 		},
 	}
-	cmd.Flags().StringVar(&options.By, "by", "", "also score the rows of each value of this `column`")
+	cmd.Flags().StringVar(&options.By, "by", "", "also score the rows of each value of this `column`, or of each band of a number")
 	cmd.Flags().IntVar(&options.Worst, "worst", 0, "list this `number` of the rows that were predicted worst")
 	cmd.Flags().StringSliceVar(&options.Keep, "keep", nil, "input `columns` to show with the worst rows")
 	addThresholdFlag(cmd, &options.Threshold)
@@ -107,8 +108,9 @@ func scoreLines(s, constant *warmchain.Scores) [][]string {
 	line("rmse", s.RMSE, "root mean squared error, in which large misses count more")
 	line("constant_rmse", constant.RMSE, guess)
 	line("r2", s.R2, "share of the target's variance that is accounted for")
-	line("bias", s.Bias, "mean prediction less mean target")
+	line("bias", s.Bias, "mean prediction less mean target: above 0 is too high")
 	line("coverage90", s.Coverage90, "share of targets inside the 90% interval")
+	line("coverage90_split", s.Coverage90Split, "the same, with a whole number at an end counted in part; should be near 0.9")
 	line("crps", s.CRPS, "error of the whole distribution; lower is better")
 	line("lppd", s.LPPD, "mean log predictive density; higher is better")
 	line("lppd_standardized", s.LPPDStandardized, "lppd, with densities per training sd; probabilities stay")
@@ -143,7 +145,7 @@ func groupLines(by string, groups []warmchain.Group) [][]string {
 }
 
 func worstLines(worst []warmchain.Miss) [][]string {
-	kept, own := slices.Sorted(maps.Keys(worst[0].Kept)), []string{"observed", "predicted", "error", "90% interval"}
+	kept, own := slices.Sorted(maps.Keys(worst[0].Kept)), []string{"observed", "predicted", "off by", "90% interval"}
 	if worst[0].Class != "" {
 		own = []string{"observed", "its probability", "label"}
 	}
@@ -156,12 +158,8 @@ func worstLines(worst []warmchain.Miss) [][]string {
 		if miss.Class != "" {
 			line = append(line, miss.Class, plain.Percent(miss.Probability), miss.Label)
 		} else {
-			observed, off := plain.Number(miss.Observed), plain.Number(miss.Predicted-miss.Observed)
-			if miss.Censored {
-				observed, off = "over "+observed, "beyond "+off
-			}
-			line = append(line, observed, plain.Number(miss.Predicted), off,
-				plain.Number(miss.Low)+" to "+plain.Number(miss.High))
+			observed, off := predict.SpellMiss(miss)
+			line = append(line, observed, plain.Number(miss.Predicted), off, plain.Value(miss.Low)+" to "+plain.Value(miss.High))
 		}
 		lines = append(lines, line)
 	}

@@ -113,7 +113,7 @@ func TestAPartialModelIsAnnounced(t *testing.T) {
 func TestEvaluatePrintsTheTasksScores(t *testing.T) {
 	data := tableFile(t, modeltest.Table(30, "20", "21", ""))
 	for model, want := range map[string]string{
-		modeltest.Save(t, modeltest.Regression()):           "bias constant_mae constant_rmse coverage90 crps gaussian_nll_standardized lppd lppd_standardized mae r2 rmse rmse_standardized rows",
+		modeltest.Save(t, modeltest.Regression()):           "bias constant_mae constant_rmse coverage90 coverage90_split crps gaussian_nll_standardized lppd lppd_standardized mae r2 rmse rmse_standardized rows",
 		modeltest.Save(t, modeltest.Classifier("20", "21")): "accuracy auc average_precision base_rate brier constant_accuracy constant_brier constant_lppd ece lppd precision recall rows",
 	} {
 		var scores map[string]float64

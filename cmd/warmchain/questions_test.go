@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
+	"html"
 	"math"
 	"path/filepath"
 	"strings"
@@ -179,6 +180,12 @@ func TestFitOpensInPlainWordsAndSumsUpManyColumns(t *testing.T) {
 		plain.Number(result.Test.MAE), plain.Number(result.Constant.MAE))
 	if !strings.HasPrefix(got.stdout, opening) || strings.Contains(got.stdout, "e+0") || !strings.Contains(got.stdout, "constant baseline") {
 		t.Errorf("fit printed:\n%s", got.stdout)
+	}
+	page := html.UnescapeString(succeed(t, "report", folder, "--out", "-").stdout)
+	for _, line := range result.Opening {
+		if !strings.Contains(page, "<p>"+line+"</p>") {
+			t.Errorf("the report does not say: %s", line)
+		}
 	}
 	for _, phrase := range []string{"40 columns  number", "same ", "imputed 10 missing values with typical ones, in 10 columns"} {
 		if !strings.Contains(got.stderr, phrase) || strings.Contains(got.stderr, "x9") {

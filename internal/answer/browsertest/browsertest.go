@@ -33,11 +33,11 @@ type Page struct {
 	requests []string
 }
 
-// Open loads an HTML file in a new browser that closes with the test.
+// Open loads an HTML file in a new tab that closes with the test.
 // It skips the test when no Chromium is on PATH.
 func Open(t testing.TB, path string) *Page {
 	t.Helper()
-	p := &Page{t: t, ctx: launch(t)}
+	p := &Page{t: t, ctx: newTab(t)}
 	next, stop := iter.Pull2(chromedp.Console(p.ctx))
 	t.Cleanup(stop)
 	p.nextMessage = next
@@ -51,8 +51,17 @@ func Open(t testing.TB, path string) *Page {
 	return p
 }
 
-func launch(t testing.TB) context.Context {
-	t.Helper()
+// closeBrowser does nothing until a test has opened a page.
+var closeBrowser = func() {}
+
+// Main is the TestMain of a package whose tests open pages. They share one browser, which it closes.
+func Main(m *testing.M) {
+	defer func() { closeBrowser() }()
+	m.Run()
+}
+
+// browser is nil if no Chromium is on PATH.
+var browser = sync.OnceValues(func() (context.Context, error) {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		program, err := exec.LookPath(name)
 		if err != nil {
@@ -62,16 +71,28 @@ func launch(t testing.TB) context.Context {
 		options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 			chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.StartTimeout(patience),
 			chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		t.Cleanup(cancel)
-		ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-		t.Cleanup(cancel)
-		ctx, cancel = chromedp.NewContext(ctx)
-		t.Cleanup(cancel)
-		return ctx
+		ctx, release := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, cancel := chromedp.NewContext(ctx)
+		closeBrowser = func() { cancel(); release() }
+		return ctx, chromedp.Do(ctx)
 	}
-	t.Skip("no chromium on PATH")
-	return nil
+	return nil, nil
+})
+
+func newTab(t testing.TB) context.Context {
+	t.Helper()
+	ctx, err := browser()
+	if err != nil {
+		t.Fatalf("browser: %v", err)
+	}
+	if ctx == nil {
+		t.Skip("no chromium on PATH")
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 func (p *Page) check(err error) {
@@ -107,10 +128,10 @@ func run[T any](p *Page, action chromedp.Action[T]) T {
 	return result
 }
 
-// Eval returns the value of a JavaScript expression.
+// Eval returns the value of a JavaScript expression, or of its promise.
 func Eval[T any](p *Page, expression string) T {
 	p.t.Helper()
-	return run(p, chromedp.Evaluate[T](expression))
+	return run(p, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
 // WaitFor returns once a JavaScript expression is true.
@@ -123,6 +144,12 @@ func (p *Page) WaitFor(expression string) {
 func (p *Page) Click(selector string) {
 	p.t.Helper()
 	p.Do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Fill puts a text in the first field that matches a CSS selector, as pasting over its value would.
+func (p *Page) Fill(selector, text string) {
+	p.t.Helper()
+	Eval[bool](p, fmt.Sprintf(`(field => (field.value = %q, field.dispatchEvent(new Event("input", {bubbles: true}))))(document.querySelector(%q))`, text, selector))
 }
 
 // Text returns the visible text of the first element that matches a CSS selector.

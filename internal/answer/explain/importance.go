@@ -38,12 +38,12 @@ func Rank(ctx context.Context, m *model.Model, rows, background model.Rows, opti
 	return s.rank(ctx, m, rows, background, options)
 }
 
-// Glance is a rough Rank of the rows that a model was fitted to, for a summary of what matters most. It runs about so many
-// rows through a network, within its own limits, and gives nothing for a model too wide for those. A classifier's is over all its classes.
-func Glance(ctx context.Context, m *model.Model, rows model.Rows, passes, threads int) ([]Importance, error) {
+// Glance is a rough Rank of the rows that a model was fitted to, for a summary of what matters most. It takes a hundredth of the
+// work of the chains' gradients, within its own limits, and gives nothing for a model too wide for those. A classifier's is over all its classes.
+func Glance(ctx context.Context, m *model.Model, rows model.Rows, gradients, threads int) ([]Importance, error) {
 	const mostPasses, usualWork, mostWork = 1 << 19, 3e9, 2e10 // work is in multiply-adds
 	s, size := survey{fewestRows: 32, fewestRoutes: 2}, float64(m.Spec.Dim())
-	s.passes = min(passes, mostPasses, int(usualWork/size))
+	s.passes = min(gradients*rows.Len()/32, mostPasses, int(usualWork/size)) // a gradient costs about three passes
 	perDraw := s.fewestRows * s.fewestRoutes * (2*len(columnsOf(m)) + 1)
 	if s.draws = min(max(s.passes/perDraw, 4), 20); float64(s.draws*perDraw)*size > mostWork {
 		return nil, nil
@@ -54,6 +54,11 @@ func Glance(ctx context.Context, m *model.Model, rows model.Rows, passes, thread
 // Describe starts the opening of a model's summary, to which the caller adds the scores.
 func Describe(m *model.Model, ranked []Importance) opening.Fit {
 	fit := opening.Fit{Target: m.Schema.Target, Columns: len(columnsOf(m)), Classes: len(m.Schema.Classes), Importance: []opening.Influence{}}
+	for _, column := range m.Schema.Columns {
+		if column.Kind == "weight" {
+			fit.Weight = column.Name
+		}
+	}
 	if fit.Longest = m.Spec.FollowUp.Longest; fit.Classes == 2 {
 		fit.Rarer = m.Schema.Classes[m.Mixture().Rarer()]
 	}

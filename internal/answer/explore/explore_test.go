@@ -26,6 +26,8 @@ import (
 	"github.com/warmchain/warmchain/mcmc"
 )
 
+func TestMain(m *testing.M) { browsertest.Main(m) }
+
 var recordOnce = sync.OnceValues(func() ([]*scene, error) {
 	scenes, err := allScenes(context.Background())
 	if err != nil {
@@ -186,10 +188,30 @@ func TestControlsInABrowser(t *testing.T) {
 		expect("#size-value", "varies")
 	}
 
-	page.Resize(360, 740)
-	if browsertest.Eval[bool](page, `document.documentElement.scrollWidth > innerWidth`) {
-		t.Error("the page scrolls sideways on a phone")
-	}
-	page.Screenshot("explore-phone")
 	page.ExpectClean()
+}
+
+func TestThePageCanBeReadAnywhere(t *testing.T) {
+	page := openPage(t)
+	page.Click("#scenes button:nth-child(2)")
+	page.Click("#step")
+	page.ExpectReadable("explore")
+	page.ExpectAccessible()
+}
+
+func TestTheBananasCaptionAgreesWithItsRuns(t *testing.T) {
+	gain := func(s *scene) float64 {
+		best := make([]float64, len(s.Runs))
+		for i, runs := range s.Runs {
+			for _, r := range runs {
+				if r.ESSPerEvaluation != nil && r.Divergent < 0.01 && math.Abs(r.Spread-1) <= 0.15 {
+					best[i] = max(best[i], *r.ESSPerEvaluation)
+				}
+			}
+		}
+		return slices.Max(best[1:]) / best[0]
+	}
+	if scenes := recorded(t); gain(scenes[1]) > 2 || gain(scenes[len(scenes)-1]) < 4 {
+		t.Errorf("gradients beat a random walk by a factor of %.1f on the banana, and %.1f on the network", gain(scenes[1]), gain(scenes[len(scenes)-1]))
+	}
 }

@@ -63,7 +63,7 @@ func planeScenes() []*scene {
 		}),
 		planeScene(banana, wide, interval{-1.8, 5}, scene{
 			Name: "Banana", start: []float64{-2, 2.5}, sd: []float64{1, math.Sqrt(0.5 + 0.09)},
-			About: "A curved ridge. No single direction is right everywhere, so following the gradient pays.",
+			About: "A curved ridge, on which no single direction is right everywhere. In only two dimensions a random walk can keep up: the gradient pays more in the network’s fifteen.",
 		}),
 		planeScene(ring, wide, wide, scene{
 			Name: "Ring", start: []float64{-2, 0.5}, sd: []float64{ringSD, ringSD},
@@ -71,11 +71,11 @@ func planeScenes() []*scene {
 		}),
 		planeScene(twoModes, wide, wide, scene{
 			Name: "Two modes", start: []float64{-1.5, -1}, sd: []float64{math.Sqrt(1.25), math.Sqrt(1.25)},
-			About: "Gradients do not help to cross a valley. This is why warmchain starts several chains in different places.",
+			About: "The gradient points away from the valley, so only a long step or momentum crosses it. This is why warmchain starts several chains in different places.",
 		}),
 		planeScene(funnel, interval{-4.5, 4.5}, interval{-4.5, 4.5}, scene{
 			Name: "Funnel", start: []float64{1, 1}, sd: []float64{math.Exp(1.44 / 4), 1.2},
-			About: "A step that suits the mouth is too long for the neck. Watch HMC and NUTS diverge there.",
+			About: "A step that suits the mouth is too long for the neck. Raise the step size, and watch HMC and NUTS diverge there.",
 		}),
 	}
 }

@@ -27,6 +27,8 @@ type Influence struct {
 type Fit struct {
 	Target  string
 	Columns int
+	// Weight names the column by which rows count, if there is one.
+	Weight string
 	// Classes is 0 for a number. Rarer names one of two.
 	Classes int
 	Rarer   string
@@ -65,7 +67,11 @@ func (f Fit) Opening() []string {
 }
 
 func (f Fit) tested(what string) string {
-	return fmt.Sprintf("%s, and was tested on %s that it had not seen.", what, plain.Count(f.Test.Rows, "row"))
+	line := fmt.Sprintf("%s, and was tested on %s that it had not seen.", what, plain.Count(f.Test.Rows, "row"))
+	if f.Weight != "" {
+		line += fmt.Sprintf(" In every share and average, rows count by their weight, %s.", cell.Quote(f.Weight))
+	}
+	return line
 }
 
 func (f Fit) errors() []string {
@@ -100,17 +106,26 @@ func (f Fit) survival() []string {
 func intervals(s *predictive.Scores) []string {
 	const level, matters = 0.9, 0.03
 	allowed, judgement := max(2.58*math.Sqrt(level*(1-level)/float64(s.Rows)), matters), "held"
+	judged := s.Coverage90Split
+	if math.IsNaN(judged) { // an earlier release saved the scores
+		judged = s.Coverage90
+	}
 	switch {
-	case math.IsNaN(s.Coverage90):
+	case math.IsNaN(judged):
 		return nil
-	case s.Coverage90 < level-allowed && s.Rows >= fewestToJudge/3:
+	case judged < level-allowed && s.Rows >= fewestToJudge/3:
 		judgement = "were too narrow"
 	case s.Rows < fewestToJudge:
 		judgement = "cannot be judged on so few rows"
-	case s.Coverage90 > level+allowed:
+	case judged > level+allowed:
 		judgement = "were wider than they needed to be"
 	}
-	return []string{fmt.Sprintf("Its 90%% intervals %s: %s of the true values fell inside.", judgement, plain.Percent(s.Coverage90))}
+	line := fmt.Sprintf("Its 90%% intervals %s: %s of the true values fell inside.", judgement, plain.Percent(s.Coverage90))
+	if s.Coverage90-judged >= 0.005 {
+		line += fmt.Sprintf(" Whole numbers and other repeated values are covered more often, since an interval takes in all of the value at each end; "+
+			"counting those in part gives %s.", plain.Percent(judged))
+	}
+	return []string{line}
 }
 
 func (f Fit) labels() []string {

@@ -1,6 +1,7 @@
 package opening
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -16,7 +17,10 @@ func TestTheOpeningClaimsNoMoreThanTheScoresShow(t *testing.T) {
 		"held: 88.0%":               {Rows: 1e6, Coverage90: 0.88},
 		"wider than":                {Rows: 400, Coverage90: 0.99},
 		"cannot be judged":          {Rows: 5, Coverage90: 1},
+		"held: 96.0% of the true values fell inside. Whole numbers": {Rows: 400, Coverage90: 0.96, Coverage90Split: 0.9},
+		"too narrow: 90.0%": {Rows: 400, Coverage90: 0.9, Coverage90Split: 0.8},
 	} {
+		scores.Coverage90Split = cmp.Or(scores.Coverage90Split, scores.Coverage90)
 		if got := strings.Join(Fit{Test: &scores, Constant: &predictive.Scores{MAE: 48000}}.Opening(), " "); !strings.Contains(got, phrase) {
 			t.Errorf("%q is not in: %s", phrase, got)
 		}

@@ -21,7 +21,7 @@ const evaluationInputs, evaluationRows = 1 << 19, 1 << 13
 
 // Breakdown says what to give beside a table's scores.
 type Breakdown struct {
-	// By names a column whose values each get their own scores.
+	// By names a column whose values, or bands of them for a number, each get their own scores.
 	By string
 	// Worst is the number of worst rows to list, and Keep names columns to show with them.
 	Worst     int
@@ -135,7 +135,8 @@ func (v *evaluation) scorePart(ctx context.Context, threads int) error {
 
 func (v *evaluation) readPart(ctx context.Context, reader *dataset.WithoutTotals) (more bool, err error) {
 	v.clear()
-	v.records, v.groups.ofRow = v.records[:0], v.groups.ofRow[:0]
+	v.records = v.records[:0]
+	v.groups.startPart()
 	for len(v.batch.X) < evaluationInputs && v.batch.Len() < evaluationRows || v.batch.Len()%model.BlockRows != 0 {
 		record, err := reader.Borrow()
 		if errors.Is(err, io.EOF) && !fault.IsInput(err) {

@@ -20,7 +20,7 @@ type Evaluation struct {
 	Worst  []Miss
 }
 
-// Group is the rows that share one value of a column.
+// Group is the rows that share one value of a column, or one band of a number.
 type Group struct {
 	Value  string
 	Scores predictive.Scores

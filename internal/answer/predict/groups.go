@@ -19,16 +19,23 @@ const mostGroups = 10_000
 type groups struct {
 	name    string
 	column  int
-	byValue map[string]*predictive.Tally
-	ofRow   []*predictive.Tally // for the part that is being read
+	byValue map[string]*group
+	ofRow   []*group // for the part that is being read
+	// power is set once a number has so many values that they are rounded up to that power of ten.
+	power *int
 	spellings
+}
+
+type group struct {
+	predictive.Tally
+	rows float64
 }
 
 func (g *groups) open(reader *table.Reader, name string, schema *dataset.Schema) (err error) {
 	if g.column, err = dataset.FindColumn(reader, name, "by"); err != nil {
 		return err
 	}
-	g.name, g.byValue, g.spellings = name, map[string]*predictive.Tally{}, newSpellings(schema, name)
+	g.name, g.byValue, g.spellings = name, map[string]*group{}, newSpellings(schema, name)
 	return nil
 }
 
@@ -78,14 +85,25 @@ func (g spellings) valueOf(text string) string {
 	return g.spelled[key]
 }
 
+func (g *groups) startPart() {
+	g.ofRow = g.ofRow[:0]
+	g.coarsen()
+}
+
 func (g *groups) place(record table.Record) error {
 	if g.name == "" {
 		return nil
 	}
-	value := g.valueOf(record.Fields[g.column])
-	if g.byValue[value] == nil {
-		g.byValue[strings.Clone(value)] = new(predictive.Tally)
+	var value string
+	if parsed := cell.Parse(record.Fields[g.column]); g.power != nil && parsed.Kind == cell.Number {
+		value = g.rounded(parsed.Number)
+	} else {
+		value = g.valueOf(record.Fields[g.column])
 	}
+	if g.byValue[value] == nil {
+		g.byValue[strings.Clone(value)] = new(group)
+	}
+	g.byValue[value].rows++
 	g.ofRow = append(g.ofRow, g.byValue[value])
 	return fault.Unless(len(g.byValue) <= mostGroups, "{by} %s has more than %d values: name a column with fewer", cell.Quote(g.name), mostGroups)
 }
@@ -97,11 +115,18 @@ func (g *groups) add(place int, m *predictive.Mixture, row *predictive.Scored, w
 }
 
 func (g *groups) scores(m predictive.Mixture) (list []Group) {
-	for _, value := range inOrder(slices.Collect(maps.Keys(g.byValue))) {
-		if scores := g.byValue[value].Scores(m); scores.Rows > 0 {
-			list = append(list, Group{value, scores})
+	add := func(names []string, among map[string]*group) {
+		for _, name := range names {
+			if among[name] == nil {
+				continue
+			}
+			if scores := among[name].Scores(m); scores.Rows > 0 {
+				list = append(list, Group{name, scores})
+			}
 		}
 	}
+	add(g.band())
+	add(inOrder(slices.Collect(maps.Keys(g.byValue))), g.byValue)
 	return list
 }
 

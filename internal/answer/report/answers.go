@@ -1,30 +1,13 @@
 package report
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
 	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/fit/diag"
-	"github.com/warmchain/warmchain/internal/model"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
-// answer is what the figures need of one row's prediction.
-type answer struct {
-	// predicted is the mean or, where there is none, the median. For classes it is the probability of the rarer
-	// of two, or else of the label, and observed is 1 if the row is of that class.
-	observed, predicted float64
-	// inside is the chance that the row counts as inside its 90% interval.
-	inside float64
-
-	label int
-	// confidence is the label's probability, and logDensity is that of what was observed.
-	confidence, logDensity float64
-}
-
-// question asks the model all that several sections need.
+// question asks the model all that several sections need, by the calls that fit and evaluate make.
 func (s *subject) question() (err error) {
 	if s.model == nil {
 		return nil
@@ -34,55 +17,51 @@ func (s *subject) question() (err error) {
 			return err
 		}
 	}
-	if s.importance, err = explain.Glance(s.ctx, s.model, s.problem.Sampled(), math.MaxInt, s.threads); err != nil {
+	gradients := 1 << 20 // an unfinished run has no count, and no figure of fit's to agree with
+	if s.summary != nil {
+		gradients = s.summary.Cost.Gradients
+	}
+	if s.importance, err = explain.Glance(s.ctx, s.model, s.problem.Sampled(), gradients, s.threads); err != nil {
 		return err
 	}
-	return s.answerRows()
+	return s.review()
 }
 
-func (s *subject) answerRows() error {
-	var levels []float64
-	if !s.model.Mixture().HasMoments() {
-		levels = []float64{0.5}
+// review predicts each row once, and keeps only sums.
+func (s *subject) review() (err error) {
+	mixture := s.tested.Mixture()
+	if s.classification() {
+		s.labels = newLabelling(s.rows, s.spec.Classes, mixture.Rarer())
 	}
-	const together = 64 * model.BlockRows
-	all, rarer := s.rows, s.model.Mixture().Rarer()
+	if s.groupings, err = s.newGroupings(); err != nil {
+		return err
+	}
+	s.misses, err = predict.Review(s.ctx, s.tested, s.rows, worstListed, s.threads, func(row int, scored *predictive.Scored) {
+		weight := s.rows.At(row).Weight
+		if s.labels != nil {
+			s.labels.add(scored, weight)
+		}
+		a := s.answerOf(scored)
+		for _, g := range s.groupings {
+			g.groups[g.of(row, a)].add(&mixture, scored, a, weight)
+		}
+	})
+	return err
+}
+
+// answer is a row as two numbers that should agree on average. For classes, predicted is the probability
+// of the rarer of two, or else of the label, and observed is 1 if the row is of that class.
+type answer struct{ observed, predicted float64 }
+
+func (s *subject) answerOf(row *predictive.Scored) answer {
+	if !s.classification() {
+		return answer{row.Y, row.Point}
+	}
+	focus := row.Label
 	if s.spec.Classes == 2 {
-		s.rankedClasses = []int{rarer}
-	} else if s.spec.Classes > 2 {
-		s.rankedClasses = commonClasses(all.Y, s.spec.Classes, mostEffectCurves)
+		focus = s.labels.ranked[0]
 	}
-	s.ranks = make([]predictive.Ranking, len(s.rankedClasses))
-	for from := 0; from < len(all.Y); from += together {
-		to := min(from+together, len(all.Y))
-		summaries, err := s.tested.Summarize(s.ctx, all.Slice(from, to), levels, s.threads)
-		if err != nil {
-			return err
-		}
-		for row, summary := range summaries {
-			s.addAnswer(from+row, &summary)
-		}
-	}
-	return nil
-}
-
-func (s *subject) addAnswer(row int, summary *predictive.Summary) {
-	y := s.rows.Y[row]
-	a := answer{observed: y, predicted: summary.Mean, inside: summary.ChanceOfPIT(0.05, 0.95), label: summary.Label, logDensity: summary.LogDensity}
-	switch {
-	case s.classification():
-		focus := summary.Label
-		if s.spec.Classes == 2 {
-			focus = s.rankedClasses[0]
-		}
-		a.observed, a.predicted, a.confidence = share(int(y) == focus), summary.Probabilities[focus], summary.Probabilities[summary.Label]
-	case len(summary.Quantiles) > 0:
-		a.predicted = summary.Quantiles[0]
-	}
-	for i, class := range s.rankedClasses {
-		s.ranks[i].Add(summary.Probabilities[class], s.rows.At(row).Weight, int(y) == class)
-	}
-	s.answers = append(s.answers, a)
+	return answer{share(int(row.Y) == focus), row.Probabilities[focus]}
 }
 
 func share(is bool) float64 {
@@ -100,17 +79,4 @@ func (s *subject) opening() []string {
 	fit := explain.Describe(s.model, s.importance)
 	fit.Test, fit.Constant, fit.Faulty = s.test, s.problem.Baseline.Constant, s.diagnosis.Verdict != diag.OK && !s.diagnosis.Partial
 	return fit.Opening()
-}
-
-// worstRows lists those with the largest errors or, for classes, the least probability of what was observed.
-func (s *subject) worstRows(most int) []int {
-	badness := mapped(s.answers, func(a answer) float64 {
-		if s.classification() {
-			return -a.logDensity
-		}
-		return math.Abs(a.observed - a.predicted)
-	})
-	order := indices(len(badness))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(badness[b], badness[a]) })
-	return first(order, most)
 }

@@ -50,18 +50,18 @@ func TestTheWorstRowsAndGroupsAreThoseOfTheFile(t *testing.T) {
 
 func wantGroupsAsWritten(t *testing.T, s *subject, byLine map[int]written) {
 	for _, f := range usedColumns(s.manifest.Schema) {
-		g, found := s.byColumn(f), map[string]string{}
+		g, found := s.groupings[slices.IndexFunc(s.groupings, func(g grouping) bool { return g.title == "By "+f.Name })], map[string]string{}
 		for row, line := range s.problem.Rows.TestLines {
-			if name := g.names[g.of(row)]; f.Name == "site" && name != byLine[int(line)].site || f.Name == "x" && !inRange(byLine[int(line)].x, name) {
+			if name := g.names[g.of(row, answer{})]; f.Name == "site" && name != byLine[int(line)].site || f.Name == "x" && !inRange(byLine[int(line)].x, name) {
 				t.Fatalf("%+v is in the group %q", byLine[int(line)], name)
 			} else {
 				found[name] = name
 			}
 		}
-		if len(found) != 5 {
+		if len(found) != map[string]int{"site": 5, "x": 6}[f.Name] {
 			t.Errorf("%s has the groups %v", f.Name, slices.Collect(maps.Keys(found)))
 		}
-		if rows := s.groupTable(g).Rows; f.Name == "site" && (rows[0][0].Text != "site 0" || rows[0][4].Class != "bad") {
+		if rows := s.groupTable(g).Rows; f.Name == "site" && (rows[0][0].Text != "site 0" || !strings.Contains(rows[0][6].Class, "bad")) {
 			t.Errorf("the noisy site is not marked: %v", rows)
 		}
 	}

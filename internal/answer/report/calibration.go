@@ -16,24 +16,31 @@ func (s *subject) calibration() (section, error) {
 	if c.Rows == 0 {
 		return section{}, nil
 	}
-	built := section{ID: "calibration", Title: "Calibration", Lead: "Whether the stated uncertainty matches what happened, on " + count(c.Rows, "held-out row") + "."}
+	built := section{ID: "calibration", Title: "Calibration", Lead: "Whether the stated uncertainty matches what happened, on the verdict's " + s.diagnosis.JudgedRows() + "."}
 	if !s.diagnosis.HeldOut {
 		built.Lead = "On " + count(c.Rows, "row") + " that the chains have seen, which flatters the model: hold out test rows for a fair picture."
+	}
+	if !s.independent() {
+		built.Lead += " Rows of one group or time err together, so chance allows more than it would for as many separate rows."
 	}
 	if s.classification() {
 		built.Figures = []figure{{
 			Title: "Reliability diagram", SVG: asFigure(reliability(c)),
 			Reading: "Rows are grouped by confidence. A dot below the diagonal means too much confidence; " +
-				"its bar is a 90% interval for the group's accuracy, and should cross the diagonal.",
+				"its bar is a 90% interval for the accuracy of so many separate rows, and most should cross the diagonal.",
 		}, {
 			Title: "The groups", Table: reliabilityTable(c),
-			Reading: fmt.Sprintf("The mean gap between the last two columns, over all rows, is the calibration error: %s.", optional("%.3f", c.ECE)),
+			Reading: fmt.Sprintf("The mean gap between the last two columns, over these rows, is their calibration error: %s.", optional("%.3f", c.ECE)),
 		}}
 		return built, nil
 	}
+	var inPart string
+	if s.test == nil || s.test.Coverage90 != s.test.Coverage90Split {
+		inPart = " Here a whole number at an interval's end counts in part, so that the diagonal is right for it too."
+	}
 	built.Figures = []figure{{
 		Title: "Coverage of the intervals", SVG: asFigure(coverage(c)),
-		Reading: "Below the diagonal the intervals are too narrow, and above it too wide. The grey band is what chance allows with this many rows.",
+		Reading: "Below the diagonal the intervals are too narrow, and above it too wide. The grey band is what chance allows with this many separate rows." + inPart,
 	}, {
 		Title: "Where the observations fell", SVG: asFigure(pitHistogram(c)),
 		Reading: "Each row's observed value, as a percentile of its prediction. Flat, within the grey band, is right; a U means too much confidence, a hump too little, and a slope a bias.",

@@ -8,7 +8,7 @@ import (
 )
 
 // A chart is drawn at about its size on a phone, so that its text stays readable there.
-func asFigure(c *chart.Chart) template.HTML { return template.HTML(c.Sized(360, 250).SVG()) }
-func asPanel(c *chart.Chart) template.HTML  { return template.HTML(c.Sized(310, 200).SVG()) }
+func asFigure(c *chart.Chart) template.HTML { return template.HTML(c.Sized(360, 250).Themed()) }
+func asPanel(c *chart.Chart) template.HTML  { return template.HTML(c.Sized(310, 200).Themed()) }
 
 func keyOf(name string, colour color.NRGBA) chart.Key { return chart.Key{Name: name, Colour: colour} }

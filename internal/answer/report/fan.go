@@ -77,13 +77,15 @@ func (f fansOf) ofFuture(engine *predict.Engine) (section, error) {
 	if err != nil {
 		return section{}, err
 	}
-	built := section{ID: "forecast", Title: "Forecast", Lead: fmt.Sprintf("The latest rows, and the next %s with 50%% and 90%% intervals for each. "+
+	built := section{ID: "forecast", Title: "Forecast", Lead: fmt.Sprintf("The latest rows, and the next %s with the median and the 50%% (inner) and 90%% (outer) intervals for each. "+
 		"warmchain forecast gives the numbers.", count(horizon, "step")) + f.which(shown)}
 	times := mapped(indices(horizon), func(step int) float64 { return future(step + 1) })
 	for i, series := range shown {
 		past := f.trailOf(series, timeline.Last-(fanShare-1)*(times[horizon-1]-timeline.Last), f.allRows()...)
 		past = trail{spread(past.times, 4*mostFanTimes), spread(past.values, 4*mostFanTimes)}
-		built.Figures = append(built.Figures, f.draw(series, f.target(), fan{past: past, times: times, quantiles: quantiles[i*horizon:][:horizon]}))
+		drawn, next := f.draw(series, f.target(), fan{past: past, times: times, quantiles: quantiles[i*horizon:][:horizon]}), quantiles[i*horizon]
+		drawn.Reading = fmt.Sprintf("At the first step the median is %s, and the 90%% interval %s to %s.", asWritten(next[2]), asWritten(next[0]), asWritten(next[4]))
+		built.Figures = append(built.Figures, drawn)
 	}
 	return built, nil
 }
@@ -95,10 +97,10 @@ func (f fansOf) ofHeldOut() (section, error) {
 		return section{}, nil
 	}
 	if f.classification() {
-		label = "share of " + shorten(f.schema.Classes[f.rankedClasses[0]], tickRunes)
+		label = "share of " + shorten(f.schema.Classes[f.labels.ranked[0]], tickRunes)
 	}
 	built := section{ID: "forecast", Title: "Through time", Lead: "Earlier rows, and then " + f.describeRows(f.rows.Len()) + " with the 50% and 90% intervals " +
-		"that were predicted for them. Rows of about one time are averaged." + f.which(shown)}
+		"that were predicted for them. Rows of about one time are averaged, each counting once." + f.which(shown)}
 	for _, series := range shown {
 		one, err := f.heldOutFan(series)
 		if err != nil {
@@ -133,7 +135,7 @@ func (f fansOf) heldOutFan(series int) (one fan, err error) {
 	earlier, _ := slices.BinarySearch(past.times, start)
 	one.past, one.heldOut = trail{past.times[:earlier], past.values[:earlier]}.averaged(bin), held.averaged(bin)
 	if one.times = one.heldOut.times; f.classification() {
-		output = f.rankedClasses[0]
+		output = f.labels.ranked[0]
 	}
 	for _, at := range slices.Sorted(maps.Keys(totals)) {
 		worlds := totals[at].Worlds(output)
@@ -199,7 +201,7 @@ func (f fansOf) trailOf(series int, from float64, parts ...mlp.Rows) (t trail) {
 	for _, rows := range parts {
 		for row, y := range rows.Y {
 			if f.classification() {
-				y = share(int(y) == f.rankedClasses[0])
+				y = share(int(y) == f.labels.ranked[0])
 			}
 			if time := f.timeOf(rows, row); time >= from && f.seriesOf(rows, row) == series {
 				points = append(points, [2]float64{time, y})
@@ -233,8 +235,8 @@ func (f fansOf) draw(series int, label string, one fan) figure {
 	c.Line(x(times), column(quantiles, 2), chart.Blue, 1.4)
 	c.Dots(x(one.heldOut.times), one.heldOut.values, chart.Orange, 1.6)
 	drawn := figure{Title: f.target(), Legend: []chart.Key{keyOf("observed", chart.Ink), keyOf("predicted", chart.Blue)}, SVG: asFigure(c)}
-	if drawn.Reading = "Each outcome has a chance of 50% to lie in the darker band, and of 90% in the lighter."; one.heldOut.times != nil {
-		drawn.Reading = "About nine orange dots in ten should lie in the lighter band, though neighbours tend to miss together."
+	if one.heldOut.times != nil {
+		drawn.Reading = "About nine orange dots in ten should lie in the outer band, though neighbours tend to miss together."
 		drawn.Legend = append(drawn.Legend, keyOf(f.rowsKind+" rows", chart.Orange))
 	}
 	if f.key != nil {

@@ -6,200 +6,176 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/plain"
+	"github.com/warmchain/warmchain/internal/data/dataset"
+	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
 const (
 	mostGroupings = 3
-	// fewestGrouped rows make it worth splitting them.
-	fewestGrouped = 50
+	// fewestGrouped rows make it worth splitting them, and fewestMarked make it fair to mark a group.
+	fewestGrouped, fewestMarked = 50, 10
 	// A group is marked if it is off by so many standard errors. Among thirty groups, two would mark one by chance on most pages.
 	markedErrors = 3
 )
 
 // grouping puts each of the subject's rows in one of some named groups.
 type grouping struct {
-	title string
-	names []string
-	of    func(row int) int
+	title  string
+	names  []string
+	of     func(row int, a answer) int
+	groups []group
 }
 
-// groups shows whether the predictions hold in parts of the table, where errors that cancel overall can hide.
-func (s *subject) groups() (section, error) {
-	if len(s.answers) < fewestGrouped {
-		return section{}, nil
+// group has the sums behind evaluate's scores, and those behind its two averages and its marks.
+type group struct {
+	predictive.Tally
+	weight, squaredWeights, observed, predicted, errorVariance float64
+}
+
+func (g *group) add(mixture *predictive.Mixture, row *predictive.Scored, a answer, weight float64) {
+	g.Add(mixture, row, weight)
+	variance := (a.observed - a.predicted) * (a.observed - a.predicted)
+	if mixture.Classes() > 0 {
+		variance = a.predicted * (1 - a.predicted)
 	}
-	built := section{ID: "groups", Title: "Calibration by group", Lead: "Whether the predictions hold for each kind of row, on " + s.describeRows(len(s.answers)) +
-		". Red is further off than chance explains. warmchain evaluate --by scores the groups of any column."}
-	if !s.manifest.Schema.Independent() {
-		built.Lead += " The marks take the rows as independent, and so come too readily where they share a group or a time."
+	g.weight, g.squaredWeights = g.weight+weight, g.squaredWeights+weight*weight
+	g.observed, g.predicted = g.observed+weight*a.observed, g.predicted+weight*a.predicted
+	g.errorVariance += weight * weight * variance
+}
+
+// newGroupings are by the prediction, and by the columns that matter most.
+func (s *subject) newGroupings() ([]grouping, error) {
+	if s.rows.Len() < fewestGrouped {
+		return nil, nil
 	}
-	groupings, columns := []grouping{s.byPrediction()}, usedColumns(s.manifest.Schema)
+	byPrediction, err := s.byPrediction()
+	groupings, columns := []grouping{byPrediction}, usedColumns(s.manifest.Schema)
 	for _, important := range s.importance {
 		at := slices.IndexFunc(columns, func(f feature) bool { return f.Name == important.Column })
 		if at < 0 || len(groupings) > mostGroupings {
 			continue
 		}
-		if g := s.byColumn(columns[at]); len(g.names) > 1 {
+		if g := s.byColumn(columns[at]); len(g.names) > 2 { // one is for the gaps
 			groupings = append(groupings, g)
 		}
 	}
-	reading := "The two averages should agree, and about 90% of the rows should be inside their intervals."
-	if s.spec.Classes == 2 {
-		reading = "The share of rows that are " + shorten(s.manifest.Schema.Classes[s.rankedClasses[0]], labelRunes) + " should agree with its average probability."
-	} else if s.classification() {
-		reading = "The share of labels that are right should agree with their average probability."
+	for i, g := range groupings {
+		groupings[i].groups = make([]group, len(g.names))
 	}
-	for _, g := range groupings {
-		built.Figures = append(built.Figures, figure{Title: g.title, Table: s.groupTable(g), Reading: reading})
-	}
-	return built, nil
+	return groupings, err
 }
 
-// cutsOf splits values into about equal parts. Each cut is the highest value of a part.
-func cutsOf(values []float64, parts int) (cuts []float64) {
-	for part := 1; part < parts; part++ {
-		if cut := quantile(values, float64(part)/float64(parts)); cut < quantile(values, 1) {
-			cuts = append(cuts, cut)
-		}
-	}
-	return slices.Compact(cuts)
-}
-
-func rangeNames(cuts []float64, spell func(float64) string) []string {
-	if len(cuts) == 0 {
-		return []string{"all"}
-	}
-	names := []string{"up to " + spell(cuts[0])}
-	for i, cut := range cuts[1:] {
-		names = append(names, "over "+spell(cuts[i])+", to "+spell(cut))
-	}
-	return append(names, "over "+spell(cuts[len(cuts)-1]))
-}
-
-func (s *subject) spellAnswer(x float64) string {
+func (s *subject) byPrediction() (grouping, error) {
+	const enoughRows = 1000
+	var predicted []float64
+	_, err := predict.Review(s.ctx, s.tested, s.rows.AtMost(enoughRows), 0, s.threads, func(_ int, row *predictive.Scored) {
+		predicted = append(predicted, s.answerOf(row).predicted)
+	})
+	slices.Sort(predicted)
+	bands, spell := predict.NewBands(predicted, nil), exact
 	if s.classification() {
-		return percent(x)
+		spell = func(p float64) string { return strconv.FormatFloat(100*p, 'g', 12, 64) + "%" }
 	}
-	return number(x)
+	return grouping{title: "By the prediction", names: bands.Names(spell), of: func(_ int, a answer) int { return bands.Of(a.predicted) }}, err
 }
 
-func (s *subject) byPrediction() grouping {
-	cuts := cutsOf(mapped(s.answers, func(a answer) float64 { return a.predicted }), 5)
-	names := []string{"lowest fifth", "second", "middle", "fourth", "highest fifth"}
-	if len(cuts) < len(names)-1 { // many rows tie
-		names = rangeNames(cuts, s.spellAnswer)
-	}
-	return grouping{"By the prediction", names, func(row int) int {
-		at, _ := slices.BinarySearch(cuts, s.answers[row].predicted)
-		return at
-	}}
-}
-
-// byColumn groups by a column's commonest levels, or by a number's quarters. A run keeps only the scaled
-// rows, so each level or cut is scaled too, and compared with them. Other kinds of column have no groups.
+// byColumn groups by a column's commonest levels, or by bands of a number. Other kinds of column have no groups.
 func (s *subject) byColumn(f feature) grouping {
-	examples := slices.Collect(slices.Chunk(s.problem.Rows.Examples, len(s.manifest.Schema.Features())))
 	// The held-out rows are all at one end of the time, and those of one group or series share their error.
 	shared := f.key != nil || s.manifest.Schema.Time != nil && s.manifest.Schema.Time.Column == f.Name
-	if len(examples) == 0 || shared || !slices.Contains([]string{"number", "category", "boolean"}, string(f.Kind)) {
-		return grouping{}
-	}
-	values, own := newSweep(s.manifest.Schema, f, examples), s.inputsOf(f.start, f.end)
-	scaled := func(value float64) []float32 {
-		features, x := slices.Clone(examples[0]), make([]float32, s.spec.Inputs)
-		values.set(value, features)
-		s.problem.Inputs.Apply(features, x)
-		return x
-	}
-	g, gap := grouping{title: "By " + shorten(f.Name, nameRunes)}, scaled(math.NaN())
-	matches := func(row int, x []float32) bool {
-		return !slices.ContainsFunc(own, func(input int) bool { return s.rows.Row(row)[input] != x[input] })
-	}
-	if values.levels != nil {
-		levels := mapped(values.values, scaled)
-		g.names = append(mapped(values.levels, func(level string) string { return shorten(level, labelRunes) }), "others, or missing")
-		g.of = func(row int) int {
-			return (slices.IndexFunc(levels, func(x []float32) bool { return matches(row, x) }) + len(g.names)) % len(g.names)
+	g := grouping{title: "By " + shorten(f.Name, nameRunes)}
+	switch {
+	case shared || len(s.inputsOf(f.start, f.end)) == 0:
+	case levelNames(f) != nil:
+		l := s.levelsOf(f)
+		shown := l.commonest(s.problem.Sampled())
+		g.names = append(mapped(shown, func(level int) string { return shorten(l.names[level], labelRunes) }), "others, or missing")
+		g.of = func(row int, _ answer) int {
+			return (slices.Index(shown, l.of(s.rows.Row(row))) + len(shown) + 1) % (len(shown) + 1)
 		}
-		return g
-	}
-	cuts := cutsOf(values.seen, 4)
-	if len(cuts) == 0 || len(own) == 0 {
-		return grouping{}
-	}
-	scaledCuts := mapped(cuts, func(cut float64) float32 { return scaled(cut)[own[0]] })
-	g.names = append(rangeNames(cuts, asWritten), "missing")
-	g.of = func(row int) int {
-		if f.HasGaps && matches(row, gap) {
-			return len(g.names) - 1
-		}
-		at, _ := slices.BinarySearch(scaledCuts, s.rows.Row(row)[own[0]])
-		return at
+	case f.Kind == "number":
+		g.names, g.of = s.bandsOf(f)
 	}
 	return g
 }
 
-// inputsOf lists the network's inputs that are made from some features.
-func (s *subject) inputsOf(start, end int) (inputs []int) {
-	for i, in := range s.problem.Inputs {
-		if in.Feature >= start && in.Feature < end && in.Terms == nil {
-			inputs = append(inputs, i)
-		}
+func (s *subject) bandsOf(f feature) (names []string, of func(row int, _ answer) int) {
+	r := s.newReader(f)
+	input := r.own[0]
+	if s.problem.Inputs[input].Feature != f.start { // only its gaps are used
+		return nil, nil
 	}
-	return inputs
+	bands := predict.NewBands(slices.Sorted(slices.Values(f.valuesIn(s.examples()))), nil)
+	cuts, gap := mapped(bands, func(cut float64) float32 { return r.scaled(cut)[input] }), string(r.keyOf(r.scaled(math.NaN())))
+	return append(bands.Names(exact), "missing"), func(row int, _ answer) int {
+		if f.HasGaps && string(r.keyOf(s.rows.Row(row))) == gap {
+			return len(bands) + 1
+		}
+		at, _ := slices.BinarySearch(cuts, s.rows.Row(row)[input])
+		return at
+	}
 }
 
-// asWritten leaves a table's short values, such as years, as they are.
-func asWritten(x float64) string {
-	text := strconv.FormatFloat(x, 'f', -1, 64)
-	switch {
-	case len(text) > 10:
-		return number(x)
-	case math.Abs(x) >= 10_000:
-		return plain.Grouped(text)
-	}
-	return text
+// independent reports whether the rows are taken to err each on its own, as the page's allowances for chance assume.
+func (s *subject) independent() bool {
+	schema := s.manifest.Schema
+	return schema.Independent() && !slices.ContainsFunc(schema.Columns, func(c dataset.Column) bool { return c.Kind == "group" })
 }
 
-// groupSums are weighted. The variances are those of the sums of errors and of misses of the interval.
-type groupSums struct {
-	rows                                int
-	weight, observed, predicted, inside float64
-	errorVariance, insideVariance       float64
+// groups shows whether the predictions hold in parts of the table, where errors that cancel overall can hide.
+func (s *subject) groups() (section, error) {
+	if len(s.groupings) == 0 {
+		return section{}, nil
+	}
+	reading := "Observed and Predicted are averages, and should agree. The average error is the size of a row's miss, either way. " +
+		"About 90% of the rows should be inside their intervals, or more of whole numbers."
+	if s.spec.Classes == 2 {
+		reading = "Observed is the share of rows that are " + strconv.Quote(s.className(s.labels.ranked[0])) + ", and should agree with Predicted, its average probability."
+	} else if s.classification() {
+		reading = "Observed is the share of labels that are right, and should agree with Predicted, their average probability."
+	}
+	marks := " Red, with a !, is further off than chance explains."
+	if !s.independent() {
+		marks = " Rows of one group or time err together, so a wide gap here may be chance."
+	}
+	tableOf := s.groupTable
+	if s.lifetimes() {
+		tableOf, reading, marks = s.lifetimeGroups, "Concordance and the Brier score are as in the scores, within each group.", ""
+	}
+	return section{
+		ID: "groups", Title: "Errors by group", Tables: mapped(s.groupings, tableOf),
+		Lead: "Where the model does well and badly, on " + s.describeRows(s.rows.Len()) + ". " + reading + marks + " warmchain evaluate --by scores the groups of any column.",
+	}, nil
 }
 
-func (s *subject) groupTable(g grouping) *table {
-	sums := make([]groupSums, len(g.names))
-	for row, a := range s.answers {
-		to, w := &sums[g.of(row)], s.rows.At(row).Weight
-		variance := (a.observed - a.predicted) * (a.observed - a.predicted)
-		if s.classification() {
-			variance = a.predicted * (1 - a.predicted)
-		}
-		*to = groupSums{
-			to.rows + 1, to.weight + w, to.observed + w*a.observed, to.predicted + w*a.predicted, to.inside + w*a.inside,
-			to.errorVariance + w*w*variance, to.insideVariance + w*w*0.9*0.1,
-		}
+func (s *subject) groupTable(g grouping) table {
+	t := table{Title: g.title, Class: "groups", Head: []string{"Group", "Rows", "Observed", "Predicted", "On the whole", "Average error", "Inside the interval"}}
+	spell, spellGap := number, number
+	if s.classification() {
+		t.Head = append(t.Head[:5], "Labels wrong")
+		spell, spellGap = percent, func(gap float64) string { return formatted("%.1f points", 100*gap) }
 	}
-	t := &table{Class: "groups", Head: []string{"", "Rows", "Observed", "Predicted"}}
-	if !s.classification() {
-		t.Head = append(t.Head, "Inside the interval")
-	}
-	for i, sum := range sums {
-		if sum.rows == 0 {
+	for i, sums := range g.groups {
+		scores := sums.Scores(s.tested.Mixture())
+		if scores.Rows == 0 {
 			continue
 		}
-		mark := func(gap, variance float64) string {
-			if sum.rows >= 10 && math.Abs(gap) > markedErrors*math.Sqrt(variance) {
-				return "bad"
+		marked := func(text string, gap, variance float64) cell {
+			if s.independent() && scores.Rows >= fewestMarked && math.Abs(gap) > markedErrors*math.Sqrt(variance) {
+				return cell{Text: text, Class: "bad marked"}
 			}
-			return ""
+			return cell{Text: text}
 		}
-		row := append(cells(cmp.Or(g.names[i], "(empty)"), whole(sum.rows), s.spellAnswer(sum.observed/sum.weight)),
-			cell{Text: s.spellAnswer(sum.predicted / sum.weight), Class: mark(sum.predicted-sum.observed, sum.errorVariance)})
-		if !s.classification() {
-			row = append(row, cell{Text: percent(sum.inside / sum.weight), Class: mark(sum.inside-0.9*sum.weight, sum.insideVariance)})
+		excess := sums.predicted - sums.observed
+		row := append(cells(cmp.Or(g.names[i], "(empty)"), whole(scores.Rows), spell(sums.observed/sums.weight), spell(sums.predicted/sums.weight)),
+			marked(plain.Lean(excess/sums.weight, spellGap), excess, sums.errorVariance))
+		if s.classification() {
+			row = append(row, cell{Text: percent(max(1-scores.Accuracy, 0))})
+		} else {
+			row = append(row, cell{Text: number(scores.MAE)},
+				marked(percent(scores.Coverage90), (scores.Coverage90Split-0.9)*sums.weight, 0.9*0.1*sums.squaredWeights))
 		}
 		t.Rows = append(t.Rows, row)
 	}

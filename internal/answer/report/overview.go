@@ -30,6 +30,9 @@ func (s *subject) heading(prefix string) page {
 			Findings: sentences(slices.DeleteFunc(slices.Clone(d.Findings), repeated)), Notes: sentences(slices.Concat(s.warnings, d.Notes)),
 		},
 	}
+	if judged := d.JudgedRows(); d.HeldOut && d.Predictions.Rows > 0 && !strings.Contains(d.Summary, judged) {
+		p.Verdict.Notes = append(p.Verdict.Notes, "The checks were made on "+judged+".")
+	}
 	if d.Verdict != diag.OK {
 		p.Verdict.Advice = d.Advice
 	}
@@ -62,12 +65,20 @@ type measure struct {
 	name   string
 	format func(float64) string
 	value  func(*predictive.Scores) float64
-	loss   func(float64) float64
+	// loss is nil if no value is best.
+	loss func(float64) float64
 }
 
 func higherIsBetter(x float64) float64 { return -x }
 func lowerIsBetter(x float64) float64  { return x }
-func near90IsBetter(x float64) float64 { return math.Abs(x - 0.9) }
+
+// countedCoverage is undefined in the scores of an earlier release, which counted some rows in part.
+func countedCoverage(s *predictive.Scores) float64 {
+	if math.IsNaN(s.Coverage90Split) {
+		return math.NaN()
+	}
+	return s.Coverage90
+}
 
 var (
 	lppd               = measure{"LPPD", number, func(s *predictive.Scores) float64 { return s.LPPD }, higherIsBetter}
@@ -75,7 +86,7 @@ var (
 		{"MAE", number, func(s *predictive.Scores) float64 { return s.MAE }, lowerIsBetter},
 		{"RMSE", number, func(s *predictive.Scores) float64 { return s.RMSE }, lowerIsBetter},
 		{"R²", percent, func(s *predictive.Scores) float64 { return s.R2 }, higherIsBetter},
-		{"90% coverage", percent, func(s *predictive.Scores) float64 { return s.Coverage90 }, near90IsBetter},
+		{"90% coverage", percent, countedCoverage, nil},
 		{"CRPS", number, func(s *predictive.Scores) float64 { return s.CRPS }, lowerIsBetter},
 		lppd,
 	}
@@ -103,7 +114,7 @@ func (s *subject) scores() (section, error) {
 		return built, nil
 	}
 	measures, reading := regressionMeasures, "MAE is the average error, RMSE counts large errors more, and CRPS judges the whole distribution; all are in the units of "+s.target()+
-		". R² is the share of its variance that is accounted for. Coverage is the share of rows inside their 90% interval, and should be near 90%."
+		". R² is the share of its variance that is accounted for. Coverage is the share of rows inside their 90% interval, and should be near 90%, or more for whole numbers."
 	if s.classification() {
 		measures, reading = classMeasures, "AUC and average precision say how well the rows are ranked: higher is better. "+
 			"Brier is the squared error of the probabilities, and ECE the gap between confidence and accuracy: lower is better."
@@ -114,19 +125,22 @@ func (s *subject) scores() (section, error) {
 	scores := compare(measures,
 		[]string{"Posterior", "Networks before sampling", "Linear baseline", "Constant baseline"},
 		[]*predictive.Scores{s.test, s.ensemble, s.problem.Baseline.Linear, s.problem.Baseline.Constant})
-	scores.Reading = "The posterior is the model, and the best of each column is bold. " + reading +
+	scores.Reading = "The posterior is the model, and bold is best. " + reading +
 		" LPPD is the mean log probability given to what was observed: higher is better."
-	built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", which had no part in the fit."
+	built.Lead = "On " + count(s.test.Rows, "test row") + ", which had no part in the fit."
 	if s.problem.LearnsTest() {
-		built.Lead = "On " + count(s.problem.Rows.Counts.Test, "test row") + ", as predicted before the model learned from them too."
+		built.Lead = "On " + count(s.test.Rows, "test row") + ", as predicted before the model learned from them too."
+	}
+	if s.amounts.Weighted {
+		built.Lead += " Here and below, rows count by their weight in every share and average."
 	}
 	built.Tables = []table{scores}
 	return built, nil
 }
 
 func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error) {
-	// A summary of version 1 has neither of these.
-	if s.summary != nil && s.summary.Test != nil && (s.lifetimes() || chart.Drawable(s.summary.Test.MAE) || chart.Drawable(s.summary.Test.BaseRate)) {
+	// The summary of an earlier release lacks these.
+	if s.summary != nil && s.summary.Test != nil && (s.lifetimes() || chart.Drawable(s.summary.Test.Coverage90Split) || chart.Drawable(s.summary.Test.BaseRate)) {
 		return s.summary.Test, s.summary.Ensemble, nil
 	}
 	test := s.problem.Rows.Test()
@@ -144,7 +158,7 @@ func (s *subject) testScores() (sampled, ensemble *predictive.Scores, err error)
 
 // compare has a row for each model that has scores.
 func compare(measures []measure, names []string, models []*predictive.Scores) table {
-	t := table{Head: append([]string{""}, mapped(measures, func(m measure) string { return m.name })...), Class: "scores"}
+	t := table{Head: append([]string{"Model"}, mapped(measures, func(m measure) string { return m.name })...), Class: "scores"}
 	for i, scores := range models {
 		if scores == nil {
 			continue
@@ -154,7 +168,7 @@ func compare(measures []measure, names []string, models []*predictive.Scores) ta
 			value := m.value(scores)
 			beats := func(other *predictive.Scores) bool { return other != nil && m.loss(m.value(other)) < m.loss(value) }
 			entry := cell{Text: m.format(value)}
-			if chart.Drawable(value) && !slices.ContainsFunc(models, beats) {
+			if m.loss != nil && chart.Drawable(value) && !slices.ContainsFunc(models, beats) {
 				entry.Class = "best"
 			}
 			row = append(row, entry)
@@ -199,5 +213,5 @@ func (s *subject) about() (section, error) {
 	for _, reading := range first(readings, mostTableRows) {
 		columns.Rows = append(columns.Rows, cells(shorten(reading.Name, nameRunes), reading.Kind, shorten(reading.Detail, sentenceRunes)))
 	}
-	return section{ID: "about", Title: "Set-up", Tables: []table{facts, columns}, Folded: true}, nil
+	return section{ID: "about", Title: "Set-up", Tables: []table{facts, columns}}, nil
 }

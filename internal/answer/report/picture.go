@@ -59,7 +59,7 @@ func (s *subject) tiles() ([]*chart.Chart, error) {
 	}
 	strongest := &ranked[0]
 	e.trace(strongest)
-	effect := strongest.draw(e.responseName(), responseRange(ranked[:1]))
+	effect := e.draw(*strongest, e.responseRange(ranked[:1]))
 	effect.Legend = e.legend()
 	anytime := "Anytime LPPD"
 	if s.problem.LearnsTest() {

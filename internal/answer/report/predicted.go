@@ -6,15 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/base/pick"
 )
 
-const (
-	mostIntervals = 250
-	worstShown    = 10
-	mostClasses   = 12
-)
+const mostIntervals = 250
 
 // interval is a row's observed value, with its predictive median and 90% interval.
 type interval struct{ observed, low, median, high float64 }
@@ -28,7 +25,7 @@ func (s *subject) predicted() (section, error) {
 	built := section{ID: "predictions", Title: "Predictions"}
 	if s.classification() {
 		built.Lead = "On " + s.describeRows(s.rows.Len()) + "."
-		built.Figures = append([]figure{confusion(s.manifest.Schema.Classes, s.rows.Y, s.answers), confidence(s.rows.Y, s.answers)}, rankingFigures(s.rankings())...)
+		built.Figures = append([]figure{s.confusion(), s.confidence()}, s.rankingFigures()...)
 		return built, nil
 	}
 	intervals, err := s.intervals()
@@ -38,27 +35,23 @@ func (s *subject) predicted() (section, error) {
 	legend := []chart.Key{keyOf("inside its 90% interval", chart.Blue), keyOf("outside", chart.Orange)}
 	built.Lead = "On " + s.describeRows(len(intervals)) + "."
 	if s.rows.Len() > len(intervals) {
-		built.Lead = fmt.Sprintf("On %d of %s: the %d with the largest errors, and others evenly spread. So more are outside their intervals here than overall.",
-			len(intervals), s.describeRows(s.rows.Len()), worstShown)
+		built.Lead = fmt.Sprintf("On %d of %s: the %d with the largest errors, and others evenly spread. So more may be outside their intervals here than overall.",
+			len(intervals), s.describeRows(s.rows.Len()), len(s.misses))
 	}
 	built.Figures = []figure{{
 		Title: "Predicted against observed", Legend: legend, SVG: asFigure(s.againstObserved(intervals)),
-		Reading: "Each dot is a row's predicted median, on a bar for its 90% interval. Dots should lie near the diagonal, and nine bars in ten should cross it.",
+		Reading: "Each dot is a row's predicted median, on a bar for its 90% interval. Dots should lie near the diagonal, and about nine bars in ten should reach it, or more for whole numbers.",
 	}, {
 		Title: "Errors against stated uncertainty", Legend: legend, SVG: asFigure(errorsByWidth(intervals)),
-		Reading: "Rows run from the narrowest 90% interval to the widest. If the dots fan out with the band, the model knows which rows are hard.",
+		Reading: "Rows run from the narrowest 90% interval to the widest. A dot above 0 is a predicted median that was too high. If the dots fan out with the band, the model knows which rows are hard.",
 	}}
 	return built, nil
 }
 
 // intervals are of evenly spread rows, and of the worst, which a sample would probably miss.
 func (s *subject) intervals() ([]interval, error) {
-	rows := append(pick.Spread(s.rows.Len(), mostIntervals), s.worstRows(worstShown)...)
-	slices.Sort(rows)
-	return s.intervalsOf(slices.Compact(rows))
-}
-
-func (s *subject) intervalsOf(rows []int) ([]interval, error) {
+	rows := append(pick.Spread(s.rows.Len(), mostIntervals), mapped(s.misses, func(miss predict.Miss) int { return miss.Line })...)
+	rows = slices.Compact(slices.Sorted(slices.Values(rows)))
 	summaries, err := s.tested.Summarize(s.ctx, s.rows.Pick(rows), []float64{0.05, 0.5, 0.95}, s.threads)
 	var intervals []interval
 	for i, summary := range summaries {
@@ -83,10 +76,13 @@ func markRows(c *chart.Chart, intervals []interval, x, y []float64) {
 }
 
 func (s *subject) againstObserved(intervals []interval) *chart.Chart {
-	c := chart.New("observed "+s.target(), "predicted")
+	c := chart.New("observed "+s.target(), "predicted median")
 	observed := mapped(intervals, func(i interval) float64 { return i.observed })
 	medians := mapped(intervals, func(i interval) float64 { return i.median })
 	both := slices.Concat(observed, medians)
+	if allWhole(both) {
+		c.X.Scale, c.Y.Scale = chart.Whole, chart.Whole
+	}
 	low, high := quantile(both, 0), quantile(both, 1)
 	for _, i := range intervals {
 		c.Segment(i.observed, i.low, i.observed, i.high, chart.Faded(chart.Blue, 0.25), 1)
@@ -101,79 +97,14 @@ func (s *subject) againstObserved(intervals []interval) *chart.Chart {
 func errorsByWidth(intervals []interval) *chart.Chart {
 	intervals = slices.SortedStableFunc(slices.Values(intervals), func(a, b interval) int { return cmp.Compare(a.high-a.low, b.high-b.low) })
 	rank := mapped(indices(len(intervals)), func(i int) float64 { return float64(i + 1) })
-	errors := mapped(intervals, func(i interval) float64 { return i.observed - i.median })
-	below := mapped(intervals, func(i interval) float64 { return i.low - i.median })
-	above := mapped(intervals, func(i interval) float64 { return i.high - i.median })
-	c := chart.New("rows, by the width of their interval", "observed − predicted")
+	errors := mapped(intervals, func(i interval) float64 { return i.median - i.observed })
+	below := mapped(intervals, func(i interval) float64 { return i.median - i.high })
+	above := mapped(intervals, func(i interval) float64 { return i.median - i.low })
+	c := chart.New("rows, by the width of their interval", "too low (−) or too high (+)")
 	c.X.Scale = chart.Whole
 	c.Band(rank, below, above, chart.Faded(chart.Blue, 0.18))
 	markRows(c, intervals, rank, errors)
-	reach := 1.2 * max(quantile(mapped(errors, math.Abs), 1), quantile(above, 0.9))
+	reach := 1.2 * max(quantile(mapped(errors, math.Abs), 1), quantile(above, 0.9), -quantile(below, 0.1))
 	c.Y.Min, c.Y.Max = max(c.Y.Min, -reach), min(c.Y.Max, reach)
 	return c
-}
-
-// commonClasses lists, in the schema's order, the classes that most rows have.
-func commonClasses(y []float64, classes, most int) []int {
-	rows := make([]int, classes)
-	for _, class := range y {
-		rows[int(class)]++
-	}
-	order := indices(classes)
-	slices.SortStableFunc(order, func(a, b int) int { return rows[b] - rows[a] })
-	return slices.Sorted(slices.Values(first(order, most)))
-}
-
-func confusion(classes []string, y []float64, answers []answer) figure {
-	shown := commonClasses(y, len(classes), mostClasses)
-	names := mapped(shown, func(class int) string { return shorten(classes[class], labelRunes) })
-	reading := "Rows are the observed classes and columns the predicted ones, so every count off the diagonal is a mistake."
-	if len(shown) < len(classes) {
-		names = append(names, "all others")
-		reading += " The rarer classes share the last row and column, where a count may be right or wrong."
-	}
-	place := func(class int) int {
-		if at, found := slices.BinarySearch(shown, class); found {
-			return at
-		}
-		return len(shown)
-	}
-	counts, totals := mapped(names, func(string) []int { return make([]int, len(names)) }), make([]int, len(names))
-	for row, a := range answers {
-		counts[place(int(y[row]))][place(a.label)]++
-		totals[place(int(y[row]))]++
-	}
-	matrix := &table{Class: "matrix", Head: append([]string{"observed ↓ predicted →"}, names...)}
-	for observed, name := range names {
-		row := cells(name)
-		for _, n := range counts[observed] {
-			row = append(row, cell{Text: whole(n), Shade: float64(n) / float64(max(totals[observed], 1))})
-		}
-		matrix.Rows = append(matrix.Rows, row)
-	}
-	return figure{Title: "Confusion matrix", Reading: reading, Table: matrix}
-}
-
-func confidence(y []float64, answers []answer) figure {
-	const bins = 20
-	var right, wrong [bins]float64
-	for row, a := range answers {
-		bin := min(max(int(bins*a.confidence), 0), bins-1)
-		if a.label == int(y[row]) {
-			right[bin]++
-		} else {
-			wrong[bin]++
-		}
-	}
-	c := chart.New("probability of the predicted class", "rows")
-	c.X.Scale, c.Y.Scale = chart.Percent, chart.Whole
-	for bin := range bins {
-		left, end := (float64(bin)+0.05)/bins, (float64(bin)+0.95)/bins
-		c.Bar(left, end, 0, wrong[bin], chart.Orange)
-		c.Bar(left, end, wrong[bin], wrong[bin]+right[bin], chart.Faded(chart.Blue, 0.8))
-	}
-	return figure{
-		Title: "Confidence, right and wrong", Legend: []chart.Key{keyOf("right", chart.Blue), keyOf("wrong", chart.Orange)}, SVG: asFigure(c),
-		Reading: "Mistakes should gather on the left, where the model says that it is unsure.",
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/warmchain/warmchain/internal/base/chart"
+	"github.com/warmchain/warmchain/internal/base/plain"
 	"github.com/warmchain/warmchain/internal/model/predictive"
 )
 
@@ -34,15 +35,16 @@ func newRankedClass(name string, ranking *predictive.Ranking) rankedClass {
 
 // rankings are of the rarer of two classes, or else of the commonest few. One that all rows or none have is left out.
 func (s *subject) rankings() (ranked []rankedClass) {
-	for i, class := range s.rankedClasses {
-		if r := newRankedClass(shorten(s.manifest.Schema.Classes[class], labelRunes), &s.ranks[i]); chart.Drawable(r.auc) {
+	for i, class := range s.labels.ranked {
+		if r := newRankedClass(s.className(class), &s.labels.ranks[i]); chart.Drawable(r.auc) {
 			ranked = append(ranked, r)
 		}
 	}
 	return ranked
 }
 
-func rankingFigures(ranked []rankedClass) []figure {
+func (s *subject) rankingFigures() []figure {
+	ranked := s.rankings()
 	if len(ranked) == 0 {
 		return nil
 	}
@@ -58,12 +60,31 @@ func rankingFigures(ranked []rankedClass) []figure {
 		areas = append(areas, keyOf(fmt.Sprintf("%s: AUC %.3f", r.name, r.auc), chart.Palette[i]))
 		precisions = append(precisions, keyOf(fmt.Sprintf("%s: %s on average, %s by chance", r.name, percent(r.averagePrecision), percent(r.baseRate)), chart.Palette[i]))
 	}
+	var marks string
+	if s.hasThreshold() {
+		marks = " The dots mark some thresholds."
+		markThresholds(roc, recall, s.labels.ranks[0].Ranks())
+	}
 	recall.Y.Min = 0
 	return []figure{{
 		Title: "ROC curve", Legend: areas, SVG: asFigure(roc),
-		Reading: "Rows are taken in order of the class's probability. The nearer the line comes to the top left, the better; the diagonal is a guess.",
+		Reading: "Rows are taken in order of the class's probability. The nearer the line comes to the top left, the better; the diagonal is a guess." + marks,
 	}, {
 		Title: "Precision and recall", Legend: precisions, SVG: asFigure(recall),
-		Reading: "The price of finding more of the class is that fewer of the rows taken belong to it. A lower threshold moves along the line to the right.",
+		Reading: "The price of finding more of the class is that fewer of the rows taken belong to it. A lower threshold moves along the line to the right." + marks,
 	}}
+}
+
+// markThresholds passes over one that would crowd the last.
+func markThresholds(roc, recall *chart.Chart, ranks []predictive.Rank) {
+	const apart = 0.12
+	all, last := choiceAt(ranks, 0), 1+apart
+	for _, threshold := range listedThresholds {
+		c := choiceAt(ranks, threshold)
+		if found := c.Caught / all.Caught; found > 0 && found <= last-apart {
+			roc.Note(c.Alarms/all.Alarms, found, plain.Exact(threshold), false)
+			recall.Note(found, c.Caught/(c.Caught+c.Alarms), plain.Exact(threshold), true)
+			last = found
+		}
+	}
 }

@@ -5,7 +5,10 @@ package report
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	_ "embed"
+	"encoding/base64"
+	"encoding/json"
 	"html/template"
 	"io"
 
@@ -18,9 +21,25 @@ var (
 	pageText string
 	//go:embed page.css
 	styleText string
+	//go:embed costs.js
+	scriptText string
 
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(styleText) },
+		"style": func() template.CSS {
+			return template.CSS(styleText + "@media screen and (prefers-color-scheme: dark) { :root { " + chart.DarkColours() + "} }")
+		},
+		"script": func() template.JS { return template.JS(scriptText) },
+		// The page's policy lets this one script run, and no other.
+		"scriptHash": func() string {
+			hash := sha256.Sum256([]byte(scriptText))
+			return base64.StdEncoding.EncodeToString(hash[:])
+		},
+		"colour": func(key chart.Key) template.CSS { return template.CSS(key.CSS()) },
+		"json": func(value any) (string, error) {
+			text, err := json.Marshal(value)
+			return string(text), err
+		},
+		"breaks": breaks,
 	}).Parse(pageText))
 )
 
@@ -43,38 +62,19 @@ type section struct {
 	// Panels are small figures that Lead explains together.
 	Panels []figure
 	Tables []table
-	Folded bool // its tables start closed
+	Costs  *costs
 	Wide   bool // its figures take the whole width
 }
 
 // figure is a drawing or a table, with a sentence on how to read it.
 type figure struct {
 	Title, Reading string
-	Legend         []chart.Key
-	SVG            template.HTML
-	PNG            template.URL
-	Table          *table
-}
-
-type table struct {
-	Title, Reading string
-	Head           []string
-	Rows           [][]cell
-	Class          string
-}
-
-type cell struct {
-	Text, Class string
-	// Bar and Shade, from 0 to 1, draw the value behind the text.
-	Bar, Shade float64
-}
-
-func cells(texts ...string) []cell {
-	row := make([]cell, len(texts))
-	for i, text := range texts {
-		row[i].Text = text
-	}
-	return row
+	// Alt says what the drawing shows, for a reader who cannot see it.
+	Alt    string
+	Legend []chart.Key
+	SVG    template.HTML
+	PNG    template.URL
+	Table  *table
 }
 
 // HTML writes the page of a run or a study, finished or not.
@@ -97,8 +97,8 @@ func newPage(ctx context.Context, run *record.Run, threads int) (page, error) {
 	if err := s.question(); err != nil {
 		return page{}, err
 	}
-	p, err := s.page("Predicting ", s.progress, s.treatment, s.scores, s.survival, s.ofWholeTargets(s.fans), s.ofWholeTargets(s.predicted), s.ofWholeTargets(s.worst),
-		s.ofWholeTargets(s.calibration), s.ofWholeTargets(s.groups), s.effects,
+	p, err := s.page("Predicting ", s.progress, s.treatment, s.scores, s.survival, s.ofWholeTargets(s.fans), s.ofWholeTargets(s.predicted),
+		s.threshold, s.worst, s.ofWholeTargets(s.calibration), s.groups, s.effects,
 		s.anytime, s.candidates, s.traces, s.timing, s.about)
 	p.Opening = s.opening()
 	return p, err

@@ -30,6 +30,8 @@ const (
 	largestPage = 3_000_000
 )
 
+func TestMain(m *testing.M) { browsertest.Main(m) }
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -102,12 +104,21 @@ func rendered(t *testing.T, run *record.Run) string {
 	if text.Len() > largestPage {
 		t.Errorf("the page has %d bytes", text.Len())
 	}
-	for _, fault := range []string{"NaN,", ",NaN", ">NaN", "+Inf,", "-Inf", "%!", "ZgotmplZ", "<script", "<img src=x"} {
+	for _, fault := range []string{"NaN,", ",NaN", ">NaN", "+Inf,", "-Inf", "%!", "ZgotmplZ", "<script>", "<img src=x"} {
 		if at := strings.Index(text.String(), fault); at >= 0 {
 			t.Errorf("the page has %s: %.200s", fault, text.String()[max(at-100, 0):])
 		}
 	}
 	return text.String()
+}
+
+func opened(t *testing.T, html string) *browsertest.Page {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := os.WriteFile(path, []byte(html), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return browsertest.Open(t, path)
 }
 
 func wantSections(t *testing.T, html, ids string) {
@@ -133,17 +144,11 @@ func TestPagesInABrowser(t *testing.T) {
 		{"study", "verdict scores claims figures about", studied, []string{"Baseline", "c = 8", "(Figure 2)"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			html, path := rendered(t, c.run(t)), filepath.Join(t.TempDir(), "report.html")
+			html := rendered(t, c.run(t))
 			wantSections(t, html, c.sections)
-			if err := os.WriteFile(path, []byte(html), 0o666); err != nil {
-				t.Fatal(err)
-			}
-			page := browsertest.Open(t, path)
-			page.Screenshot("report-" + c.name)
-			page.Resize(375, 700)
-			page.Screenshot("report-" + c.name + "-phone")
-			page.Click("details:last-child summary")
-			if text := page.Text("details:last-child"); !strings.Contains(text, script) {
+			page := opened(t, html)
+			page.ExpectReadable("report-" + c.name)
+			if text := page.Text("#about"); !strings.Contains(text, script) {
 				t.Errorf("the column's name is not shown as text:\n%s", text)
 			}
 			for _, phrase := range append(c.phrases, "<b>y</b>") {
@@ -152,16 +157,16 @@ func TestPagesInABrowser(t *testing.T) {
 				}
 			}
 			for fault, expression := range map[string]string{
-				"pixels too wide for a phone": "document.documentElement.scrollWidth - 375",
-				"elements from users' text":   "document.querySelectorAll('script, b, img[src=x]').length",
-				"figures with no sentence":    "document.querySelectorAll('.figures:not(.panels) figure:not(:has(figcaption))').length",
-				"empty drawings":              "[...document.querySelectorAll('svg')].filter(s => s.querySelectorAll('path').length < 10).length",
+				"elements from users' text": "document.querySelectorAll('script, b, img[src=x]').length",
+				"figures with no sentence":  "document.querySelectorAll('.figures:not(.panels) figure:not(:has(figcaption))').length",
+				"empty drawings":            "[...document.querySelectorAll('svg')].filter(s => s.querySelectorAll('path').length < 10).length",
 			} {
 				if n := browsertest.Eval[int](page, expression); n != 0 {
 					t.Errorf("%d %s", n, fault)
 				}
 			}
 			page.ExpectClean()
+			page.ExpectAccessible()
 		})
 	}
 }

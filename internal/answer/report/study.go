@@ -106,7 +106,7 @@ func (f findings) claims() (section, error) {
 func (f findings) figures() (section, error) {
 	built := section{ID: "figures", Title: "Figures", Wide: true}
 	for _, drawing := range f.Figures() {
-		svg := drawing.SVG()
+		svg := drawing.Themed()
 		shown := figure{Title: drawing.Title, Reading: drawing.Caption, SVG: template.HTML(svg)}
 		if len(svg) > largestSVG {
 			png, err := drawing.PNG()

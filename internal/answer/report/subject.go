@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/warmchain/warmchain/internal/answer/explain"
+	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/diag"
@@ -53,14 +54,16 @@ type subject struct {
 	// rows are those that the figures show, and rowsKind is "test", "validation" or "training".
 	rows     mlp.Rows
 	rowsKind string
+	amounts  amounts
+	// lines has each one's line in its file, or is nil.
+	lines []int32
 
-	// question fills these in, if there is a model. answers has one for each of rows.
-	answers        []answer
+	// question fills these in, if there is a model. labels is nil for a number.
 	importance     []explain.Importance
 	test, ensemble *predictive.Scores
-	// ranks has the rows in order of the probability of each of rankedClasses.
-	rankedClasses []int
-	ranks         []predictive.Ranking
+	labels         *labelling
+	groupings      []grouping
+	misses         []predict.Miss
 }
 
 func newSubject(ctx context.Context, run *record.Run, threads int) (*subject, error) {
@@ -75,10 +78,7 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 	if s, err = newSubject(ctx, run, threads); err != nil {
 		return nil, err
 	}
-	s.rows, s.rowsKind = s.problem.Rows.Test(), "test"
-	if s.rows.Len() == 0 {
-		s.rows, s.rowsKind = s.problem.Rows.Check(), s.scoringKind()
-	}
+	s.chooseRows()
 	if s.selection, err = run.Selection(); err != nil {
 		return nil, err
 	}
@@ -105,6 +105,24 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 	s.chains, s.model, s.tested, s.diagnosis = pooled.Chains, pooled.Model, pooled.Tested, pooled.Diagnosis
 	s.warnings = slices.Concat(s.manifest.Warnings, pooled.Warnings)
 	return s, nil
+}
+
+// chooseRows leaves out those of no weight, as the scores do.
+func (s *subject) chooseRows() {
+	s.rows, s.rowsKind, s.lines = s.problem.Rows.Test(), "test", s.problem.Rows.TestLines
+	if s.rows.Len() == 0 {
+		s.rows, s.rowsKind = s.problem.Rows.Check(), s.scoringKind()
+	}
+	if len(s.lines) != s.rows.Len() {
+		s.lines = nil
+	}
+	if slices.Contains(s.rows.Weight, 0) {
+		counted := slices.DeleteFunc(indices(s.rows.Len()), func(row int) bool { return s.rows.Weight[row] == 0 })
+		if s.rows = s.rows.Pick(counted); s.lines != nil {
+			s.lines = pick.At(s.lines, counted)
+		}
+	}
+	s.amounts = amountsOf(s.rows)
 }
 
 func (s *subject) classification() bool { return s.spec.Classes > 0 }
@@ -148,35 +166,22 @@ func (s *subject) jacobian(rows mlp.Rows) float64 {
 	return stat.Mean(mapped(rows.Y, s.spec.Family().LogJacobian), rows.Weight)
 }
 
-// predictions gives, for each draw, each row's prediction or the probability of its observed class.
+// predictions gives, for each draw, each row's mean or the probability of its observed class.
 func (s *subject) predictions(draws [][]float32, rows mlp.Rows) [][]float64 {
-	evaluator, data, n := mlp.NewEvaluator(s.spec), rows.Pack(s.spec), rows.Len()
-	heads := make([]float32, s.spec.Heads()*n)
-	return mapped(draws, func(weights []float32) []float64 {
-		evaluator.Heads(weights, data, heads)
-		values := make([]float64, n)
-		for row, y := range rows.Y {
-			values[row] = s.inUnits(s.response(heads, row, n, int(y)))
+	own := model.Model{
+		Schema: s.manifest.Schema, Inputs: s.problem.Inputs, Target: s.problem.Target, Spec: s.spec,
+		Draws: draws, Weights: predictive.EqualWeights(len(draws)),
+	}
+	byDraw := make([][]float64, len(draws))
+	own.NewMeans().Each(rows, func(row int, values []float64) {
+		if s.classification() {
+			values = values[int(rows.Y[row])*len(draws):]
 		}
-		return values
+		for draw := range byDraw {
+			byDraw[draw] = append(byDraw[draw], values[draw])
+		}
 	})
-}
-
-// response reads, from an Evaluator's heads for n rows, one row's location or its probability of a class.
-func (s *subject) response(heads []float32, row, n, class int) float64 {
-	if s.classification() {
-		return math.Exp(float64(heads[class*n+row]))
-	}
-	return float64(heads[row])
-}
-
-// inUnits puts a response, or a mean of them, in the target's units. Under a log transform that gives
-// a median, where the mean would be ruled by the one draw with the largest noise.
-func (s *subject) inUnits(response float64) float64 {
-	if s.classification() {
-		return response
-	}
-	return s.problem.Target.Restore(response)
+	return byDraw
 }
 
 func mapped[From, To any](values []From, convert func(From) To) []To {

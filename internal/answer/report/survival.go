@@ -36,18 +36,18 @@ func (s *subject) survival() (section, error) {
 		return section{}, nil
 	}
 	all := curves[0]
-	built := section{ID: "survival", Title: "Survival", Lead: "Whether the chances of survival match the Kaplan-Meier estimate, which allows for rows that were cut short, on " +
-		count(all.Rows, "held-out row") + " with " + count(all.Events, "event") + "."}
+	built := section{ID: "survival", Title: "Survival", Lead: "Whether the chances of survival match the Kaplan-Meier estimate, which allows for rows that were cut short, on the verdict's " +
+		s.diagnosis.JudgedRows() + ", with " + count(all.Events, "event") + "."}
 	if !s.diagnosis.HeldOut {
 		built.Lead = "On " + count(all.Rows, "row") + " that the chains have seen, which flatters the model: hold out test rows for a fair picture."
 	}
 	built.Figures = []figure{s.survivalFigure("All rows", curves[:1],
-		"The line is the mean predicted chance of lasting longer. The dots are Kaplan-Meier's, and the line should stay in their 95% band.")}
+		"The line is the mean predicted chance of lasting longer. The dots are Kaplan-Meier's, and the line should mostly stay in their 95% band.")}
 	if len(curves) > 1 {
 		built.Figures = append(built.Figures, s.survivalFigure("By the prediction", curves[1:],
 			"The rows in thirds, by their predicted lifetime. The further apart the curves lie, the more the columns tell."))
 	}
-	gaps := table{Head: []string{"Rows", "Count", "Events", "Widest gap at", "Predicted", "Kaplan-Meier"},
+	gaps := table{Head: []string{"Group", "Rows", "Events", "Widest gap at", "Predicted", "Kaplan-Meier"},
 		Reading: "A gap within about two standard errors (±) may be chance. Kaplan-Meier is itself off where the columns decide how long a row is watched."}
 	for _, c := range curves {
 		p := c.Widest()
@@ -79,4 +79,16 @@ func (s *subject) survivalFigure(title string, curves []diag.SurvivalCurve, read
 	}
 	drawn.SVG = asFigure(c)
 	return drawn
+}
+
+// lifetimeGroups has no average of the times, since some were cut short.
+func (s *subject) lifetimeGroups(g grouping) table {
+	t := table{Title: g.title, Class: "groups", Head: []string{"Group", "Rows", "Events", "Predicted mean", "Concordance", "Integrated Brier"}}
+	for i, sums := range g.groups {
+		if scores := sums.Scores(s.tested.Mixture()); scores.Rows > 0 {
+			t.Rows = append(t.Rows, cells(cmp.Or(g.names[i], "(empty)"), whole(scores.Rows), whole(int(scores.Events)),
+				number(sums.predicted/sums.weight), number(scores.Concordance), number(scores.IntegratedBrier)))
+		}
+	}
+	return t
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -76,29 +77,28 @@ type sweep struct {
 	levels []string  // nil unless the column has levels
 	seen   []float64 // the examples' own values
 	set    func(value float64, features []float64)
+	// reading says which levels these are, if not all.
+	reading string
 }
 
-func newSweep(schema *dataset.Schema, f feature, examples [][]float64) sweep {
-	if f.key != nil {
-		return keySweep(f, examples)
-	}
-	s := sweep{set: schema.Setter(f.Name)}
-	switch {
-	case f.Kind == "category":
-		s.chooseLevels(f, examples)
-		return s
-	case f.Kind == "boolean":
-		s.values, s.levels = []float64{0, 1}, []string{"false", "true"}
-		return s
-	case f.Binary:
-		s.values, s.levels = []float64{0, 1}, []string{"0", "1"}
-		return s
-	}
+// valuesIn has a measured column's value in each of some encoded rows that has one.
+func (f feature) valuesIn(examples [][]float64) (values []float64) {
 	for _, example := range examples {
 		if !f.HasGaps || example[f.end-1] == 0 {
-			s.seen = append(s.seen, example[f.start])
+			values = append(values, example[f.start])
 		}
 	}
+	return values
+}
+
+func (e effectsOf) newSweep(f feature) sweep {
+	switch {
+	case f.key != nil:
+		return keySweep(f, e.examples())
+	case levelNames(f) != nil:
+		return e.levelSweep(f)
+	}
+	s := sweep{set: e.manifest.Schema.Setter(f.Name), seen: f.valuesIn(e.examples())}
 	unit := unitOf(f.Column)
 	if s.values = slices.Compact(slices.Sorted(slices.Values(s.seen))); len(s.values) < 2 {
 		s.values = floats.Span(make([]float64, gridPoints), f.Min/unit, f.Max/unit)
@@ -130,16 +130,22 @@ func keptPeriod(days float64) float64 {
 	return 0
 }
 
-// chooseLevels takes the commonest levels, in the column's own order.
-func (s *sweep) chooseLevels(f feature, examples [][]float64) {
-	names := f.Levels
-	if len(f.Rare) > 0 {
-		names = append(slices.Clone(names), "(rare levels)")
+// levelSweep takes the commonest levels, in the column's own order.
+func (e effectsOf) levelSweep(f feature) sweep {
+	l, s := e.levelsOf(f), sweep{set: e.manifest.Schema.Setter(f.Name)}
+	shown, which := first(indices(len(l.names)), mostLevels), "first"
+	if len(l.byKey) == len(l.names) && len(l.names) > mostLevels {
+		shown, which = l.commonest(e.problem.Sampled()), "commonest"
 	}
-	observed := mapped(examples, func(example []float64) float64 { return float64(floats.MaxIdx(example[f.start:][:len(names)])) })
-	for _, level := range commonClasses(observed, len(names), mostLevels) {
-		s.values, s.levels = append(s.values, float64(level)), append(s.levels, names[level])
+	for _, level := range shown {
+		s.values, s.levels = append(s.values, float64(level)), append(s.levels, l.names[level])
 	}
+	if all := len(l.names) + len(f.Rare); len(shown) == len(l.names) && len(shown) < all {
+		s.reading = fmt.Sprintf("The %d commonest of %s in the training rows.", len(shown), count(all, "level"))
+	} else if len(shown) < all {
+		s.reading = fmt.Sprintf("The %d %s of %s.", len(shown), which, count(all, "level"))
+	}
+	return s
 }
 
 // keySweep takes the groups or series that most examples are of, and gives a row all the features that name one.
@@ -152,8 +158,11 @@ func keySweep(f feature, examples [][]float64) (s sweep) {
 		}
 	}
 	s.levels = []string{}
-	for _, place := range commonClasses(observed, len(f.key.Names), min(mostLevels, len(byPlace))) {
+	for _, place := range commonest(rowsOfEach(observed, len(f.key.Names)), min(mostLevels, len(byPlace))) {
 		s.values, s.levels = append(s.values, float64(place)), append(s.levels, strings.Join(f.key.Names[place], ", "))
+	}
+	if len(s.levels) < len(f.key.Names) {
+		s.reading = fmt.Sprintf("%d of the %s: the commonest in a sample of %s.", len(s.levels), whole(len(f.key.Names)), count(len(examples), "row"))
 	}
 	s.set = func(place float64, features []float64) {
 		if example := byPlace[place]; example != nil {

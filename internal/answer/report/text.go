@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -59,25 +61,35 @@ func whole(n int) string { return plain.Whole(n) }
 
 func count(n int, noun string) string { return plain.Count(n, noun) }
 
+func withMinus(number string) string { return strings.Replace(number, "-", "−", 1) }
+
 func formatted(format string, x float64) string {
 	if !chart.Drawable(x) {
 		return undefined
 	}
-	return strings.Replace(fmt.Sprintf(format, x), "-", "−", 1)
+	return withMinus(fmt.Sprintf(format, x))
 }
 
 func number(x float64) string {
 	if !chart.Drawable(x) {
 		return undefined
 	}
-	return strings.Replace(plain.Number(x), "-", "−", 1)
+	return withMinus(plain.Number(x))
+}
+
+// exact and asWritten are for numbers that a table or a user may have written.
+func exact(x float64) string     { return withMinus(plain.Exact(x)) }
+func asWritten(x float64) string { return withMinus(plain.Value(x)) }
+
+func allWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x != math.Trunc(x) })
 }
 
 func percent(share float64) string {
 	if !chart.Drawable(share) {
 		return undefined
 	}
-	return strings.Replace(plain.Percent(share), "-", "−", 1)
+	return withMinus(plain.Percent(share))
 }
 
 func optional(format string, x *float64) string {

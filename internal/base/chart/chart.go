@@ -86,6 +86,33 @@ func (c *Chart) scatter(x, y []float64, style draw.GlyphStyle) {
 	c.marks = append(c.marks, &plotter.Scatter{XYs: c.place(x, y), GlyphStyle: style})
 }
 
+// Note marks a point, and writes a short text below it or above it.
+func (c *Chart) Note(x, y float64, text string, above bool) {
+	c.Dots([]float64{x}, []float64{y}, Ink, 2.6)
+	for _, at := range c.place([]float64{x}, []float64{y}) {
+		c.marks = append(c.marks, note{at, text, above})
+	}
+}
+
+type note struct {
+	plotter.XY
+	text  string
+	above bool
+}
+
+// Plot keeps the text inside the area, to the right of its point if there is room.
+func (n note) Plot(area draw.Canvas, p *plot.Plot) {
+	const gap = 4
+	toX, toY := p.Transforms(&area)
+	style := lettering(textSize-1, draw.XLeft, draw.YTop)
+	text := fitted(style, n.text, area.Size().X/4)
+	at := vg.Point{X: min(toX(n.X)+gap, area.Max.X-style.Width(text)), Y: max(toY(n.Y)-gap/2, area.Min.Y+textSize)}
+	if n.above {
+		at.Y = min(toY(n.Y)+gap+textSize, area.Max.Y)
+	}
+	area.FillText(style, at, text)
+}
+
 // Band fills the space between two lines.
 func (c *Chart) Band(x, low, high []float64, colour color.Color) {
 	back := c.place(x, high)

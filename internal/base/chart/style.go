@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"fmt"
 	"image/color"
 	"strings"
 	"unicode"
@@ -42,7 +41,7 @@ type Key struct {
 }
 
 // CSS is the key's colour, for a page that sets the legend itself.
-func (k Key) CSS() string { return fmt.Sprintf("#%02x%02x%02x", k.Colour.R, k.Colour.G, k.Colour.B) }
+func (k Key) CSS() string { return themed(k.Colour) }
 
 func pen(colour color.Color, width float64, dashed bool) draw.LineStyle {
 	style := draw.LineStyle{Color: colour, Width: vg.Length(width)}

@@ -173,7 +173,7 @@ func (s *Schema) details(c Column) []string {
 	case kindGroup:
 		return []string{"keeps rows together in the split"}
 	case kindBoolean:
-		return []string{"true is 1 and false is 0"}
+		return []string{c.Words()[1] + " is 1 and " + c.Words()[0] + " is 0"}
 	case kindNumber:
 		return []string{fmt.Sprintf("%.12g to %.12g", c.Min, c.Max)}
 	case kindDuration:

@@ -21,6 +21,9 @@ type Writing struct {
 	Periods   bool   `json:"periods,omitempty"`   // the dates were periods, such as Apr-21
 	// AfterYear is what the 20 of 2019-20 meant, if not a month.
 	AfterYear cell.AfterYear `json:"after_year,omitempty"`
+	// False and True are a boolean's first words for each, such as no and yes.
+	False string `json:"false,omitempty"`
+	True  string `json:"true,omitempty"`
 	// Usual is the training range without codes such as -999, if there were any.
 	Usual []float64 `json:"usual,omitempty"`
 }
@@ -45,6 +48,12 @@ func (w *Writing) valid() bool {
 // Zoned reports whether the column's times had offsets from UTC in training.
 func (c Column) Zoned() bool { return c.Written != nil && len(c.Written.Offsets) > 0 }
 
+// Words are a boolean's false and true, as the training file wrote them.
+func (c Column) Words() []string {
+	written := cmp.Or(c.Written, new(Writing))
+	return []string{cmp.Or(written.False, "false"), cmp.Or(written.True, "true")}
+}
+
 // writing sums up a column whose cells have been checked.
 func (s *store) writing(c conventions) *Writing {
 	w := &Writing{Separator: c.dialect.Separator, Clock: c.clock, Zone: s.zone, Duration: s.kind == kindDuration, Periods: s.periods, AfterYear: s.afterYear}
@@ -61,6 +70,13 @@ func (s *store) writing(c conventions) *Writing {
 			if use.cells == s.counts[cell.Duration]+s.counts[cell.Clock] {
 				w.Unit = use.name
 			}
+		}
+	}
+	for _, text := range s.labels {
+		if truth, ok := cell.Boolean(text); ok && truth == 1 {
+			w.True = cmp.Or(w.True, text)
+		} else if ok {
+			w.False = cmp.Or(w.False, text)
 		}
 	}
 	w.Offsets = slices.SortedFunc(maps.Keys(s.offsets), func(a, b int) int { return cmp.Or(s.offsets[b]-s.offsets[a], a-b) })

@@ -155,8 +155,8 @@ func (r *review) clearance() string {
 	case !r.HeldOut:
 		return passed + ", but no held-out rows could test them."
 	case rows < clearingRows:
-		return fmt.Sprintf("%s, but with %d held out, the rows can show only a gross one.", passed, rows)
+		return fmt.Sprintf("%s, but %s can show only a gross one.", passed, r.report.JudgedRows())
 	default:
-		return fmt.Sprintf("%s on %d held-out rows.", passed, rows)
+		return fmt.Sprintf("%s on %s.", passed, r.report.JudgedRows())
 	}
 }

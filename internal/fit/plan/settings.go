@@ -4,6 +4,7 @@ package plan
 import (
 	"fmt"
 
+	"github.com/warmchain/warmchain/internal/base/plain"
 	"github.com/warmchain/warmchain/internal/fit/train"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
@@ -128,15 +129,15 @@ func (s Settings) Describe(spec mlp.Spec) string {
 	if hidden := spec.Hidden; len(hidden) > 0 {
 		network = fmt.Sprintf("a %s network with hidden layers %v", spec.Activation, hidden)
 	}
-	start := fmt.Sprintf("%d trials, %d candidates", s.Counts.Trials, s.Counts.Candidates)
+	start := plain.Count(s.Counts.Trials, "trial") + ", " + plain.Count(s.Counts.Candidates, "candidate")
 	if s.ColdStart {
 		start = "a cold start"
 	}
 	if s.From != "" {
 		start = "a start from the end of " + s.From
 	}
-	if s.Variants != nil {
-		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", len(s.Variants), network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
+	if tried := min(len(s.tried()), s.Counts.Trials); tried > 1 {
+		return fmt.Sprintf("the best of %d models, such as %s (%d parameters); %s, %d %s chains", tried, network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 	}
 	return fmt.Sprintf("%s (%d parameters); %s, %d %s chains", network, spec.Dim(), start, s.Counts.Chains, s.Sampling.Sampler)
 }

@@ -39,7 +39,7 @@ type Scored struct {
 type Tally struct {
 	rows                             int
 	weight, logDensity, standardizer float64
-	crps, covered, gaussian          float64
+	crps, covered, split, gaussian   float64
 	// These are of standardised errors.
 	squares, sizes, excess float64
 	// centre is the mean of the standardised targets, and scatter their squares about it.
@@ -114,7 +114,10 @@ func (t *Tally) addValue(m *Mixture, row *Scored, weight float64) {
 	t.excess -= weight * miss
 	t.sizes += weight * math.Abs(row.Y-row.Point) / m.Target.SD
 	t.gaussian += weight * (math.Log(2*math.Pi)/2 + math.Log(sd) + (miss/sd)*(miss/sd)/2)
-	t.covered += weight * row.ChanceOfPIT(0.05, 0.95)
+	t.split += weight * row.ChanceOfPIT(0.05, 0.95)
+	if row.AtMost >= 0.05 && row.Below < 0.95 { // from the 5% quantile to the 95%, both included
+		t.covered += weight
+	}
 	t.standardizer += weight * row.Standardizer
 	t.crps += weight * row.CRPS
 	t.recentre(row.Y/m.Target.SD, weight)
@@ -191,6 +194,7 @@ func (t *Tally) Merge(other Tally) {
 	t.excess += other.excess
 	t.crps += other.crps
 	t.covered += other.covered
+	t.split += other.split
 	t.gaussian += other.gaussian
 	t.correct += other.correct
 	t.brier += other.brier
@@ -235,6 +239,7 @@ func (t *Tally) Scores(m Mixture) Scores {
 	s.RMSE = min(s.RMSEStandardized*m.Target.SD, math.MaxFloat64)
 	s.MAE, s.Bias, s.R2 = defined(mean(t.sizes)*m.Target.SD), defined(mean(t.excess)*m.Target.SD), defined(1-t.squares/t.scatter)
 	s.CRPS, s.Coverage90, s.GaussianNLLStandardized = mean(t.crps), mean(t.covered), mean(t.gaussian)
+	s.Coverage90Split = mean(t.split)
 	return s
 }
 

@@ -105,7 +105,7 @@ func TestScoresJSON(t *testing.T) {
 	for want, scores := range map[string]Scores{
 		`{"lppd":null,"accuracy":0.5,"brier":null,"ece":null,"auc":null,"average_precision":null,"base_rate":null,"precision":null,"recall":null,"rows":3}`: classes,
 		`{"lppd":-1,"lppd_standardized":-2e-30,"rmse":null,"rmse_standardized":null,"crps":null,` +
-			`"coverage90":1,"gaussian_nll_standardized":null,"mae":0,"r2":null,"bias":null,"rows":1}`: logStudent,
+			`"coverage90":1,"coverage90_split":1,"gaussian_nll_standardized":null,"mae":0,"r2":null,"bias":null,"rows":1}`: logStudent,
 	} {
 		for range 2 {
 			data, err := json.Marshal(scores)

@@ -28,8 +28,10 @@ type Scores struct {
 	// Bias is the mean prediction less the mean target.
 	Bias float64
 	// Coverage90 is the share of targets between the 5% and 95% quantiles.
-	// A value that has a probability counts by the part of it that lies between those levels.
 	Coverage90 float64
+	// Coverage90Split counts a value that has a probability by the part of it that lies between those levels.
+	// So it should be near 0.9 even for whole numbers, whose intervals hold more.
+	Coverage90Split float64
 	// GaussianNLLStandardized scores the Gaussian that has the predictive mean and sd.
 	GaussianNLLStandardized float64
 
@@ -70,7 +72,7 @@ func (s *Scores) named() []namedScore {
 	return []namedScore{
 		{"lppd", &s.LPPD}, {"lppd_standardized", &s.LPPDStandardized},
 		{"rmse", &s.RMSE}, {"rmse_standardized", &s.RMSEStandardized},
-		{"crps", &s.CRPS}, {"coverage90", &s.Coverage90},
+		{"crps", &s.CRPS}, {"coverage90", &s.Coverage90}, {"coverage90_split", &s.Coverage90Split},
 		{"gaussian_nll_standardized", &s.GaussianNLLStandardized},
 		{"mae", &s.MAE}, {"r2", &s.R2}, {"bias", &s.Bias},
 	}
