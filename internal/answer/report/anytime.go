@@ -13,7 +13,6 @@ import (
 	"github.com/warmchain/warmchain/internal/base/chart"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
-	"github.com/warmchain/warmchain/internal/fit/posterior"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
@@ -31,7 +30,7 @@ type history struct {
 	sampling  int // the first entry that averages draws
 }
 
-func (h *history) add(seconds float64, mean *posterior.MeanDensity) {
+func (h *history) add(seconds float64, mean meanDensity) {
 	h.seconds, h.densities = append(h.seconds, max(seconds, earliest)), append(h.densities, mean.RowLPPD())
 }
 
@@ -79,6 +78,9 @@ func (s *subject) anytimeCurves() (*anytimeCurves, error) {
 	chains := s.healthy()
 	perChain := min(max(anytimeDraws/len(chains), 8), 512)
 	rows := s.rows.AtMost(s.affordable(len(chains)*(perChain+usualSnapshots), 100, min(mostShownRows, 1<<18/len(chains))))
+	if !s.manifest.Schema.Independent() {
+		rows = s.rows.AtMost(s.affordable(len(chains)*2*usualSnapshots*worlds, 100, mostWorldRows))
+	}
 	spent, err := s.spending()
 	if err != nil {
 		return nil, err
@@ -115,10 +117,10 @@ func (s *subject) linearLPPD() float64 {
 
 // history follows a chain from its network's training, which is stretched to end at the given time.
 func (s *subject) history(chain *chainlog.Chain, rows mlp.Rows, trained float64, draws int) (*history, error) {
-	h, data := new(history), rows.Pack(s.spec)
+	h, newMean := new(history), s.meanDensities(rows)
 	follow := func(trail timing.Trail, offset, stretch float64) {
 		for i, seconds := range trail.CPUSeconds {
-			snapshot := posterior.NewMeanDensity(s.spec, data)
+			snapshot := newMean()
 			snapshot.Add(trail.At(i))
 			h.add(offset+stretch*seconds, snapshot)
 		}
@@ -132,7 +134,7 @@ func (s *subject) history(chain *chainlog.Chain, rows mlp.Rows, trained float64,
 	}
 	follow(chain.Trail, trained, 1)
 	h.sampling = len(h.seconds)
-	mean, picked := posterior.NewMeanDensity(s.spec, data), pick.Spread(chain.Draws.Len(), draws)
+	mean, picked := newMean(), pick.Spread(chain.Draws.Len(), draws)
 	next := 1.0
 	for i, draw := range picked {
 		mean.Add(chain.Draws.At(draw))

@@ -32,6 +32,9 @@ func (s *subject) calibration() (section, error) {
 			Title: "The groups", Table: reliabilityTable(c),
 			Reading: fmt.Sprintf("The mean gap between the last two columns, over these rows, is their calibration error: %s.", optional("%.3f", c.ECE)),
 		}}
+		if s.amounts.Weighted {
+			built.Figures[1].Reading += " Each group has the rows of equal weight that it is worth."
+		}
 		return built, nil
 	}
 	var inPart string

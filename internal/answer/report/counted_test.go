@@ -20,6 +20,7 @@ import (
 	"github.com/warmchain/warmchain/internal/answer/predict"
 	"github.com/warmchain/warmchain/internal/base/random"
 	tables "github.com/warmchain/warmchain/internal/data/table"
+	"github.com/warmchain/warmchain/internal/fit/record"
 	"github.com/warmchain/warmchain/internal/fit/run"
 )
 
@@ -56,6 +57,7 @@ func valueOf(name string) func(line) float64 { return func(l line) float64 { ret
 type audit struct {
 	*testing.T
 	page            *browsertest.Page
+	run             *record.Run
 	engine          *predict.Engine
 	learned, tested lines
 }
@@ -87,8 +89,8 @@ func newAudit(t *testing.T, row func(i int, rng *rand.Rand) line, change func(*r
 		t.Fatal(err)
 	}
 	change(&job)
-	finished := fitted(t, job)
-	a.engine, a.page = predict.New(must(finished.Model())), opened(t, rendered(t, finished))
+	a.run = fitted(t, job)
+	a.engine, a.page = predict.New(must(a.run.Model())), opened(t, rendered(t, a.run))
 	a.learned, a.tested = all[:learnedRows], a.predicted(all[learnedRows:], predict.Asked{})
 	a.says("#opening", "tested on # rows", testedRows)
 	a.says("#scores", "On # test rows", testedRows)
@@ -343,7 +345,7 @@ func (a *audit) checkTwoClasses() {
 		caught, missed, alarms := of(true, "left"), of(false, "left"), of(true, "stayed")
 		a.has(row, map[string]float64{
 			"Flagged": caught + alarms, "Caught": caught, "Missed": missed, "False alarms": alarms,
-			"Share caught": caught / (caught + missed), "Flags that are right": caught / (caught + alarms),
+			"Share caught": caught / (caught + missed), "Flags right": caught / (caught + alarms),
 		})
 	}
 	a.checkCosts()
@@ -469,6 +471,11 @@ func (a *audit) checkSeries() {
 		for i, text := range a.figuresIn(caption, "the median is #, and the 90% interval # to #") {
 			a.equal("the forecast for "+l["shop"], text, l.number([]string{"q50", "q5", "q95"}[i]))
 		}
+	}
+	// The curve's end has only some tens of futures, where the scores have hundreds.
+	curve := must(must(load(a.Context(), a.run, 1)).anytimeCurves()).pooled.lppd
+	if got, want := curve[len(curve)-1], a.tested.mean(valueOf("log_density")); !(math.Abs(got-want) < 0.3) {
+		a.Errorf("the anytime LPPD ends at %v, and predict's is %v", got, want)
 	}
 	if marks := browsertest.Eval[int](a.page, `document.querySelectorAll("#groups .bad").length`); marks > 0 {
 		a.Errorf("%d groups are marked, as if the rows were independent", marks)

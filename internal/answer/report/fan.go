@@ -33,6 +33,11 @@ func (t *trail) add(time, value float64) {
 	t.times, t.values = append(t.times, time), append(t.values, value)
 }
 
+// part has no more points than a chart can show.
+func (t trail) part(from, to int) trail {
+	return trail{spread(t.times[from:to], 4*mostFanTimes), spread(t.values[from:to], 4*mostFanTimes)}
+}
+
 // A fan is one series' past, and what is predicted of it.
 type fan struct {
 	past, heldOut trail
@@ -81,9 +86,12 @@ func (f fansOf) ofFuture(engine *predict.Engine) (section, error) {
 		"warmchain forecast gives the numbers.", count(horizon, "step")) + f.which(shown)}
 	times := mapped(indices(horizon), func(step int) float64 { return future(step + 1) })
 	for i, series := range shown {
-		past := f.trailOf(series, timeline.Last-(fanShare-1)*(times[horizon-1]-timeline.Last), f.allRows()...)
-		past = trail{spread(past.times, 4*mostFanTimes), spread(past.values, 4*mostFanTimes)}
-		drawn, next := f.draw(series, f.target(), fan{past: past, times: times, quantiles: quantiles[i*horizon:][:horizon]}), quantiles[i*horizon]
+		all := f.trailOf(series, timeline.Last-(fanShare-1)*(times[horizon-1]-timeline.Last), f.allRows()...)
+		// Test rows that the model has not learned from may lie in the forecast.
+		now, _ := slices.BinarySearch(all.times, (timeline.Last+times[0])/2)
+		end, _ := slices.BinarySearch(all.times, times[horizon-1]+timeline.Step/2)
+		one := fan{past: all.part(0, now), heldOut: all.part(now, end), times: times, quantiles: quantiles[i*horizon:][:horizon]}
+		drawn, next := f.draw(series, f.target(), one), one.quantiles[0]
 		drawn.Reading = fmt.Sprintf("At the first step the median is %s, and the 90%% interval %s to %s.", asWritten(next[2]), asWritten(next[0]), asWritten(next[4]))
 		built.Figures = append(built.Figures, drawn)
 	}
@@ -235,7 +243,7 @@ func (f fansOf) draw(series int, label string, one fan) figure {
 	c.Line(x(times), column(quantiles, 2), chart.Blue, 1.4)
 	c.Dots(x(one.heldOut.times), one.heldOut.values, chart.Orange, 1.6)
 	drawn := figure{Title: f.target(), Legend: []chart.Key{keyOf("observed", chart.Ink), keyOf("predicted", chart.Blue)}, SVG: asFigure(c)}
-	if one.heldOut.times != nil {
+	if len(one.heldOut.times) > 0 {
 		drawn.Reading = "About nine orange dots in ten should lie in the outer band, though neighbours tend to miss together."
 		drawn.Legend = append(drawn.Legend, keyOf(f.rowsKind+" rows", chart.Orange))
 	}

@@ -166,14 +166,18 @@ func (s *subject) jacobian(rows mlp.Rows) float64 {
 	return stat.Mean(mapped(rows.Y, s.spec.Family().LogJacobian), rows.Weight)
 }
 
-// predictions gives, for each draw, each row's mean or the probability of its observed class.
-func (s *subject) predictions(draws [][]float32, rows mlp.Rows) [][]float64 {
-	own := model.Model{
+// modelOf has some positions of the network as its draws, whether or not the run has a model.
+func (s *subject) modelOf(draws [][]float32) *model.Model {
+	return &model.Model{
 		Schema: s.manifest.Schema, Inputs: s.problem.Inputs, Target: s.problem.Target, Spec: s.spec,
 		Draws: draws, Weights: predictive.EqualWeights(len(draws)),
 	}
+}
+
+// predictions gives, for each draw, each row's mean or the probability of its observed class.
+func (s *subject) predictions(draws [][]float32, rows mlp.Rows) [][]float64 {
 	byDraw := make([][]float64, len(draws))
-	own.NewMeans().Each(rows, func(row int, values []float64) {
+	s.modelOf(draws).NewMeans().Each(rows, func(row int, values []float64) {
 		if s.classification() {
 			values = values[int(rows.Y[row])*len(draws):]
 		}

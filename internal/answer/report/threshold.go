@@ -73,7 +73,7 @@ func (s *subject) threshold() (section, error) {
 	ranks, class := s.labels.ranks[0].Ranks(), s.className(s.labels.ranked[0])
 	all := choiceAt(ranks, 0)
 	list := table{
-		Head: []string{"Threshold", "Flagged", "Caught", "Missed", "False alarms", "Share caught", "Flags that are right"},
+		Head: []string{"Threshold", "Flagged", "Caught", "Missed", "False alarms", "Share caught", "Flags right"},
 		Reading: fmt.Sprintf("A flagged row is caught if it is %q, and otherwise a false alarm. The missed are %q and not flagged. "+
 			"Without --threshold, the labels are those of 0.5.", class, class) + s.amounts.reading(),
 	}

@@ -126,6 +126,8 @@ func (f *Frame) learnTreatment(d *Dataset) error {
 // armLabel has no name for rare levels that are pooled.
 func (c Column) armLabel(value float64) (label string, named bool) {
 	switch rare := int(value) - len(c.Levels) - 1; {
+	case c.Kind == kindBoolean:
+		return c.Words()[int(value)], true
 	case c.Kind != kindCategory:
 		return c.spell(value), true
 	case value == unseenLevel || rare == -1:
