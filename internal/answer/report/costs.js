@@ -39,6 +39,6 @@ function update() {
   }
 }
 
-form.oninput = update;
-form.onsubmit = (event) => event.preventDefault();
+form.addEventListener("input", update);
+form.addEventListener("submit", (event) => event.preventDefault());
 update();
