@@ -15,12 +15,12 @@ type twin struct {
 }
 
 var twins = []twin{
-	{color.NRGBA{0xff, 0xff, 0xff, 0xff}, "transparent"}, {Ink, "#ccd3de"}, {Grey, "#8490a1"}, {faint, "#2a313d"},
+	{color.NRGBA{0xff, 0xff, 0xff, 0xff}, "var(--page, #000)"}, {Ink, "#ccd3de"}, {Grey, "#8490a1"}, {faint, "#2a313d"},
 	{Palette[0], "#5b9df5"}, {Palette[1], "#f5924e"}, {Palette[2], "#2fc79d"}, {Palette[3], "#dc8cc6"},
 	{Palette[4], "#a8dcf7"}, {Palette[5], "#e5c438"}, {Palette[6], "#b8957a"}, {Palette[7], "#aab3c0"},
 }
 
-// DarkColours are the CSS declarations with which a dark page recolours its Themed figures and their keys.
+// DarkColours are the CSS declarations with which a dark page recolours its Themed figures and their keys. White becomes its --page.
 func DarkColours() string {
 	var css strings.Builder
 	for i, t := range twins {
