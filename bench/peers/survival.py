@@ -42,9 +42,8 @@ def peer(model: CoxPHSurvivalAnalysis | RandomSurvivalForest) -> Method:
 def ours(train: pd.DataFrame, test: pd.DataFrame, times: Floats, args: argparse.Namespace) -> Floats:
     def call(table: pd.DataFrame, *words: str) -> str:
         command = ["warmchain", *words, "--threads=1"]
-        return subprocess.run(
-            command, input=table.to_csv(index=False), capture_output=True, text=True, check=True
-        ).stdout
+        rows: str = table.to_csv(index=False)
+        return subprocess.run(command, input=rows, capture_output=True, text=True, check=True).stdout
 
     with tempfile.TemporaryDirectory() as folder:
         told = call(
@@ -65,7 +64,8 @@ METHODS: dict[str, Method] = {
 def on_folds(args: argparse.Namespace) -> None:
     table = pd.read_csv(args.table).drop(columns=args.ignore)
     y = Surv.from_arrays(table[args.event] == 1, table[args.target])
-    times = np.linspace(*np.quantile(y["time"][y["event"]], [0.1, 0.9]), 30)
+    early, late = np.quantile(y["time"][y["event"]], [0.1, 0.9])
+    times = np.linspace(early, late, 30)
     for name in args.methods.split(","):
         started, scores = sum(os.times()[:4]), []
         for train, test in KFold(5, shuffle=True, random_state=0).split(table):

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from ._classifier import WarmchainClassifier
 from ._pipe import Listener, Pipe
@@ -32,7 +33,7 @@ def load(path: str | os.PathLike[str]) -> WarmchainRegressor | WarmchainClassifi
             result = json.loads(command("resume", copy, "--json", "--executor=local", listen=lambda _: None))
     description = run.description()
     is_classifier = description["task"] == "classification"
-    roles = {role: description.get(role) for role in ("exposure", "event")}
+    roles: dict[str, Any] = {role: description.get(role) for role in ("exposure", "event")}
     estimator = WarmchainClassifier() if is_classifier else WarmchainRegressor(**roles)
     estimator.treatment = description.get("treatment")
     estimator._adopt(run, result)
