@@ -126,3 +126,10 @@ func TestZarrHasTheEffects(t *testing.T) {
 		t.Errorf("the sites differ by %v, want 5, and the path rises by %v, want 2.7", sites, drift)
 	}
 }
+
+func TestONNXHoldsAContrast(t *testing.T) {
+	m := opened(onnxModels(t)["silu"])
+	m.Inputs[1] = scaling.Input{Scale: 1, Low: -1e4, High: 1e4, Bound: 6, Terms: []scaling.Term{{Centre: epochSeconds, Weight: 0.3}, {Feature: 2, Centre: 5, Weight: -0.4}}}
+	features := [][]float64{{epochSeconds + 5, 0, 5, 1, 0}, {epochSeconds + 1, 0, 9, 0, 1}, {epochSeconds + 3, 0, 14, 1, 0}}
+	wantONNXToMatch(t, map[string]*model.Model{"contrast": m}, features, func([]float64) bool { return false })
+}
