@@ -17,6 +17,8 @@ const (
 	// A column nearly repeats others if they leave less than this share of its variance, and a component
 	// is hidden if it has less than this share of every column's.
 	smallShare = 0.1
+	// Contrasts are large inputs that the screen cannot shrink, so one of them must be beyond doubt. Beside it a faint sign will do.
+	sureContrast, faintContrast = clearSign / 100, 0.5
 	// mostContrasted columns bound the cost, which is cubic.
 	mostContrasted = 512
 	// A component with less variance than this is lost in the float32 of the inputs.
@@ -47,9 +49,14 @@ func contrasts(features []int, columns [][]float64, outcome Outcome, residuals [
 		terms[i] = terms[at]
 	}
 	components := componentsOf(cluster)
+	alarms := slices.Repeat([]float64{math.Inf(1)}, len(components)+1)
 	for k, statistic := range testTogether(components, outcome) {
-		c := components[k]
-		if largest := floats.Norm(c.loadings, math.Inf(1)); largest*largest*c.variance > smallShare || float64(len(components))*statistic.chance() > clearSign {
+		if largest := floats.Norm(components[k].loadings, math.Inf(1)); largest*largest*components[k].variance < smallShare {
+			alarms[k] = float64(len(components)) * statistic.chance()
+		}
+	}
+	for k, c := range components {
+		if slices.Min(alarms) > sureContrast || alarms[k] > faintContrast {
 			continue
 		}
 		in := Input{Feature: terms[0].Feature, Scale: 1, Low: -farthest, High: farthest, Bound: 2 * smoothBound, Terms: slices.Clone(terms[:len(repeated)])}

@@ -23,8 +23,8 @@ type Columns struct {
 
 // Curved bounds each number smoothly, so that a far value cannot carry a prediction with it, and gives it a
 // curve with knots at its quantiles. A curve can make the steps and bends that a small network cannot.
-// The outcome is that of the training rows, which alone choose the contrasts and screen a wide table.
-func Curved(shaped Inputs, rows, training Rows, of Columns, outcome Outcome) Inputs {
+// The outcome is that of the fitted rows, which alone choose the contrasts and screen a wide table.
+func Curved(shaped Inputs, rows, fitted Rows, of Columns, outcome Outcome) Inputs {
 	inputs, columns := slices.Clone(shaped), sampleColumns(rows, of.Indicator)
 	var curves Inputs
 	var contrasted []int
@@ -47,19 +47,25 @@ func Curved(shaped Inputs, rows, training Rows, of Columns, outcome Outcome) Inp
 	for _, group := range groups {
 		unused[group.Feature] = false
 	}
-	columns, outcome = sampleColumns(training, unused), outcome.at(sampleRows(training))
+	columns, outcome = sampleColumns(fitted, unused), outcome.at(sampleRows(fitted))
 	residuals := outcome.responses()
 	hidden := contrasts(contrasted, columns, outcome, residuals)
 	if len(curves) <= fewCurves {
 		return slices.Concat(inputs, hidden, curves)
 	}
+	inContrasts := func(in Input) bool {
+		return hidden != nil && slices.ContainsFunc(hidden[0].Terms, func(t Term) bool { return t.Feature == in.Feature })
+	}
 	found := screen(curves, groups, columns, residuals, outcome.Weight, hidden != nil)
+	if others := slices.DeleteFunc(slices.Clone(curves), inContrasts); hidden != nil { // a contrast may only stand in for another column
+		alone := screen(others, groups, columns, outcome.responses(), outcome.Weight, true)
+		found.spare(func(in Input) bool { return !inContrasts(in) }, alone)
+	}
 	for _, curve := range found.idle {
 		inputs[curve.Feature].shrink(idleGain)
 	}
 	inputs = slices.DeleteFunc(inputs, func(in Input) bool {
-		return slices.ContainsFunc(found.noise, func(curve Input) bool { return curve.Feature == in.Feature }) &&
-			(hidden == nil || !slices.ContainsFunc(hidden[0].Terms, func(t Term) bool { return t.Feature == in.Feature }))
+		return found.noise.use(in.Feature) && !inContrasts(in)
 	})
 	return slices.Concat(inputs, hidden, found.curved)
 }

@@ -38,6 +38,21 @@ type screening struct {
 	fewestAlarms float64
 }
 
+// spare keeps whatever another screening, of some of the columns, found a use for.
+func (s *screening) spare(screened func(Input) bool, other screening) {
+	s.idle = slices.DeleteFunc(s.idle, func(in Input) bool { return screened(in) && !other.idle.use(in.Feature) })
+	s.noise = slices.DeleteFunc(s.noise, func(in Input) bool { return screened(in) && !other.noise.use(in.Feature) })
+	for _, curve := range other.curved {
+		if len(s.curved) < MostCurves && !s.curved.use(curve.Feature) {
+			s.curved = append(s.curved, curve)
+		}
+	}
+}
+
+func (inputs Inputs) use(feature int) bool {
+	return slices.ContainsFunc(inputs, func(in Input) bool { return in.Feature == feature })
+}
+
 // A candidate is a column that has no curve yet.
 type candidate struct {
 	steps

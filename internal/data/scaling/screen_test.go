@@ -140,8 +140,8 @@ func TestTheDifferenceOfTwoCloseColumnsGetsAnInput(t *testing.T) {
 		if at < 0 {
 			continue
 		}
-		// An idle one passes in a twentieth of tables, and so in over 4 of 20 less than once in 300 times.
-		if idle += int(1 - slope); idle > 4 {
+		// An idle one passes in a thousandth of tables, and so in 2 of 20 almost never.
+		if idle += int(1 - slope); idle > 1 {
 			t.Fatal("a difference that has no effect often gets an input")
 		}
 		var gaps, values []float64

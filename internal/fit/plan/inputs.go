@@ -48,13 +48,17 @@ func (o Options) StandardInputs(data *dataset.Dataset) scaling.Inputs {
 	return inputs
 }
 
-// inputs are those of filled options, learned from the training rows.
+// inputs are those of filled options. No test row's outcome has a part in them.
 func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks []int) scaling.Inputs {
-	inputs, shaping := o.StandardInputs(data), o.shaping(data, target)
+	inputs, shaping, fitted := o.StandardInputs(data), o.shaping(data, target), fittedRows{data}
+	var shaped scaling.Rows = data.Scaling
+	if o.Inputs == inputsCurved && data.Scaling == data.Train {
+		shaped = fitted
+	}
 	if shaping.Target != nil { // ramps read the outcomes
 		inputs = scaling.Shaped(inputs, data.Train, shaping)
 	} else if o.Inputs != inputsStandard {
-		inputs = scaling.Shaped(inputs, data.Scaling, shaping)
+		inputs = scaling.Shaped(inputs, shaped, shaping)
 	} else if data.Scaling != data.Train {
 		// A mark that only held-out rows have keeps its prior while they judge, so it must not be a large input.
 		for i, trained := range scaling.Standard(data.Train, len(shaping.Indicator))[:len(inputs)] {
@@ -65,7 +69,7 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks 
 	}
 	columns := describeFeatures(data.Schema, clocks)
 	if o.Inputs == inputsCurved {
-		inputs = scaling.Curved(inputs, data.Scaling, data.Train, columns, trainingOutcome(data))
+		inputs = scaling.Curved(inputs, shaped, fitted, columns, fitted.outcome())
 	}
 	if o.learned() {
 		inputs = scaling.WithCategories(inputs.SortedBy(columns.Names), categoryInputs(data.Schema))
@@ -84,17 +88,13 @@ func describeFeatures(schema *dataset.Schema, clocks []int) (columns scaling.Col
 	return columns
 }
 
-func trainingOutcome(data *dataset.Dataset) scaling.Outcome {
-	return scaling.Outcome{Y: data.Train.Completed(), Weight: data.Train.Weight, Classes: len(data.Schema.Classes)}
-}
-
-const linearNote = "many columns have a straight effect, and the training rows show nothing else, so the model is linear: give --hidden for a network"
+const linearNote = "many columns have a straight effect, and the rows show nothing else, so the model is linear: give --hidden for a network"
 
 // linearSuffices is asked only of a plain table, and only if the options leave the model open.
 func (o Options) linearSuffices(data *dataset.Dataset) bool {
 	open := o.Hidden == nil && o.learned() && o.Runs == nil && o.Standardize == nil && o.Noise == 0 && cmp.Or(o.Activation, o.Inputs, o.Transform, o.Likelihood) == ""
 	plain := data.Schema.Independent() && cmp.Or(o.Columns.Exposure, o.Columns.Event, o.Columns.Treatment) == ""
-	return open && plain && scaling.LinearSuffices(data.Train, describeFeatures(data.Schema, nil), trainingOutcome(data))
+	return open && plain && scaling.LinearSuffices(fittedRows{data}, describeFeatures(data.Schema, nil), fittedRows{data}.outcome())
 }
 
 // standsApart holds for a column that has a part of its own in the model, which a contrast would get round.

@@ -3,6 +3,8 @@
 package beyond
 
 import (
+	"slices"
+
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/scaling"
@@ -43,11 +45,14 @@ func New(schema *dataset.Schema, inputs scaling.Inputs, spec mlp.Spec, draws int
 			p.Ranges = append(p.Ranges, Range{edges, own, in.Of(edges.Low), in.Of(edges.High)})
 		}
 	}
+	// The inputs' order, unlike the features', does not depend on that of the table's columns.
+	slices.SortFunc(p.Ranges, func(a, b Range) int { return a.inputs[0] - b.inputs[0] })
 	for _, category := range schema.Categories() {
 		if c, ok := p.newCategory(category, ofFeature); ok {
 			p.Categories = append(p.Categories, c)
 		}
 	}
+	slices.SortFunc(p.Categories, func(a, b Category) int { return a.inputs[0] - b.inputs[0] })
 	if p.Ranges == nil && p.Categories == nil {
 		return nil
 	}

@@ -55,7 +55,7 @@ func (p *Plan) name(c *Category, row []float32) int {
 
 // Deck deals one value of a category's codes.
 func (p *Plan) Deck(c *Category, value int) random.Deck {
-	return p.strata.Deck(random.Key(0, "level", c.First, value))
+	return p.strata.Deck(random.Key(0, "level", c.inputs[0], value))
 }
 
 // Loadings says what a new level adds to the first layer's units, beyond what its inputs do: the first row of the

@@ -57,7 +57,7 @@ func (p *Plan) moveIn(row []float32, r *Range, distance, strides float64) {
 
 // Noise has a standard normal value for each draw. All the rows that pass one of the Ranges share it, so they move together.
 func (p *Plan) Noise(ofRange, location int) []float64 {
-	return p.strata.Normal(random.Key(0, "beyond", p.Ranges[ofRange].Feature, location))
+	return p.strata.Normal(random.Key(0, "beyond", ofRange, location))
 }
 
 // Carried is how many strides a slope is carried on: all of them for one range, and never more than two ranges,
