@@ -33,12 +33,12 @@ func LinearSuffices(rows Rows, of Columns, outcome Outcome) bool {
 			curves = append(curves, Input{Feature: in.Feature, Knots: knots})
 		}
 	}
-	terms, z := standardized(features, columns, len(outcome.Y))
-	for i, term := range terms {
-		if !of.Indicator[term.Feature] && floats.Norm(z.RawRowView(i), math.Inf(1)) > farValue {
-			return false
-		}
+	// Columns that nearly repeat each other would stall the chains of a linear model, and a network has contrasts for them.
+	_, numbers := standardized(slices.DeleteFunc(slices.Clone(features), func(feature int) bool { return of.Indicator[feature] }), columns, len(outcome.Y))
+	if numbers == nil || floats.Norm(numbers.RawMatrix().Data, math.Inf(1)) > farValue || repeatedColumns(numbers) != nil {
+		return false
 	}
+	_, z := standardized(features, columns, len(outcome.Y))
 	y := slices.Clone(outcome.Y)
 	floats.AddConst(-stat.Mean(y, nil), y)
 	if size := floats.Norm(y, 2); len(curves) <= fewCurves || !(size > 1e-100 && size < 1e100) {
