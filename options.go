@@ -76,6 +76,9 @@ type Options struct {
 	Inputs string
 	// Transform is "log" or "log1p".
 	Transform string
+	// Increasing and Decreasing name columns with which the mean and every quantile, or the probability of the second
+	// of two classes, may move only that way.
+	Increasing, Decreasing []string
 
 	// Trials is the size of the random search; 0 skips it.
 	Trials *int
@@ -141,7 +144,7 @@ func (o Options) job() run.Job {
 		},
 		NetworkOptions: plan.NetworkOptions{
 			Hidden: o.Hidden, Activation: o.Activation, Likelihood: o.Likelihood, Noise: o.Noise, Prior: o.Prior, PriorSD: o.PriorSD,
-			Standardize: o.Standardize, Inputs: o.Inputs, Transform: o.Transform,
+			Standardize: o.Standardize, Inputs: o.Inputs, Transform: o.Transform, Increasing: o.Increasing, Decreasing: o.Decreasing,
 		},
 		TrainingOptions: plan.TrainingOptions{
 			Trials: o.Trials, Candidates: o.Candidates, Chains: o.Chains, Epochs: o.Epochs,

@@ -53,6 +53,8 @@ func addFitFlags(cmd *cobra.Command) *fitFlags {
 	flags.VarPF(optional(&o.Standardize, strconv.ParseBool), "standardize", "", "scale the features and the target; =false leaves them as they are").NoOptDefVal = "true"
 	addChoice(cmd, &o.Inputs, "inputs", "(default curved; shaped shortens tails, ramped adds steps, curved learns a curve)", "standard", "shaped", "ramped", "curved")
 	addChoice(cmd, &o.Transform, "transform", "of the target", "log", "log1p")
+	flags.StringSliceVar(&o.Increasing, "increasing", nil, "`columns` with which the prediction may only rise")
+	flags.StringSliceVar(&o.Decreasing, "decreasing", nil, "`columns` with which the prediction may only fall")
 
 	count := positive(strconv.Atoi)
 	flags.Var(optional(&o.Trials, strconv.Atoi), "trials", "`number` of trials in the search; 0 skips it")

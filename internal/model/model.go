@@ -81,6 +81,9 @@ func (m *Model) validateHeader() error {
 	if curves, levels := m.Inputs.Lookups(); !slices.Equal(curves, m.Spec.Curves) || !slices.Equal(levels, m.Spec.Levels) {
 		return errors.New("the network's embeddings are not those of its inputs")
 	}
+	if !m.Inputs.Carry(m.Spec.Rises) {
+		return errors.New("the network's constraints are not those of its inputs")
+	}
 	if classes := m.Mixture().Classes(); classes != len(m.Schema.Classes) {
 		return fmt.Errorf("the network has %d classes, but the target has %d", classes, len(m.Schema.Classes))
 	}

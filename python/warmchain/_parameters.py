@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from ._tables import listed
 
 #: The arguments that name any number of columns.
-SEVERAL_COLUMNS = ("categorical", "ignore", "series")
+SEVERAL_COLUMNS = ("categorical", "ignore", "increasing", "decreasing", "series")
 # The arguments that are not passed on as they are.
 _OWN = {"budget", "random_state", "out", "flags", "warm_start", "keep_run", "verbose", *SEVERAL_COLUMNS}
 #: The arguments that name one column.
@@ -37,6 +37,8 @@ class Parameters:
     #: Names, positions or a mask.
     categorical: Columns | None = None
     ignore: Columns | None = None
+    increasing: Columns | None = None
+    decreasing: Columns | None = None
     group: str | int | None = None
     time: str | int | None = None
     series: Columns | None = None

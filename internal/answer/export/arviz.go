@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"github.com/warmchain/warmchain/internal/fit/chainlog"
 
@@ -109,7 +110,7 @@ func (t *tree) writePosterior() {
 			writeVector(t.zarrStore, group, to.name, to.name, spreadIndices(to.size, to.size))
 		} else {
 			name, to.name = "output", "output"
-			writeVector(t.zarrStore, group, to.name, to.name, t.outputNames())
+			writeVector(t.zarrStore, group, to.name, to.name, append(slices.Clone(t.outputNames()), steeringNames(layer.Out-t.spec.Outputs())...))
 		}
 		t.writeWeights(path.Join(group, name+"_weight"), layer.Weights, layer.Biases, to, from)
 		t.writeWeights(path.Join(group, name+"_bias"), layer.Biases, layer.End(), to)
@@ -118,6 +119,7 @@ func (t *tree) writePosterior() {
 		}
 		from = to
 	}
+	t.writeSteering(group)
 	t.writeEffects(group)
 	t.writePredictions(group)
 }

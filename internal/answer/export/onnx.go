@@ -104,9 +104,9 @@ func (g *ensembleGraph) asinh(x string) string {
 
 func (g *ensembleGraph) square(x string) string { return g.op("Mul", x, x) }
 
-// outputs has a column for each, as [draws, rows] in float64, with its effects.
+// outputs has a column for each unit of the last layer, as [draws, rows] in float64, with its effects.
 func (g *ensembleGraph) outputs(features string) []string {
-	all, outputs := g.networks(features), make([]string, g.model.Spec.Outputs())
+	all, outputs := g.networks(features), make([]string, g.model.Spec.Layers()[len(g.model.Spec.Hidden)].Out)
 	for i := range outputs {
 		outputs[i] = g.opWith("Gather", "axis", 2, all, g.integers([]int{i}))
 	}

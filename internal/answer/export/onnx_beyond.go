@@ -112,7 +112,7 @@ func (g *ensembleGraph) carryOn(features string) (outputs, offsets []string) {
 	shares := g.op("Div", passed, g.column(length))
 	tails := g.op("Where", g.op("Less", passed, g.scalar(0)), g.doubles(lowTails, len(sources)), g.doubles(highTails, len(sources)))
 	tail := g.sum(g.op("Mul", tails, g.square(shares)), 1)
-	for location, level := range g.translate(outputs, g.plan.Levels(formula.Inputs(0, len(outputs)))...) {
+	for location, level := range g.translate(outputs, g.plan.Levels(formula.Inputs(0, g.model.Spec.Outputs()))...) {
 		var noise []float64
 		for i := range sources {
 			noise = append(noise, g.plan.Noise(i, location)...)

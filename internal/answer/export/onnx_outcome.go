@@ -21,6 +21,7 @@ func (g *ensembleGraph) outcome(features string) {
 	} else {
 		inputs = g.outputs(features)
 	}
+	inputs, offsets = g.steer(features, inputs, offsets)
 	inputs = append(inputs, offsets...)
 	in, blanks := formula.Inputs(0, len(inputs)+1), g.blanks(features)
 	if classes := g.model.Mixture().Classes(); classes > 0 {

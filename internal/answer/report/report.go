@@ -100,7 +100,7 @@ func newPage(ctx context.Context, run *record.Run, threads int) (page, error) {
 	p, err := s.page("Predicting ", s.progress, s.treatment, s.scores, s.survival, s.ofWholeTargets(s.fans), s.ofWholeTargets(s.predicted),
 		s.threshold, s.worst, s.ofWholeTargets(s.calibration), s.groups, s.effects,
 		s.anytime, s.candidates, s.traces, s.timing, s.about)
-	p.Opening = s.opening()
+	p.Opening = append(s.opening(), s.constraints()...)
 	return p, err
 }
 

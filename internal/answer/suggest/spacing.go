@@ -49,6 +49,8 @@ func (s *spacing) distance(a, b []float32) float64 {
 	for i := range s.model.Inputs {
 		difference := float64(a[i]) - float64(b[i])
 		switch in := &s.model.Inputs[i]; {
+		case in.Order != 0:
+			difference *= math.Sqrt(12) / float64(len(in.Knots)) // in sds of evenly spread ranks
 		case in.Knots != nil: // a curve repeats an ordinary input
 			continue
 		case i == s.model.TimeInput():

@@ -158,7 +158,7 @@ func (inputs Inputs) Lookups() (curves, levels []int) {
 	for _, in := range inputs {
 		if in.Levels > 0 {
 			levels = append(levels, in.Entries())
-		} else if in.Knots != nil {
+		} else if in.Knots != nil && in.Order == 0 {
 			curves = append(curves, in.Entries())
 		}
 	}

@@ -27,6 +27,10 @@ type Input struct {
 
 	// Knots rise. They are the values of x at which a curve can bend.
 	Knots []float64 `json:"knots,omitempty"`
+	// Order is 1 or −1 for a column with which the prediction may only rise or only fall: see Ordered.
+	// Widths are then the lengths between its Knots, in standard deviations.
+	Order  int       `json:"order,omitempty"`
+	Widths []float64 `json:"widths,omitempty"`
 	// Levels counts a category's 0/1 features, from Feature on. If Rare is positive, the next feature runs from 0 to Rare.
 	Levels int `json:"levels,omitempty"`
 	Rare   int `json:"rare,omitempty"`
@@ -49,6 +53,8 @@ func (inputs Inputs) Apply(features []float64, out []float32) {
 		switch in := &inputs[i]; {
 		case in.Levels > 0:
 			out[i] = float32(in.level(features))
+		case in.Order != 0:
+			out[i] = float32(in.alongOrder(features[in.Feature]))
 		case in.Knots != nil:
 			out[i] = float32(in.alongCurve(features[in.Feature]))
 		case in.Terms != nil:
@@ -100,6 +106,8 @@ func (in *Input) place() int {
 
 func (in *Input) valid(features int) bool {
 	switch {
+	case in.Order != 0 && (in.Order*in.Order != 1 || len(in.Widths) != len(in.Knots)-1):
+		return false
 	case in.Levels != 0:
 		return in.Knots == nil && in.Levels > 0 && in.Rare >= 0 && in.Levels <= features-in.Feature-min(in.Rare, 1)
 	case in.Knots != nil:

@@ -74,7 +74,7 @@ func mainTerms(m *model.Model, own []int, rows model.Rows, targets [][]float64) 
 	for place, in := range m.Inputs {
 		switch {
 		case slices.Contains(own, place):
-		case in.Plain() || in.Terms != nil:
+		case in.Plain() || in.Terms != nil || in.Order != 0:
 			straight := treatment.Factor{Input: place, Shape: treatment.Straight}
 			straight.At = float32(stat.Mean(column(rows, straight.Of), nil))
 			add(straight)

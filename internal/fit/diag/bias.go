@@ -19,6 +19,7 @@ func (b bias) gap() float64 { return b.predicted - b.observed }
 // checkBias also asks the rows that the chains saw: they are many, and a mean that misses even those is wrong.
 func (r *review) checkBias() {
 	if b, remedy := r.clearBias(r.biasOfMean, r.betterDistribution()); b.clear {
+		r.biased = true
 		r.find(Warn, remedy, "The mean is biased: over %d rows the predictions average %s, and %s averages %s.",
 			b.rows, plain.Number(b.predicted), r.Target.Name, plain.Number(b.observed))
 	}

@@ -23,6 +23,8 @@ type review struct {
 	suspicions []finding
 	// shifted says that the held-out rows differ from those that the chains saw.
 	shifted bool
+	// biased says that the mean has been found to be so.
+	biased bool
 }
 
 // Diagnose screens the chains, measures the healthy ones, and reaches one verdict.
@@ -51,6 +53,7 @@ func Diagnose(in Input) Report {
 		r.checkAgreement()
 		r.checkSteps()
 		r.checkEnergy()
+		r.checkConstraints()
 		for _, check := range r.predictionChecks() {
 			check()
 		}
@@ -72,7 +75,7 @@ func (r *review) predictionChecks() []func() {
 	if r.Times != nil {
 		return []func(){r.checkSurvival, r.checkBaselines, r.noteFollowUp}
 	}
-	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkBaselines}
+	return []func(){r.checkExplosions, r.checkImpossibleValues, r.checkBias, r.checkTotal, r.checkBaselines}
 }
 
 func (r *review) pool() {

@@ -109,6 +109,10 @@ type Input struct {
 
 	// Times are those at which the survival of lifetimes is checked, and nil for other targets.
 	Times []float64
+	// Total is nil unless held-out rows have one that means something.
+	Total *Total
+	// Sweeps has one for each constraint.
+	Sweeps []Sweep
 
 	// Ahead is how far the latest holdout row lies past those that its draws had seen, in words, or empty.
 	Ahead string

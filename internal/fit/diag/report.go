@@ -50,6 +50,7 @@ type Report struct {
 	Checked      Checked     `json:"checked,omitzero"`
 	// Survival is for lifetimes. Its first curve is of all the rows.
 	Survival []SurvivalCurve `json:"survival,omitempty"`
+	Total    *Total          `json:"total,omitempty"`
 }
 
 // Predictions compares the model with the baselines, on the rows of the calibration.

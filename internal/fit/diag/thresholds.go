@@ -61,6 +61,11 @@ const (
 	leastClassBias  = 0.01
 	sharedBias      = 0.3 // of the held-out rows' bias; if the seen rows have less, the rows differ
 
+	totalChance = 0.0025 // of a held-out total so far out on one side, if it is also off by biasShare
+
+	contraryErrors = 4 // standard errors by which the rows go against a constraint, in the best of many places
+	sweptParts     = 8 // of equal size, into which a constrained column is cut
+
 	pitWarn   = 0.04 // Kolmogorov distance, beyond
 	pitChance = 1.95 // this over √rows, which chance passes once in a thousand times
 

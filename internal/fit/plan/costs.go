@@ -42,7 +42,7 @@ func Allowance(rows int) float64 {
 func NominalCosts(spec mlp.Spec, sampler mcmc.Sampler, rows int) Costs {
 	network := (spec.FLOPs(rows) + nominalLookupExcess*spec.LookupFLOPs(rows)) / nominalFLOPS
 	network += float64(rows*spec.Effects.Keys()) * nominalPerKey
-	return CostsOf(spec, sampler, rows, network+float64(rows*spec.Family().Operations())*nominalPerOperation+nominalPerCall)
+	return CostsOf(spec, sampler, rows, network+float64(rows*(spec.Family().Operations()+spec.RiseOperations()))*nominalPerOperation+nominalPerCall)
 }
 
 // CostsOf derives the costs from the seconds of one gradient on all the rows.

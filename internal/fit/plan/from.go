@@ -81,6 +81,7 @@ func (o Options) CheckAgainst(origin *Origin) error {
 		agrees(cmp.Or(o.PriorSD, network.PriorSD) == network.PriorSD, "prior-sd", network.PriorSD),
 		agrees(o.Noise == 0 || math.Abs(noise/o.Noise-1) < 1e-9, "noise", noise),
 		agrees(o.Transform == "" || o.Transform == origin.Target.Transform, "transform", cmp.Or(origin.Target.Transform, "none")),
+		o.checkConstraintsAgainst(origin),
 		agrees(o.SampleOn != onTrain || !origin.Settings.SampleOnValidation, "sample-on", onTrainAndValidation),
 	)
 }

@@ -67,7 +67,7 @@ func (o Options) inputs(data *dataset.Dataset, target predictive.Target, clocks 
 			}
 		}
 	}
-	columns := describeFeatures(data.Schema, clocks)
+	columns := o.withConstraintsApart(describeFeatures(data.Schema, clocks), data.Schema)
 	if o.Inputs == inputsCurved {
 		inputs = scaling.Curved(inputs, shaped, fitted, columns, fitted.outcome())
 	}

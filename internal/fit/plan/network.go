@@ -21,6 +21,7 @@ type NetworkOptions struct {
 	Noise, PriorSD           float64
 	Standardize              *bool
 	Inputs, Transform, Prior string
+	Increasing, Decreasing   []string
 	// CurveRank stands in for the usual one, for the benchmark that ablates it.
 	CurveRank *int
 }
@@ -104,10 +105,15 @@ func normalPriorHidden(rows int) []int {
 // design is the one that filled options describe. Its scalings are learned from the training rows.
 func (o Options) design(data *dataset.Dataset, family likelihood.Choice) (Design, error) {
 	shared, clocks := effectsFor(data), clocksOf(data)
-	inputs := withKeys(o.withTreatment(restrained(o.inputs(data, family.Target, clocks), data.Schema, clocks), data), data.Schema, shared)
+	inputs := o.withModestLevels(o.inputs(data, family.Target, clocks), data.Schema, family)
+	inputs, err := o.withConstraints(o.withTreatment(restrained(inputs, data.Schema, clocks), data), data)
+	if err != nil {
+		return Design{}, err
+	}
+	inputs = withKeys(inputs, data.Schema, shared)
 	network := mlp.Spec{
 		Inputs: inputs.Width(), Hidden: o.Hidden, PriorSD: o.PriorSD, Activation: mlp.Activation(o.Activation),
-		Likelihood: family.Name, Settings: family.Settings, Effects: shared,
+		Likelihood: family.Name, Settings: family.Settings, Effects: shared, Rises: inputs.Rises(),
 	}
 	network.Curves, network.Levels = inputs.Lookups()
 	network = o.completed(network, CountRows(data))

@@ -69,6 +69,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		return Plan{}, err
 	}
 	for i := range families {
+		families[i].Monotone = o.constrained()
 		if families[i].Open = !o.paper(); data.Schema.Time != nil {
 			families[i].Settings = families[i].Freed()
 		}
@@ -78,6 +79,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		return Plan{}, err
 	}
 	p := Plan{Settings: o.settings(design.Network, families, rows), Design: design, Notes: notes, Warnings: o.warningsAbout(data, design)}
+	p.Warnings = append(p.Warnings, o.idleConstraints(data.Schema)...)
 	if len(families) > 1 {
 		p.Settings.Cells = likelihood.NewCells(targets(surveyed(data)).Outcomes)
 	}

@@ -87,6 +87,7 @@ func (o Options) setSampling(s *Settings, rows RowCounts) {
 	sampled := s.Sampled(rows)
 	s.Sampling = NewSampling(mcmc.Sampler(o.Sampler), s.Network, sampled, mcmc.Preconditioner(o.Preconditioner), o.EnergyVariance)
 	s.Sampling.DecoherenceLength = cmp.Or(o.DecoherenceLength, s.Sampling.DecoherenceLength)
+	s.Relevel = o.relevels(*s)
 	if !s.Sampling.Sampler.Traits().Adjusted && !o.paper() {
 		s.Sampling.DecoherenceLength = cmp.Or(s.Sampling.DecoherenceLength, DecoherenceLength(s.Network, sampled))
 	}

@@ -57,6 +57,8 @@ type Settings struct {
 	TestShare    float64 `json:"test_share,omitempty"`
 	// ChooseDraws picks the draws for KeepEnough, which otherwise thins evenly.
 	ChooseDraws bool `json:"choose_draws,omitempty"`
+	// Relevel gives the draws of the model a Gibbs step on their levels: see mlp.Relevel.
+	Relevel bool `json:"relevel,omitempty"`
 	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.
 	Plateau float64 `json:"plateau,omitempty"`
 }

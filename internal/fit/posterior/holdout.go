@@ -79,6 +79,18 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 		}
 	}
 	input.Target = s.describeTarget()
+	if input.HeldOut && s.Network.Classes == 0 && input.Target.Least >= 0 {
+		if check.Len() == 0 {
+			checked = posterior.Tested
+		}
+		var err error
+		if input.Total, err = totalOf(ctx, checked, threads, test, check); err != nil {
+			return err
+		}
+	}
+	if err := s.sweep(ctx, pooled, input, threads); err != nil {
+		return err
+	}
 	return s.survey(ctx, pooled, cells, input, threads)
 }
 
@@ -107,7 +119,7 @@ func (s subject) earlier(chains []*chainlog.Chain, kept func(*chainlog.Chain) []
 	if len(draws) == 0 {
 		return nil
 	}
-	judged := s.newModel(draws, nil)
+	judged := s.newModel(s.levelled(draws, func() *mlp.Data { return seen.Pack(s.Network) }), nil)
 	judged.Seen = s.Network.Effects.SeenIn(seen.X, s.Network.Inputs)
 	return judged
 }

@@ -35,11 +35,11 @@ func (s subject) pool(chains []*chainlog.Chain) *model.Model {
 		keep = len(draws)
 	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
 		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
-		return s.newModel(pick.At(draws, chosen), pick.At(owners, chosen))
+		return s.newModel(s.levelled(pick.At(draws, chosen), s.PackedSampled), pick.At(owners, chosen))
 	case keep == plan.KeepEnough:
 		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
 	}
-	return s.newModel(thinned(draws, keep), thinned(owners, keep))
+	return s.newModel(s.levelled(thinned(draws, keep), s.PackedSampled), thinned(owners, keep))
 }
 
 // enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.

@@ -16,6 +16,8 @@ import (
 type Plan struct {
 	Ranges     []Range
 	Categories []Category
+	// Ends has the two of each constrained column.
+	Ends []End
 	likelihood.Carrier
 
 	spec   mlp.Spec
@@ -53,7 +55,7 @@ func New(schema *dataset.Schema, inputs scaling.Inputs, spec mlp.Spec, draws int
 		}
 	}
 	slices.SortFunc(p.Categories, func(a, b Category) int { return a.inputs[0] - b.inputs[0] })
-	if p.Ranges == nil && p.Categories == nil {
+	if p.Ends = p.ends(); p.Ranges == nil && p.Categories == nil && p.Ends == nil {
 		return nil
 	}
 	return p

@@ -7,15 +7,17 @@ import (
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/formula"
 	"github.com/warmchain/warmchain/internal/model/kernel"
+	"github.com/warmchain/warmchain/internal/model/likelihood"
 	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // A Runner predicts such rows. It holds scratch space, so each goroutine needs its own.
 type Runner struct {
 	*Plan
-	predictor *mlp.Predictor
-	draws     [][]float32
-	weights   []float64
+	predictor  *mlp.Predictor
+	draws      [][]float32
+	weights    []float64
+	directions []likelihood.Direction
 	// batches hold the rows without a new level and with one. They run apart, so that a row's bits do not depend on its neighbours.
 	batches [2]batch
 	*scratch
@@ -31,6 +33,8 @@ type scratch struct {
 	toHeads        func(columns []float32, rows int) []float32
 	columns        []float32
 	loadings       []float32
+	carried        *formula.Machine[float32] // of a distance, and each direction's rise and noise
+	edge           []float32
 	noises         map[[2]int][]float64
 	decks          map[int][]random.Deck
 }
@@ -47,6 +51,7 @@ type strangeRow struct {
 	passed        []passedRange
 	distance      float64 // the longest of theirs
 	names         []int   // for each category, or nil
+	ends          []passedEnd
 
 	outputs []float32 // at the edge, with a column of draws for each
 	means   []float64 // each location's Moments
@@ -59,7 +64,7 @@ type passedRange struct {
 
 // NewRunner shares the memory of the draws that the predictor was made with.
 func (p *Plan) NewRunner(predictor *mlp.Predictor, draws [][]float32, weights []float64) *Runner {
-	return &Runner{Plan: p, predictor: predictor, draws: draws, weights: weights}
+	return &Runner{Plan: p, predictor: predictor, draws: draws, weights: weights, directions: p.Directions()}
 }
 
 // Mend takes the result of Predictor.Heads, and rewrites it for the rows of x that training did not cover.
@@ -89,7 +94,7 @@ func (r *Runner) add(x, heads []float32) {
 			row.names[i] = name
 		}
 	}
-	if row.passed == nil && row.names == nil {
+	if row.ends = r.passedEnds(x, len(r.draws)); row.passed == nil && row.names == nil && row.ends == nil {
 		return
 	}
 	b := &r.batches[min(len(row.names), 1)]
@@ -122,6 +127,7 @@ func (r *Runner) newScratch() *scratch {
 		levels:  formula.Compile(outputs, r.Levels(formula.Inputs(0, outputs))...).Fast(kernel.TileRows),
 		doubts:  formula.Compile(len(inputs), doubts...).Exact(1),
 		offsets: formula.Compile(1+3*n, offsets...).Fast(len(r.draws)),
+		carried: r.compileCarried().Fast(len(r.draws)),
 		columns: make([]float32, (outputs+n)*kernel.TileRows), noises: map[[2]int][]float64{}, decks: map[int][]random.Deck{},
 	}
 }
@@ -191,7 +197,10 @@ func (r *Runner) gather(b *batch, draw int, outputs []float32) {
 	for output := range r.outputs {
 		copy(r.levels.Input(output), outputs[output*kernel.TileRows:])
 	}
+	// Trends and doubt are taken before the constrained columns have their say, and so cannot undo it.
 	r.levels.Run(len(b.x) / r.spec.Inputs)
+	r.prober.Steer(len(b.x) / r.spec.Inputs)
+	r.gatherEnds(b, draw)
 	for i := range b.rows {
 		row := &b.rows[i]
 		for output := range r.outputs {
@@ -234,6 +243,7 @@ func (r *Runner) finish(row *strangeRow) {
 		r.mixNoise(r.offsets.Input(3+3*location), row.passed, length, location)
 	}
 	r.offsets.Run(draws)
+	r.addEnds(row)
 	for first := 0; first < draws; first += kernel.TileRows {
 		count := min(kernel.TileRows, draws-first)
 		for output := range r.outputs {

@@ -97,14 +97,14 @@ func (d derived) Heads() int {
 }
 
 // description lists a row's mean and variance, as the form's moments give them, and then its parameters.
-func (d derived) description(outputs []expr, offset expr) []expr {
-	parameters := d.form.parameters(outputs, offset)
+func (d derived) description(outputs []expr, offset, logExposure expr) []expr {
+	parameters := d.exposed(outputs, offset, logExposure)
 	mean, variance := d.form.moments(parameters)
 	return append([]expr{mean, variance}, parameters...)
 }
 
 func (d derived) heads(outputs []expr, offset expr) []expr {
-	description := d.description(outputs, offset)
+	description := d.description(outputs, offset, formula.Constant(0))
 	heads := []expr{description[0].Plus(d.Target.Standardize(d.origin)), description[1].Sqrt()}
 	switch {
 	case d.Exposure == 0:
@@ -152,10 +152,11 @@ func (d derived) Moments(outputs []expr, exposure expr) Moments {
 }
 
 func (d derived) movedMoments(outputs []expr, exposure, offset expr) Moments {
+	logExposure := formula.Constant(0)
 	if d.Exposure > 0 {
-		offset = offset.Add(exposure.Times(1/d.Exposure).Clamp(1/exposureRange, exposureRange).Log())
+		logExposure = exposure.Times(1/d.Exposure).Clamp(1/exposureRange, exposureRange).Log()
 	}
-	parameters, m := d.form.parameters(outputs, offset), Moments{Origin: d.origin, Unit: d.Target.Scale}
+	parameters, m := d.exposed(outputs, offset, logExposure), Moments{Origin: d.origin, Unit: d.Target.Scale}
 	m.Mean, m.Variance = d.form.moments(parameters)
 	if f, ok := d.form.(lifetimeForm); ok {
 		m.Above = func(time expr) expr { return f.above(parameters, time) }
@@ -169,11 +170,11 @@ func (d derived) Operations() int { return d.compileScore().Operations() }
 func (d derived) compileScore() *formula.Program {
 	n, width := len(d.outputs), ownColumns+d.columns
 	outputs, columns := formula.Inputs(0, n), formula.Inputs(n, width)
-	offset := formula.Constant(0)
+	logExposure := formula.Constant(0)
 	if d.Exposure > 0 {
-		offset = columns[exposureColumn]
+		logExposure = columns[exposureColumn]
 	}
-	logp := d.form.logDensity(d.form.parameters(outputs, offset), columns[ownColumns:])
+	logp := d.form.logDensity(d.exposed(outputs, formula.Constant(0), logExposure), columns[ownColumns:])
 	logp = logp.Mul(columns[possibleColumn]).Add(columns[constantColumn])
 	return formula.Compile(n+width, append(formula.Gradient(logp, columns[weightColumn], outputs), logp)...)
 }

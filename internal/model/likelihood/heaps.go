@@ -33,6 +33,9 @@ func (h heaped) traits() traits {
 	for _, heap := range h.Heaps {
 		t.outputs = append(t.outputs, Output{Name: fmt.Sprintf("log_odds_of_%v", heap.Value)})
 	}
+	if h.Rate > 0 {
+		t.outputs[len(t.outputs)-1].Name = "log_rate"
+	}
 	t.columns += len(h.Heaps) + 2
 	return t
 }
@@ -53,6 +56,9 @@ func logSoftmax(logits []expr) []expr {
 }
 
 func (h heaped) parameters(outputs []expr, offset expr) []expr {
+	if h.Rate > 0 {
+		return h.ofEvents(outputs, offset, formula.Constant(0))
+	}
 	body, own := split(outputs, len(h.Heaps))
 	logits, rest := []expr{formula.Constant(0)}, 1-totalShare(h.Heaps)
 	for i, heap := range h.Heaps {

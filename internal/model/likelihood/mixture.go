@@ -24,6 +24,8 @@ const (
 	fewestForMixture = 200
 	// With fewValues distinct values, a mixture could only put a component on each.
 	fewValues = 8
+	// The Link's centre is rounded to about this many steps to its scale.
+	centreSteps = 8
 )
 
 var mixture = definition{
@@ -47,7 +49,9 @@ func configureMixture(s *survey, settings *Settings, onLogScale, withZero bool) 
 	s.setRecording(settings)
 	body := s.body
 	if withZero {
-		body = s.setZeroHeap(settings)
+		if body = s.setZeroHeap(settings); s.exposed() {
+			body = s.setRate(settings)
+		}
 	}
 	if onLogScale {
 		s.setLogLink(settings, body)
@@ -56,10 +60,15 @@ func configureMixture(s *survey, settings *Settings, onLogScale, withZero bool) 
 		if settings.Resolution/2 < leastComponentScale*settings.Link.Scale*body[0].Value {
 			settings.Resolution = 0
 		}
-		s.limitMean(settings, body)
+		if s.limitMean(settings, body); s.exposed() {
+			settings.Widest = widestExposed(settings.Link.Scale)
+		}
 	} else {
 		settings.Link = settings.Target
-		settings.Link.Centre, settings.Link.Scale = body.quantile(0.5), cmp.Or(body.spread(), settings.Target.SD)
+		settings.Link.Scale = cmp.Or(body.spread(), settings.Target.SD)
+		// The median is one row's own target, which a model file need not give away.
+		step := math.Exp2(math.Floor(math.Log2(settings.Link.Scale / centreSteps)))
+		settings.Link.Centre = step * math.Round(body.quantile(0.5)/step)
 		settings.High = max(settings.Link.Standardize(body[len(body)-1].Value), 1)
 	}
 	settings.Low = min(settings.Link.Standardize(body[0].Value), -1)
@@ -106,7 +115,7 @@ func (m mixtureForm) parameters(outputs []expr, offset expr) []expr {
 	offsets, logScales, logOdds := outputs[2:][:n], outputs[2+n:][:n], outputs[2+2*n:]
 	widest := math.Log((m.High - m.Low) / 2)
 	if m.logged() {
-		widest = math.Log(min((m.High-m.Low)/4, 2.5/unit))
+		widest = math.Log(min((m.High-m.Low)/4, cmp.Or(m.Widest, 2.5)/unit))
 	}
 	const margin = 0.2
 	narrowest := math.Log(leastComponentScale) + margin

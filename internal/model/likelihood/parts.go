@@ -37,6 +37,9 @@ func (s Settings) roundingVariance(logMean expr) expr {
 	if s.Resolution == 0 {
 		return formula.Constant(0)
 	}
+	if s.Monotone {
+		logMean = formula.Constant(0)
+	}
 	squaredHalfSteps := logMean.Plus(s.Link.Centre-math.Log(s.Resolution/2)).Clamp(-20, 20).Times(2).Exp()
 	return formula.Constant(1).Div(squaredHalfSteps.Plus(1))
 }

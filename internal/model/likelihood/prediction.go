@@ -14,9 +14,9 @@ import (
 
 func (d derived) Predictive(weights []float64) predictive.Mixture {
 	n := len(d.outputs)
-	inputs := formula.Inputs(0, n+1)
-	description := d.description(inputs[:n], inputs[n])
-	k := compiled{family: d, describe: formula.Compile(n+1, description...)}
+	inputs := formula.Inputs(0, n+2)
+	description := d.description(inputs[:n], inputs[n], inputs[n+1])
+	k := compiled{family: d, describe: formula.Compile(n+2, description...)}
 	k.density = compileDensity(d.form, len(description)-2, func(logp, constant expr) expr { return logp.Add(constant) })
 	atZero := k.describe.Exact(1)
 	atZero.Run(1)
@@ -105,10 +105,8 @@ func (p *prediction) Load(heads []float32, given outcome.Conditions) {
 			copy(p.describe.Input(i), carried(i))
 		}
 		n := len(p.family.outputs)
-		if p.describe.Fill(n, math.Log(p.family.relative(given.Exposure))); p.family.Open {
-			for draw, offset := range carried(n) {
-				p.describe.Input(n)[draw] += offset
-			}
+		if p.describe.Fill(n+1, math.Log(p.family.relative(given.Exposure))); p.family.Open {
+			copy(p.describe.Input(n), carried(n))
 		}
 		p.describe.Run(draws)
 		source = p.describe.Result

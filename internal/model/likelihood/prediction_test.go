@@ -68,7 +68,7 @@ func (e example) quadrature(draws [][]float64, weights []float64, exposure float
 	}
 	for i, heap := range e.Heaps {
 		for draw, outputs := range draws {
-			m = append(m, Level{Value: heap.Value, Share: weights[draw] * e.chances(outputs)[1+i]})
+			m = append(m, Level{Value: heap.Value, Share: weights[draw] * e.chances(outputs, exposure)[1+i]})
 		}
 	}
 	slices.SortStableFunc(m, func(a, b Level) int { return cmp.Compare(a.Value, b.Value) })

@@ -50,6 +50,8 @@ type Settings struct {
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Components counts a mixture's Gaussians.
 	Components int `json:"components,omitempty"`
+	// Widest, if positive, replaces the usual limit on the sd of one that lies on a log scale.
+	Widest float64 `json:"widest,omitempty"`
 	// FollowUp is set for lifetimes. If they have a Resolution they come in steps of it, and ZeroTime is added to each.
 	// Otherwise ZeroTime stands in for a time of 0.
 	FollowUp predictive.FollowUp `json:"follow_up,omitzero"`
@@ -58,6 +60,10 @@ type Settings struct {
 	Narrowest float64 `json:"narrowest,omitempty"`
 	// Exposure is the usual exposure, which is the mean of those in training, or 0 if the model has none.
 	Exposure float64 `json:"exposure,omitempty"`
+	// Rate is the usual number of a hurdle's events at that exposure. Without it, the chance of zero ignores the exposure.
+	Rate float64 `json:"rate,omitempty"`
+	// Monotone keeps the shape from following the location, so that every quantile rises with it: see Directions.
+	Monotone bool `json:"monotone,omitempty"`
 }
 
 // OrTarget returns the settings with this Target, unless they have their own.
@@ -102,6 +108,8 @@ func (s Settings) checkShared(d definition) error {
 		fault.Unless(d.lifetimes || s.FollowUp == predictive.FollowUp{}, "a %s likelihood cannot have a follow-up", d.name),
 		fault.Unless(s.Resolution >= 0 && s.Grid.Step >= 0, "the target's resolution is negative"),
 		fault.Unless(s.Exposure == 0 || s.Exposure > 0 && d.exposure, "a %s likelihood cannot have an exposure of %g", d.name, s.Exposure),
+		fault.Unless(s.Rate == 0 || within(s.Rate, minScale, maxScale) && d.name == Hurdle && s.Exposure > 0 && len(s.Heaps) == 1, "the rate of events is impossible"),
+		fault.Unless(s.Widest >= 0, "the components' width is negative"),
 		fault.Unless(min(s.RoomBelow, s.RoomAbove) >= 0 && max(s.RoomBelow, s.RoomAbove) <= farthestGrade, "the room beyond the grades is impossible"),
 		fault.Unless(inOrder(s.Grades) && inOrder(s.Heaps) && len(s.Heaps) <= mostLevels && totalShare(s.Heaps) < 1,
 			"the target's levels or heaps are out of order, or their shares are impossible"),

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -46,7 +47,7 @@ func mixtureTwin(s Settings, o []float64, exposure, y float64) float64 {
 	n, unit, logged := s.Components, s.Link.Scale, s.Link.Transform != ""
 	narrowest, widest := math.Log(max(0.01, s.Resolution/2/unit))+0.2, math.Log((s.High-s.Low)/2)
 	if logged {
-		narrowest, widest = math.Log(0.01)+0.2, math.Log(min((s.High-s.Low)/4, 2.5/unit))
+		narrowest, widest = math.Log(0.01)+0.2, math.Log(min((s.High-s.Low)/4, cmp.Or(s.Widest, 2.5)/unit))
 	}
 	logScale := bend(o[1]-0.3, -6, max(widest, 0), 0.5)
 	terms := append([]float64{0}, o[2+2*n:1+3*n]...)
@@ -113,8 +114,17 @@ type example struct {
 
 func (e example) family() Family { return New(e.Name, e.Settings) }
 
+// events is the number that a hurdle with an exposure expects.
+func (e example) events(outputs []float64, exposure float64) float64 {
+	return e.Rate * exposure / e.Exposure * math.Exp(bend(1.28*outputs[len(outputs)-1], -12, 6, 1))
+}
+
 // chances are those of the body, and then of each heap.
-func (e example) chances(outputs []float64) []float64 {
+func (e example) chances(outputs []float64, exposure float64) []float64 {
+	if e.Rate > 0 {
+		events := e.events(outputs, exposure)
+		return []float64{-math.Expm1(-events), math.Exp(-bend(events, 0, 12, 6))}
+	}
 	chances := []float64{1}
 	for i, heap := range e.Heaps {
 		logOdds := math.Log(heap.Share/(1-totalShare(e.Heaps))) + 1.8*outputs[len(outputs)-len(e.Heaps)+i]
@@ -128,7 +138,10 @@ func (e example) bodyLogDensity(outputs []float64, exposure, y float64) float64 
 	if e.Exposure > 0 {
 		relative = exposure / e.Exposure
 	}
-	return math.Log(e.chances(outputs)[0]) + twins[e.Name](e.Settings, outputs, relative, y)
+	if e.Rate > 0 {
+		relative = e.events(outputs, exposure) / e.chances(outputs, exposure)[0]
+	}
+	return math.Log(e.chances(outputs, exposure)[0]) + twins[e.Name](e.Settings, outputs, relative, y)
 }
 
 func (e example) logDensity(outputs []float64, exposure, y float64) float64 {
@@ -136,7 +149,7 @@ func (e example) logDensity(outputs []float64, exposure, y float64) float64 {
 	if at < 0 {
 		return e.bodyLogDensity(outputs, exposure, y)
 	}
-	chance := e.chances(outputs)[1+at]
+	chance := e.chances(outputs, exposure)[1+at]
 	if e.Grid.Step > 0 && (y > 0 || e.Link.Transform == "") {
 		chance += e.Grid.Step * math.Exp(e.bodyLogDensity(outputs, exposure, y))
 	}

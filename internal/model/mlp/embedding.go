@@ -32,7 +32,7 @@ const (
 func (s Spec) denseInputs() int { return s.columns() - len(s.Levels) }
 
 // columns is the first layer's fan-in. A curve only bends an input that is already counted.
-func (s Spec) columns() int { return s.Inputs - s.Effects.Keys() - len(s.Curves) }
+func (s Spec) columns() int { return s.Inputs - s.Effects.Keys() - len(s.Curves) - len(s.Rises) }
 
 // Embeddings returns those that the network uses. They take the last inputs, and follow the layers in the flat vector.
 func (s Spec) Embeddings() []Embedding {

@@ -38,5 +38,6 @@ func (s Spec) Grow(smaller Spec, weights []float32) []float32 {
 			grown[e.Loadings+j] = gain * loading
 		}
 	}
+	copy(grown[s.net().Dim():], weights[smaller.net().Dim():smaller.NetworkDim()])
 	return grown
 }

@@ -16,22 +16,51 @@ type pass struct {
 	effects          *effects.Model
 	shifts           []float32
 	networkDim, keys int
-	evaluation       int // of a Posterior, whose weights are loaded
+	evaluation       int           // of a Posterior, whose weights are loaded
+	steering         *steeringPass // nil without constraints
 }
 
 func newPass(spec Spec) *pass {
-	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows), spec.newEffects(), nil, spec.NetworkDim(), spec.Effects.Keys(), 0}
+	return &pass{kernel.NewPass(spec.net()), spec.Family().NewTile(), kernel.Aligned(kernel.TileRows), spec.newEffects(), nil, spec.NetworkDim(), spec.Effects.Keys(), 0, newSteeringPass(spec)}
 }
 
 // Load sets all the parameters, which must not change until the next Load.
 func (p *pass) Load(weights []float32) {
-	p.Pass.Load(weights)
+	p.loadNetwork(weights)
 	p.shifts = weights[p.networkDim:]
+}
+
+func (p *pass) loadNetwork(weights []float32) {
+	if p.Pass.Load(weights); p.steering != nil {
+		p.steering.load(weights)
+	}
+}
+
+// forwardNetwork is Forward without the effects.
+func (p *pass) forwardNetwork(tile []float32, rows int) {
+	if p.Pass.Forward(tile, rows); p.steering != nil {
+		p.steering.forward(p.Outputs(), tile, p.Rows())
+	}
+}
+
+// Backward is the kernel's, through any constraints.
+func (p *pass) Backward(bins *kernel.Bins) {
+	if p.steering != nil {
+		p.steering.backward(p.Outputs(), p.Rows())
+	}
+	p.Pass.Backward(bins)
+}
+
+// TakeGradient is the kernel's, with that of any constraints.
+func (p *pass) TakeGradient(gradient []float32) {
+	if p.Pass.TakeGradient(gradient); p.steering != nil {
+		p.steering.takeGradient(gradient)
+	}
 }
 
 // Forward runs the network, and adds the effects.
 func (p *pass) Forward(tile []float32, rows int) {
-	if p.Pass.Forward(tile, rows); p.effects != nil {
+	if p.forwardNetwork(tile, rows); p.effects != nil {
 		p.effects.Add(p.Outputs(), p.shifts, p.Keys(), rows)
 	}
 }

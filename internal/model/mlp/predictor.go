@@ -73,7 +73,7 @@ func (p *Predictor) runGroup(w *predictorWorkspace, group [][]float32, first, ro
 	size := p.heads * rows
 	for i, weights := range group {
 		w.pass.Load(weights)
-		w.pass.Pass.Forward(w.tile, rows)
+		w.pass.forwardNetwork(w.tile, rows)
 		p.addEffects(w, first+i, rows)
 		heads := w.pass.Heads()
 		for head := range p.heads {

@@ -58,6 +58,12 @@ func (s Spec) prior() prior {
 		p = append(p, group{first: first, count: count, stride: stride, a: of.A, b: of.B / float64(fanIn)})
 	}
 	for l, layer := range s.Layers() {
+		if l == len(s.Hidden) {
+			for layer.Out > s.Outputs() { // the units of a Steering
+				layer.Out--
+				learn(s.Scales.Shape, layer.In, layer.Weights+layer.Out*layer.In, layer.In, 1)
+			}
+		}
 		switch {
 		case l == 0 && !s.Scales.ByOutput:
 			for input := range layer.In {
@@ -74,7 +80,7 @@ func (s Spec) prior() prior {
 				learn(of, layer.In, layer.Weights+i*layer.In, layer.In, 1)
 			}
 		}
-		p = append(p, fixed(layer.Biases, layer.End(), s.PriorSD))
+		p = append(p, fixed(layer.Biases, s.Layers()[l].End(), s.PriorSD))
 	}
 	for _, e := range s.Embeddings() {
 		of := s.Scales.Input
@@ -85,7 +91,7 @@ func (s Spec) prior() prior {
 		p = append(p, fixed(e.Codes, e.Loadings, 1))
 		learn(of, s.columns(), e.Loadings, e.End-e.Loadings, 1)
 	}
-	return p
+	return append(p, s.steeringPrior()...)
 }
 
 func (g group) end() int { return g.first + g.count*g.stride }

@@ -55,6 +55,8 @@ type Spec struct {
 	Likelihood Likelihood `json:"likelihood"`
 	likelihood.Settings
 	Lookups
+	// Rises has, for each constrained column, the widths of its curve's pieces. Their positions follow the ordinary inputs: see Steering.
+	Rises [][]float64 `json:"rises,omitempty"`
 	// Effects add to the outputs that are locations. Their keys are the last of the Inputs, and their parameters the last of all.
 	Effects effects.Spec `json:"effects,omitzero"`
 	// PriorSD is the standard deviation of the normal prior on every parameter or, with Scales, on the biases.
@@ -97,6 +99,9 @@ func (s Spec) validateSize() error {
 	if err := s.Effects.Validate(); err != nil {
 		return fault.Input("%w", err)
 	}
+	if err := s.validateRises(); err != nil {
+		return err
+	}
 	if err := s.validateLookups(); err != nil {
 		return err
 	}
@@ -112,7 +117,7 @@ func within(x, low, high float64) bool { return x >= low && x <= high }
 // Family returns the likelihood.
 func (s Spec) Family() likelihood.Family { return likelihood.New(s.Likelihood, s.Settings) }
 
-// Outputs returns the width of the last layer.
+// Outputs counts the likelihood's units in the last layer. Those of a Steering follow them.
 func (s Spec) Outputs() int { return len(s.Family().Outputs()) }
 
 // Heads returns the number of values predicted for a row.
@@ -121,7 +126,7 @@ func (s Spec) Heads() int { return s.Family().Heads() }
 // Layers returns the layers from input to output. They start the flat vector, without gaps.
 func (s Spec) Layers() []Layer {
 	layers := make([]Layer, len(s.Hidden)+1)
-	in, offset, widths := s.denseInputs(), 0, append(slices.Clone(s.Hidden), s.Outputs())
+	in, offset, widths := s.denseInputs(), 0, append(slices.Clone(s.Hidden), s.Outputs()+s.steeringOutputs())
 	for l := range layers {
 		out := widths[l]
 		layers[l] = Layer{In: in, Out: out, Weights: offset, Biases: offset + in*out}
@@ -133,8 +138,8 @@ func (s Spec) Layers() []Layer {
 // Dim returns the number of parameters.
 func (s Spec) Dim() int { return s.NetworkDim() + s.EffectsDim() }
 
-// NetworkDim counts those of the layers and the embeddings.
-func (s Spec) NetworkDim() int { return s.net().Dim() }
+// NetworkDim counts those of the layers, the embeddings and the constraints.
+func (s Spec) NetworkDim() int { return s.net().Dim() + s.steeringDim() }
 
 // FLOPs returns the operations in the matrix products of one gradient: 2·rows·(3W − W₁),
 // with W the number of weights and W₁ the first layer's, which pass no gradient back.

@@ -122,7 +122,7 @@ func (t *Trainer) Epoch(step Step) (meanLoss float64) {
 
 // batchGradient returns the rows' weighted log likelihood, and leaves its gradient in t.gradient.
 func (t *Trainer) batchGradient(batch []int32) (sum float64) {
-	t.pass.Pass.Load(t.weights)
+	t.pass.loadNetwork(t.weights)
 	t.pass.shifts = t.shifts
 	for rows := range slices.Chunk(batch, kernel.TileRows) {
 		t.pass.Forward(t.gatherer.Tile(rows), len(rows))
