@@ -13,11 +13,12 @@ import (
 
 func TestTheGradientThroughConstraintsMatchesFiniteDifferences(t *testing.T) {
 	usual := InverseGamma{A: 1, B: 1}
+	learned := &Scales{Input: usual, Curve: usual, Hidden: usual, Location: usual, Shape: usual}
 	for name, change := range map[string]func(*Spec){
-		"network": func(s *Spec) { s.Scales = &Scales{usual, usual, usual, usual, usual} },
+		"network": func(s *Spec) { s.Scales = learned },
 		"linear":  func(s *Spec) { s.Hidden, s.Noise = nil, 0.7 },
 		"classes": func(s *Spec) {
-			s.Likelihood, s.Classes, s.Scales = Categorical, 2, &Scales{usual, usual, usual, usual, usual}
+			s.Likelihood, s.Classes, s.Scales = Categorical, 2, learned
 		},
 		"floored": func(s *Spec) { s.Heaps, s.Floored = []likelihood.Level{{Share: 0.5}}, true },
 	} {
