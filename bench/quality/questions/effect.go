@@ -37,7 +37,7 @@ type trialRow struct {
 
 func baseline(x []float64) float64 { return x[0] + math.Sin(x[1]) + 0.5*x[2]*x[2] + 0.5*x[3]*x[4] }
 
-// selection puts the treated about 1.3 ahead before any treatment.
+// selection favours the rows that would have done well anyway.
 func selection(x []float64) float64 { return 1.5*x[0] + x[1] + 0.5*(x[2]*x[2]-1) }
 
 func chance(logOdds float64, rng *rand.Rand) float64 {
