@@ -61,12 +61,16 @@ func (s *subject) tiles() ([]*chart.Chart, error) {
 	e.trace(strongest)
 	effect := e.draw(*strongest, e.responseRange(ranked[:1]))
 	effect.Legend = e.legend()
+	band := "with a 90% band for the model's uncertainty"
+	if len(e.classes) == 1 {
+		band = "with a 90% band; dashed: the average prediction"
+	}
 	anytime := "Anytime LPPD"
 	if s.problem.LearnsTest() {
 		anytime += ", on rows that the chains take in"
 	}
 	return []*chart.Chart{
-		titled("The effect of "+strongest.Name, "with a 90% band for the model's uncertainty", effect),
+		titled("The effect of "+strongest.Name, band, effect),
 		second,
 		titled(anytime, "training, warm-up (shaded), sampling; dashed: linear", curves.wholeRun()),
 	}, nil
