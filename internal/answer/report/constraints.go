@@ -10,7 +10,7 @@ func (s *subject) constraints() (sentences []string) {
 	schema := s.manifest.Schema
 	features, what := schema.Features(), "the prediction, with every quantile,"
 	if len(schema.Classes) == 2 {
-		what = fmt.Sprintf("the probability of %q", schema.Classes[1])
+		what = fmt.Sprintf("the probability of %q", s.className(1))
 	}
 	for _, way := range []struct {
 		order int
@@ -19,7 +19,7 @@ func (s *subject) constraints() (sentences []string) {
 		var names []string
 		for _, in := range s.problem.Inputs {
 			if in.Order == way.order {
-				names = append(names, fmt.Sprintf("%q", features[in.Feature].Column))
+				names = append(names, fmt.Sprintf("%q", shorten(features[in.Feature].Column, nameRunes)))
 			}
 		}
 		if names != nil {

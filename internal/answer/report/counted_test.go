@@ -442,6 +442,7 @@ func TestFiguresAreThoseCountedFromPredict(t *testing.T) {
 		{"weighted-numbers", weighted(prices), func(j *run.Job) { j.Columns.Weight = "w" }, named(numbers)},
 		{"lifetimes", lifetime, func(j *run.Job) { j.Columns.Event, j.ValidationSize = "ended", new(0.0) }, (*audit).checkLifetimes},
 		{"treatment", prices, func(j *run.Job) { j.Columns.Treatment = "member" }, (*audit).checkTreatment},
+		{"constraint", prices, func(j *run.Job) { j.Increasing = []string{"x"} }, (*audit).checkConstraint},
 		{"series", sales, func(j *run.Job) { j.Columns.Time, j.Columns.Series = "week", []string{"shop"} }, (*audit).checkSeries},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -549,4 +550,17 @@ func (a *audit) checkLifetimes() {
 		return map[string]float64{"Events": float64(len(rows.where(ended))), "Predicted mean": rows.mean(valueOf("mean")), "Concordance": concordance(rows)}
 	})
 	a.checkEffects("mean")
+}
+
+func (a *audit) checkConstraint() {
+	a.checkNumbers()
+	a.says("#opening", `never falls as "x" rises`)
+	further := a.predicted(mapped(a.tested, func(l line) line {
+		return line{"x": fmt.Sprint(l.number("x") + 0.1), "site": l["site"], "member": l["member"]}
+	}), predict.Asked{})
+	for i, l := range a.tested {
+		if further[i].number("mean") < l.number("mean")*(1-1e-6) {
+			a.Fatalf("%v falls to %v", l, further[i])
+		}
+	}
 }

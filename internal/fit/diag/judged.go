@@ -35,7 +35,7 @@ func (r *Report) JudgedRows() string {
 // splitCounts says, if some outcomes have a probability, why a coverage is less than a count of the rows would give.
 func (in Input) splitCounts() string {
 	if slices.ContainsFunc(in.PITWidth, func(width float64) bool { return width > 0 }) {
-		return ", with a value at its ends counted in part"
+		return " (with a value at its ends counted in part)"
 	}
 	return ""
 }

@@ -65,7 +65,7 @@ func (r *review) checkNovelRows() {
 		}
 		observed, worth := weightsOf(rows).mean(covered), max(weightsOf(rows).effective()/square(widening(rows, covered)), 1)
 		inDoubt := observed-novelErrors*math.Sqrt(novelCoverage*(1-novelCoverage)/worth) < novelCoverage
-		const text = "The 90%% interval holds %.1f%% of %d %s, which are worth about %d independent ones"
+		text := "The 90%% interval" + r.splitCounts() + " holds %.1f%% of %d %s, which are worth about %d independent ones"
 		switch n := wholeRows(worth); {
 		case surelyBelow(observed, novelCoverage, n):
 			r.find(severity(surelyBelow(observed, coverage90Fail, n)), kind.remedy, text+": it is too narrow for such rows.", 100*observed, len(rows), kind.name, n)

@@ -10,7 +10,7 @@ func (r *review) checkIntervals() {
 	if len(c.Coverage) == 0 {
 		return
 	}
-	text := "The intervals are too %s: the %.0f%% interval holds %.1f%% of %d rows" + r.splitCounts() + "."
+	text := "The intervals are too %s: the %.0f%% interval" + r.splitCounts() + " holds %.1f%% of %d rows."
 	remedy := r.unlessShifted(r.betterDistribution())
 	exact := below(r.report.Predictions.Model.RMSE, leastRMSE*r.Target.SD)
 	for _, band := range coverageBands {
