@@ -79,7 +79,7 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 		}
 	}
 	input.Target = s.describeTarget()
-	if input.HeldOut && s.Network.Classes == 0 && input.Target.Least >= 0 {
+	if input.HeldOut && s.Network.Classes == 0 && input.Target.Least >= 0 && input.Times == nil {
 		if check.Len() == 0 {
 			checked = posterior.Tested
 		}
@@ -120,7 +120,7 @@ func (s subject) earlier(chains []*chainlog.Chain, kept func(*chainlog.Chain) []
 		return nil
 	}
 	judged := s.newModel(s.levelled(draws, func() *mlp.Data { return seen.Pack(s.Network) }), nil)
-	judged.Seen = s.Network.Effects.SeenIn(seen.X, s.Network.Inputs)
+	judged.Spec, judged.Seen = s.Network.WithTraits(draws, seen), s.Network.Effects.SeenIn(seen.X, s.Network.Inputs)
 	return judged
 }
 

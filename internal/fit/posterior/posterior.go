@@ -70,7 +70,7 @@ func (s subject) judge(ctx context.Context, chains []*chainlog.Chain, partial bo
 	}
 	if len(healthy) > 0 {
 		posterior.Model = s.pool(healthy)
-		posterior.Model.Info.Partial = partial
+		posterior.Model.Spec, posterior.Model.Info.Partial = s.Network.WithTraits(posterior.Model.Draws, s.Sampled()), partial
 		posterior.Tested = s.tested(posterior.Model, healthy)
 		if posterior.Model.Adjustment, err = adjust.Fit(ctx, posterior.Model, s.Sampled(), threads); err != nil {
 			return nil, err

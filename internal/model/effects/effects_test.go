@@ -188,3 +188,22 @@ func TestANewSeriesHasThePriorsSpread(t *testing.T) {
 		t.Errorf("the variance of a change is %v, want %v", got, want)
 	}
 }
+
+func TestANewGroupFollowsTheTraitThatKnownOnesDo(t *testing.T) {
+	const groups, slope, rest = 400, 0.6, 0.8
+	trait, idle, parameters := normals(groups, "trait"), normals(groups, "idle"), []float32{0}
+	all := make([]int, groups)
+	for group, own := range normals(groups, "rest") {
+		all[group], parameters = group, append(parameters, float32(slope*trait[group]+rest*own))
+	}
+	spec := Spec{Groups: groups}
+	spec.Traits = New(spec, []int{0}).NewPosterior([][]float32{parameters}, nil).Regress(all, []Trait{{0, idle}, {1, trait}})
+	at := reader(spec, parameters, nil)
+	// The slope and the centre each have a standard error of 0.04.
+	if mean, sd := stat.MeanStdDev(at(2, 2, -7), nil); math.Abs(mean-2*slope) > 0.3 || math.Abs(sd-rest) > 0.1 {
+		t.Errorf("a new group gets %v ± %v, want %v ± %v", mean, sd, 2*slope, rest)
+	}
+	if got := at(2, 2, 5)[0]; got != float64(parameters[6]) {
+		t.Errorf("a known group gets %v, want its own %v", got, parameters[6])
+	}
+}

@@ -62,8 +62,9 @@ const mostRemembered = 1 << 20
 // NewReader returns a Reader that remembers nothing yet.
 func (p *Posterior) NewReader() *Reader { return &Reader{p, map[place][]float64{}} }
 
-// Add adds a row's effects to out[output*draws+draw].
-func (r *Reader) Add(out []float64, keys []float32) {
+// Add adds a row's effects to out[output*draws+draw]. The row ends with its keys.
+func (r *Reader) Add(out []float64, row []float32) {
+	keys, perOutput := row[len(row)-r.Keys():], len(r.terms)/len(r.outputs)
 	if len(r.memory)*len(r.draws) > mostRemembered {
 		clear(r.memory)
 	}
@@ -72,6 +73,10 @@ func (r *Reader) Add(out []float64, keys []float32) {
 		own := out[t.output*len(r.draws):][:len(r.draws)]
 		if t.key >= 0 {
 			at.path = r.pathOf(t, keys[t.key])
+		}
+		if r.Traits != nil && r.Groups > 0 && i%perOutput == 0 && at.path < 0 {
+			r.Traits.Lines[i/perOutput].addNewGroup(own, r.at(at), row)
+			continue
 		}
 		if t.time < 0 {
 			floats.Add(own, r.at(at))

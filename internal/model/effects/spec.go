@@ -16,6 +16,8 @@ import (
 // Time counts knots from the first.
 type Spec struct {
 	Groups int `json:"groups,omitempty"`
+	// Traits, in a fitted model, say what to expect of a new group.
+	Traits *Traits `json:"traits,omitempty"`
 	// Knots are the evenly spaced times at which the shared path has a value. It is straight between them.
 	Knots int `json:"knots,omitempty"`
 	// Shocks gives each knot an effect of its own too, which does not last.

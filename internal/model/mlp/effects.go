@@ -197,7 +197,7 @@ func (p *Predictor) readEffects(w *predictorWorkspace, x []float32, rows int) {
 	w.shifts = slices.Grow(w.shifts[:0], rows*width)[:rows*width]
 	clear(w.shifts)
 	for row := range rows {
-		w.effects.Add(w.shifts[row*width:][:width], x[(row+1)*p.inputs-p.effects.Keys():][:p.effects.Keys()])
+		w.effects.Add(w.shifts[row*width:][:width], x[row*p.inputs:][:p.inputs])
 	}
 }
 

@@ -105,6 +105,9 @@ func (s Spec) validateSize() error {
 	if err := s.validateLookups(); err != nil {
 		return err
 	}
+	if !s.Effects.Traits.Fit(s.denseInputs(), len(s.Locations())) {
+		return fault.Input("the lines on the groups' traits do not suit the network")
+	}
 	if dim := s.Dim(); dim > maxDim {
 		return fault.Input("the network has %d parameters, and the limit is %d: use narrower layers or fewer inputs", dim, maxDim)
 	}
