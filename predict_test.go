@@ -111,7 +111,10 @@ func TestPredictNamesTheFirstBadRow(t *testing.T) {
 // The files are never rewritten: a model of each version must predict the same for good.
 func TestModelFilesOfEachVersionPredictAsTheyDid(t *testing.T) {
 	folder := filepath.Join("internal", "model", "testdata")
-	for _, name := range []string{"v1-regression", "v1-classification", "v2-mixture", "v2-hurdle", "v2-ordinal", "v2-negative-binomial", "v2-classification"} {
+	for _, name := range []string{
+		"v1-regression", "v1-classification", "v2-mixture", "v2-hurdle", "v2-ordinal", "v2-negative-binomial", "v2-classification",
+		"v3-series", "v3-groups", "v3-lifetimes", "v3-constrained",
+	} {
 		m, err := warmchain.Open(filepath.Join(folder, name+".wcm"))
 		if err != nil {
 			t.Fatal(err)

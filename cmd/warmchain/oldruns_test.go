@@ -22,7 +22,7 @@ import (
 
 var rewriteRuns = flag.Bool("rewrite-runs", false, "write the runs in testdata again; never do so for a format that has been released")
 
-const firstRuns, latestRuns = "testdata/runs-v1", "testdata/runs-v2"
+const firstRuns, secondRuns, latestRuns = "testdata/runs-v1", "testdata/runs-v2", "testdata/runs-v3"
 
 // meansFrom predicts three rows.
 func meansFrom(t *testing.T, folder string) (means []float64) {
@@ -39,14 +39,14 @@ func meansFrom(t *testing.T, folder string) (means []float64) {
 	return means
 }
 
-// writeLatestRuns fits a curve and a category, and lets the search choose the likelihood.
+// writeLatestRuns fits a curve and the effects of groups, and lets the search choose the likelihood.
 func writeLatestRuns(t *testing.T) {
 	rng, table := random.New(1, "old runs"), "a,b,y\n"
 	for range 150 {
 		a, b := rng.NormFloat64(), rng.IntN(3)-1
 		table += fmt.Sprintf("%.3f,%d,%.3f\n", a, b, 4+math.Sin(a)+float64(b)/2+0.3*rng.NormFloat64())
 	}
-	flags := strings.Fields("--target y --categorical b --hidden 4 --trials 3 --candidates 4 --chains 2 --epochs 48 --warmup 300 --draws 12 --thin 20")
+	flags := strings.Fields("--target y --group b --hidden 4 --trials 3 --candidates 4 --chains 2 --epochs 48 --warmup 300 --draws 12 --thin 20")
 	finished := filepath.Join(t.TempDir(), "run")
 	if got := execute(t, table, smallJob{"-", flags}.args(finished)...); got.status != exitDone {
 		t.Fatal(got.stderr)
@@ -71,7 +71,7 @@ func TestRunsOfEachVersionStillResumeAndPredict(t *testing.T) {
 	if *rewriteRuns {
 		writeLatestRuns(t)
 	}
-	for _, runs := range []string{firstRuns, latestRuns} {
+	for _, runs := range []string{firstRuns, secondRuns, latestRuns} {
 		t.Run(filepath.Base(runs), func(t *testing.T) { wantResumed(t, runs) })
 	}
 }
@@ -108,7 +108,7 @@ func wantResumed(t *testing.T, oldRuns string) {
 
 // A renamed setting would be read as zero, and an old run would go on differently without a word.
 func TestEveryKeyInTheManifestOfEachVersionIsStillKnown(t *testing.T) {
-	for version, runs := range map[int]string{1: firstRuns, 2: latestRuns} {
+	for version, runs := range map[int]string{1: firstRuns, 2: secondRuns, 3: latestRuns} {
 		var header struct{ Record json.RawMessage }
 		check(t, envelope.Format{Kind: "run", Version: version}.ReadFile(filepath.Join(runs, "finished", "manifest.wc"), &header, nil))
 		decoder := json.NewDecoder(bytes.NewReader(header.Record))

@@ -11,7 +11,7 @@ import (
 	"github.com/warmchain/warmchain/internal/base/fault"
 )
 
-var format = envelope.Format{Kind: "model", Version: 2}
+var format = envelope.Format{Kind: "model", Version: 3}
 
 // stored is the part of a model that the file keeps as arrays.
 type stored struct {

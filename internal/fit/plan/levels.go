@@ -22,8 +22,8 @@ func (o Options) withModestLevels(inputs scaling.Inputs, schema *dataset.Schema,
 	return inputs
 }
 
-// relevels holds for a model with an exposure, which is fitted for its totals, if its sampler takes long steps on all the rows.
+// relevels holds for a network whose sampler takes long steps on all the rows.
 func (o Options) relevels(s Settings) bool {
 	traits := s.Sampling.Sampler.Traits()
-	return s.Network.Exposure > 0 && !traits.Adjusted && !traits.Minibatch && !mixesEasily(s.Network) && !o.paper()
+	return !traits.Adjusted && !traits.Minibatch && !mixesEasily(s.Network) && !o.paper()
 }

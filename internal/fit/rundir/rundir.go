@@ -26,7 +26,7 @@ const (
 	lockName     = "warmchain.lock"
 )
 
-var format = envelope.Format{Kind: "run", Version: 2}
+var format = envelope.Format{Kind: "run", Version: 3}
 
 // Record is a value that is stored as its JSON and the arrays that it names.
 type Record interface {
