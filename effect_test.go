@@ -115,7 +115,7 @@ func TestEffectOfADoseThatIsConfoundedThroughASquare(t *testing.T) {
 		return []any{x, dose, 3*x*x + 0.5*dose + 0.3*normal()}
 	})
 	m := fitShrunk(t, table, warmchain.Options{})
-	checkEstimate(t, effectsOn(t, m, table, warmchain.EffectOptions{}).Effects[0], 0.5, 0.015)
+	checkEstimate(t, effectsOn(t, m, table, warmchain.EffectOptions{}).Effects[0], 0.5, 0.3/math.Sqrt(800))
 	at := effectsOn(t, m, "x\n0\n", warmchain.EffectOptions{At: []float64{9, 11, 17}}).Effects
 	if math.Abs(at[0].Value-1) > 0.15 || at[0].NoOverlap != 0 || at[1].NoOverlap != 1 {
 		t.Errorf("got %+v", at)

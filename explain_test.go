@@ -29,7 +29,7 @@ func TestFriedmansFiveRealColumnsRankFirst(t *testing.T) {
 		Epochs: 300, Warmup: new(500), Draws: 32, Thin: 20,
 	})
 	noError(t, err)
-	ranking, err := m.Importance(t.Context(), warmchain.Table{Frame: rows}, warmchain.ExplainOptions{Effort: 0.1})
+	ranking, err := m.Importance(t.Context(), warmchain.Table{Frame: rows}, warmchain.ExplainOptions{})
 	noError(t, err)
 	for rank, column := range ranking.Importance {
 		if strings.HasPrefix(column.Column, "idle") != (rank >= 5) || !(column.Low < column.Value && column.Value < column.High) {

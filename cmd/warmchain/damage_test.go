@@ -146,7 +146,7 @@ func TestAFileFromANewerVersionIsRefusedByNameAndKept(t *testing.T) {
 	for _, name := range runFiles(t, unbroken) {
 		var newer []byte
 		folder := altered(t, unbroken, name, func(data []byte) []byte {
-			body := bytes.Replace(data[:len(data)-sha256.Size], []byte(`"version":2`), []byte(`"version":9`), 1)
+			body := bytes.Replace(data[:len(data)-sha256.Size], []byte(`"version":3`), []byte(`"version":9`), 1)
 			checksum := sha256.Sum256(body)
 			newer = append(body, checksum[:]...)
 			return newer

@@ -61,7 +61,7 @@ func TestUnusableFilesAreBadInput(t *testing.T) {
 		"checksum":             flipped,
 		"not a warmchain":      []byte("x,y\n1,2\n"),
 		`not a "model" file`:   forgeModel(t, envelope.Format{Kind: "chain", Version: 1}, modeltest.Regression()),
-		"upgrade warmchain":    forgeModel(t, envelope.Format{Kind: "model", Version: 3}, modeltest.Regression()),
+		"upgrade warmchain":    forgeModel(t, envelope.Format{Kind: "model", Version: 4}, modeltest.Regression()),
 		"name a run folder or": nil,
 	} {
 		path := filepath.Join(t.TempDir(), "m.wcm")

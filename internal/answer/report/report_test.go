@@ -203,7 +203,8 @@ func TestAnytimeCurvePassesThroughTheScores(t *testing.T) {
 		options.TestSize, options.Columns.Time = new(0.15), "none" // so that the same draws predict the test rows in both
 		s := must(load(t.Context(), fitted(t, options), 1))
 		curves := must(s.anytimeCurves())
-		if got, want := curves.pooled.lppd[len(curves.pooled.lppd)-1], s.summary.Test.LPPD; math.Abs(got-want) > 1e-3 {
+		// Only the model has its biases drawn again, which moves a score by thousandths.
+		if got, want := curves.pooled.lppd[len(curves.pooled.lppd)-1], s.summary.Test.LPPD; math.Abs(got-want) > 0.01 {
 			t.Errorf("with transform %q the curve ends at %v, and the posterior scores %v", transform, got, want)
 		}
 		if !slices.IsSorted(curves.pooled.seconds) || curves.trained > curves.warmedUp {

@@ -12,7 +12,7 @@ import (
 
 // This file finds the structure that the options leave unsaid. It reads no outcome.
 
-// None, in place of a column's name, says that there is no time, series or group.
+// None stands in place of a column's name, and says that there is no time, series or group.
 const None = "none"
 
 const (

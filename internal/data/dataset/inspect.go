@@ -6,7 +6,10 @@ import (
 )
 
 // The bounds on a category's levels that get a feature each: their number, and the rows of one.
-const MostLevels, FewestLevelRows = maxLevels, rareBelow
+const (
+	MostLevels      = maxLevels
+	FewestLevelRows = rareBelow
+)
 
 // Source names the file that is split.
 func (f *Frame) Source() string { return f.data.source }

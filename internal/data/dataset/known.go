@@ -45,21 +45,27 @@ func (s *Schema) names() []string {
 	return names
 }
 
+// timeAndSeries are the places of those columns, or −1 and nil.
+func (s *Schema) timeAndSeries() (time int, series []int) {
+	if s.Time == nil {
+		return -1, nil
+	}
+	if s.Series != nil {
+		for _, name := range s.Series.Columns {
+			series = append(series, s.named(name))
+		}
+	}
+	return s.named(s.Time.Column), series
+}
+
 // roles are the schema's own, with a time column if the options name one.
 func (s *Schema) roles(o Options) (r roles, err error) {
 	names := newIndex(heading{source: "the earlier run", names: s.names()})
 	r = roles{
-		target: s.position(kindTarget), group: s.position(kindGroup), time: -1,
+		target: s.position(kindTarget), group: s.position(kindGroup),
 		ignored: make([]bool, len(s.Columns)), quantities: map[int]*quantity{},
 	}
-	if s.Time != nil {
-		r.time = s.named(s.Time.Column)
-	}
-	if s.Series != nil {
-		for _, name := range s.Series.Columns {
-			r.series = append(r.series, s.named(name))
-		}
-	}
+	r.time, r.series = s.timeAndSeries()
 	differs := func(flag fault.Option, value string) error {
 		return fault.Input("%s %s is not how the run of {from} was fitted, and its columns keep their uses: drop %[1]s, or drop {from}", flag, cell.Quote(value))
 	}

@@ -96,7 +96,7 @@ func sparseLoss(z *mat.Dense, y []float64) float64 {
 		}
 		best, loss := floats.MaxIdx(gains), floats.Dot(left, left)
 		if !(float64(columns)*(chiSquare{(rows - chosen) * gains[best] / loss, 1}).chance() < clearSign) {
-			return loss * math.Pow(rows/(rows-chosen), 2)
+			return loss * rows * rows / ((rows - chosen) * (rows - chosen))
 		}
 		x := slices.Clone(rest.RawRowView(best))
 		floats.Scale(1/floats.Norm(x, 2), x)

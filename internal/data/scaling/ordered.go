@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	// Past its ends, the position of an ordered input counts strides, of which OrderStrides cross its range, up to FarthestOrder.
-	OrderStrides, FarthestOrder = 4, 100
+	// OrderStrides cross an ordered input's range. Past its ends, its position counts such strides.
+	OrderStrides = 4
+	// FarthestOrder is the most that it counts.
+	FarthestOrder = 100
 	// tailParts gives a curve one more knot in each tail, whose last piece is often as long as all the rest.
 	tailParts = 4 * CurveSegments
 )

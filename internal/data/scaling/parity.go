@@ -95,7 +95,8 @@ func (s *paritySearch) run(columns []bitColumn, order int) []int {
 	for _, word := range s.signs {
 		s.positive += float64(bits.OnesCount64(word))
 	}
-	for s.clear = 1; sets()*(chiSquare{s.clear, 1}).chance() > clearSign/10; s.clear++ {
+	for s.clear < 1 || sets()*(chiSquare{s.clear, 1}).chance() > clearSign/10 {
+		s.clear++
 	}
 	s.extend(make([]uint64, len(s.signs)), nil, columns, order)
 	return s.found

@@ -70,14 +70,7 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 	if ahead > 0 {
 		input.Ahead = s.manifest.Schema.Span(ahead)
 	}
-	for _, row := range input.Holdout {
-		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)
-		if s.Network.Classes > 0 {
-			top := slices.Max(row.Probabilities)
-			input.Confidence = append(input.Confidence, top)
-			input.Correct = append(input.Correct, slices.Index(row.Probabilities, top) == int(row.Y))
-		}
-	}
+	s.noteCalibration(input)
 	input.Target = s.describeTarget()
 	if input.HeldOut && s.Network.Classes == 0 && input.Target.Least >= 0 && input.Times == nil {
 		if check.Len() == 0 {
@@ -92,6 +85,18 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 		return err
 	}
 	return s.survey(ctx, pooled, cells, input, threads)
+}
+
+// noteCalibration takes what the calibration needs from the rows of the holdout.
+func (s subject) noteCalibration(input *diag.Input) {
+	for _, row := range input.Holdout {
+		input.CalibrationWeight = append(input.CalibrationWeight, row.Weight)
+		if s.Network.Classes > 0 {
+			top := slices.Max(row.Probabilities)
+			input.Confidence = append(input.Confidence, top)
+			input.Correct = append(input.Correct, slices.Index(row.Probabilities, top) == int(row.Y))
+		}
+	}
 }
 
 // Tested is the model that predicts a run's test rows, given its model and the chains that are in it.

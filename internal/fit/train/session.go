@@ -21,7 +21,7 @@ const (
 	worstLPPD = -math.MaxFloat32
 )
 
-// StrongSignal, in nats a row over an untrained network, marks a clean table. There the fit, and not the noise, limits
+// StrongSignal marks a clean table, in nats a row over an untrained network. There the fit, and not the noise, limits
 // the predictions, and Adam finds a finer fit far sooner than a chain does.
 const StrongSignal = 1
 

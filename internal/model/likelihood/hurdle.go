@@ -15,6 +15,6 @@ var hurdle = definition{
 			return ifSo(s.exposed(), 6), "the values are amounts, perhaps with a heavy tail"
 		}
 		heap := len(s.heaps) > 0 && s.heaps[0].Value == 0
-		return ifSo(s.least() == 0 && len(s.values) > fewValues && (heap || s.amountLike()) || s.exposed(), 4), "the values are zeros and positive amounts"
+		return ifSo(s.least() == 0 && len(s.values) > fewValues && (heap || s.amountLike()) || s.exposed() && !s.countLike(), 4), "the values are zeros and positive amounts"
 	},
 }
