@@ -86,7 +86,7 @@ func (e *Engine) Read(ctx context.Context, t Table, reading Reading) (*Encoded, 
 		r.Notes = append(r.Notes, fmt.Sprintf("%s%s: line %d looks like a row of %s", WarningPrefix, t.Name(), odd.line, odd.holds))
 	}
 	if r.flagged > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("%s: %d of %d rows have a value that was missing, unseen or far out of range: predict flags them",
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: %d of %d rows have a value that was missing, unseen or out of range: predict flags them",
 			t.Name(), r.flagged, len(r.Records)))
 	}
 	r.Rows = r.handOver()

@@ -196,7 +196,7 @@ func (v *evaluation) notes() []string {
 		{v.unlabelled, "left out for having no target"},
 		{v.unseen, "left out for having a class that training did not have, which flatters the scores"},
 		{v.outside, "scored as all but impossible, for a target that the " + string(v.model.Spec.Likelihood) + " likelihood cannot produce"},
-		{v.flagged, "scored with a value that was missing, unseen or far out of range"},
+		{v.flagged, "scored with a value that was missing, unseen or out of range"},
 	} {
 		if count.rows > 0 {
 			notes = append(notes, fmt.Sprintf("%s: rows %s: %d", v.source, count.what, count.rows))

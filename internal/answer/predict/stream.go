@@ -133,7 +133,7 @@ func (s *stream) notes(t Table) []string {
 	}
 	notes := withWarnings(t.Notes(), warnings)
 	if s.flagged > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or far out of range, or a wild mean: see the flags column", s.flagged, s.rows))
+		notes = append(notes, fmt.Sprintf("%d of %d rows have a value that was missing, unseen or out of range, or a wild mean: see the flags column", s.flagged, s.rows))
 	}
 	if f := s.engine.model.Spec.FollowUp; f.Lifetimes() {
 		notes = append(notes, fmt.Sprintf("no training row was watched for longer than %.6g: mean and sd count time up to then, and a quantile or a chance past it is an extrapolation", f.Longest))
