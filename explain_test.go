@@ -18,9 +18,11 @@ func textTable(text string) warmchain.Table { return warmchain.Table{Reader: str
 func TestFriedmansFiveRealColumnsRankFirst(t *testing.T) {
 	rng := random.New(1, "friedman")
 	rows := warmchain.NewFrame("idle1", "a", "idle2", "b", "idle3", "c", "idle4", "d", "idle5", "e", "y")
+	var size float64 // of the effect of d, which is 10(d − ½), on average over these rows
 	for range 300 {
 		u := rng.Float64
 		a, b, c, d, e := u(), u(), u(), u(), u()
+		size += 10 * math.Abs(d-0.5) / 300
 		y := 10*math.Sin(math.Pi*a*b) + 20*(c-0.5)*(c-0.5) + 10*d + 5*e + rng.NormFloat64()
 		noError(t, rows.AddRow(u(), a, u(), b, u(), c, u(), d, u(), e, y))
 	}
@@ -35,9 +37,8 @@ func TestFriedmansFiveRealColumnsRankFirst(t *testing.T) {
 		if strings.HasPrefix(column.Column, "idle") != (rank >= 5) || !(column.Low < column.Value && column.Value < column.High) {
 			t.Errorf("rank %d is %+v", rank+1, column)
 		}
-		// The effect of d is 10(d − ½), whose mean size is 2.5.
-		if column.Column == "d" && math.Abs(column.Value-2.5) > 0.3 {
-			t.Errorf("d has %+v, want 2.5", column)
+		if column.Column == "d" && math.Abs(column.Value-size) > 0.3 { // about four posterior sds
+			t.Errorf("d has %+v, want %.2f", column, size)
 		}
 	}
 	if fifth, sixth := ranking.Importance[4], ranking.Importance[5]; fifth.Low <= sixth.High || ranking.Background != "training" {
