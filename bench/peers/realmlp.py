@@ -10,6 +10,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ import pandas as pd
 LEVELS = np.linspace(0.05, 0.95, 10)
 
 
-def without_gaps(train: Any, test: Any) -> list[Any]:
+def without_gaps(train: pd.DataFrame, test: pd.DataFrame) -> list[pd.DataFrame]:
     """Fill a number's gaps with its median and mark them, since RealMLP takes none."""
     labels = list(train.select_dtypes(exclude="number"))
     numbers = train.drop(columns=labels)
@@ -31,7 +32,7 @@ def without_gaps(train: Any, test: Any) -> list[Any]:
     ]
 
 
-def score(pytabkit: Any, folder: Path, name: str, table: dict[str, Any]) -> tuple[str, float]:
+def score(pytabkit: ModuleType, folder: Path, name: str, table: dict[str, Any]) -> tuple[str, float]:
     frames = [
         pd.read_csv(folder / f"{name}-{part}.csv", keep_default_na=False, na_values="") for part in ("train", "test")
     ]
