@@ -107,6 +107,7 @@ def test_ctrl_c_stops_a_fit_and_saves_its_run(tmp_path: Path) -> None:
         if line.startswith("selection"):
             signal.raise_signal(signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     model = WarmchainRegressor(**SMALL | {"thin": 10**7}, out=tmp_path / "run", verbose=interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*houses(100, seed=1))

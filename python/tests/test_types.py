@@ -193,7 +193,7 @@ def test_arguments_name_columns_by_name_position_or_mask() -> None:
     by_name = pd.Series({"shop": True, "a": False, "b": False})
     for given in [False, False, True], X.columns == "shop", by_name, np.int64(2), np.array([-1]), X.columns[2:]:
         assert kinds(X, categorical=given) == ["number", "number", "category"]
-    assert kinds(X, ignore=[True, False, False], group=np.int64(2)) == ["number"]
+    assert kinds(X, ignore=[True, False, False], group=np.int64(2)) == ["number", "category"]
     assert kinds(X.set_axis([10, 20, 30], axis=1), categorical=[30])[2] == "category"
     for labels, given, cause in (X.columns, [True], "mask"), (X.columns, [3], "no name"), ([2, 1, 0], [2], "could be"):
         with pytest.raises(InputError, match=cause):
