@@ -61,6 +61,9 @@ type Config struct {
 	// DecoherenceLength is the distance L over which MCLMC forgets its direction. With 0 it is tuned.
 	// For SGHMC it counts steps, and the default is 10.
 	DecoherenceLength float64
+	// LongSteps gives MCLMC an integrator that stays stable at longer steps, which pays where a large EnergyVariance
+	// is asked for. A step that blows up after a warm-up then shortens all later ones, down to a quarter of the tuned size.
+	LongSteps bool
 }
 
 const (

@@ -13,7 +13,7 @@ import (
 func TestIsokineticStepMatchesTheReferenceValue(t *testing.T) {
 	s := &mustChain(t, newDensity(3, standardNormal), []float64{1, 2, -1}, Config{Sampler: MCLMC}).system
 	z := particle{point: s.current, momentum: []float64{0.6, 0, 0.8}}
-	energyError := z.isokineticStep(s, 0.5)
+	energyError := z.isokineticStep(s, minimalNorm, 0.5)
 	if want := []float64{1.217166, 1.883105, -0.574068}; !floats.EqualApprox(z.position, want, 5e-7) {
 		t.Errorf("position %v, want %v", z.position, want)
 	}
@@ -24,7 +24,12 @@ func TestIsokineticStepMatchesTheReferenceValue(t *testing.T) {
 
 // integrators each take one step and return the change in energy.
 var integrators = map[string]func(z *particle, s *system, stepSize float64) float64{
-	"isokinetic": (*particle).isokineticStep,
+	"isokinetic": func(z *particle, s *system, stepSize float64) float64 {
+		return z.isokineticStep(s, minimalNorm, stepSize)
+	},
+	"isokinetic, for long steps": func(z *particle, s *system, stepSize float64) float64 {
+		return z.isokineticStep(s, longStepShare, stepSize)
+	},
 	"leapfrog": func(z *particle, s *system, stepSize float64) float64 {
 		before := floats.Dot(z.momentum, z.momentum)/2 - z.logDensity
 		return z.leapfrog(s, stepSize) - before

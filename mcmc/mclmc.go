@@ -25,18 +25,27 @@ type mclmc struct {
 	gain     float64 // the change of log density in the last step
 	energy   energyTuner
 	length   lengthTuner
+	lambda   float64
+	retreats bool // from a step size that blows up after warm-up
 }
 
-// minimalNorm is λ of the two-stage integrator with the least error (Omelyan, Mryglod and Folk 2003).
-const minimalNorm = 0.1931833275037836
+// Values of the two-stage integrator's λ. The first has the least error at short steps (Omelyan, Mryglod and Folk 2003).
+// Towards ¼, which is two leapfrog steps, it is stable at longer ones (Blanes, Casas and Sanz-Serna 2014).
+const minimalNorm, longStepShare = 0.1931833275037836, 0.235
 
 func newMCLMC(config Config, dim int) *mclmc {
-	return &mclmc{
+	k := &mclmc{
+		lambda:   minimalNorm,
+		retreats: config.LongSteps && config.Warmup > 0,
 		velocity: make([]float64, dim),
 		next:     newParticle(dim),
 		energy:   newEnergyTuner(config, dim),
 		length:   newLengthTuner(config, dim),
 	}
+	if config.LongSteps {
+		k.lambda = longStepShare
+	}
+	return k
 }
 
 func (k *mclmc) transition(s *system) Stats {
@@ -49,6 +58,9 @@ func (k *mclmc) transition(s *system) Stats {
 		stats := Stats{Energy: -s.current.logDensity, Divergent: true, NonFinite: !finite(energyError)}
 		if !stats.NonFinite {
 			stats.EnergyError = energyError
+		}
+		if k.retreats && !s.warming {
+			k.energy.retreat(s)
 		}
 		return stats
 	}
@@ -63,7 +75,7 @@ func (k *mclmc) transition(s *system) Stats {
 func (k *mclmc) try(s *system, stepSize float64) float64 {
 	k.next.copyFrom(&s.current)
 	copy(k.next.momentum, k.velocity)
-	energyError := k.next.isokineticStep(s, stepSize)
+	energyError := k.next.isokineticStep(s, k.lambda, stepSize)
 	k.gain = k.next.logDensity - s.current.logDensity
 	return energyError
 }
@@ -78,10 +90,10 @@ func (k *mclmc) safe(s *system, stepSize float64) bool {
 
 // isokineticStep is B(λε) A(ε/2) B((1−2λ)ε) A(ε/2) B(λε), with B a kick and A a drift. It returns
 // ΔE = ΔK − Δℓ, which is not finite if any log density or gradient on the way was not.
-func (z *particle) isokineticStep(s *system, stepSize float64) float64 {
+func (z *particle) isokineticStep(s *system, lambda, stepSize float64) float64 {
 	before := z.logDensity
 	var kinetic float64
-	for _, share := range [2]float64{minimalNorm, 1 - 2*minimalNorm} {
+	for _, share := range [2]float64{lambda, 1 - 2*lambda} {
 		if kinetic += z.kickAndDrift(s.scale, share*stepSize, stepSize/2); !finite(kinetic) {
 			return math.NaN()
 		}
@@ -89,7 +101,7 @@ func (z *particle) isokineticStep(s *system, stepSize float64) float64 {
 			return math.NaN()
 		}
 	}
-	kinetic += z.kickAndDrift(s.scale, minimalNorm*stepSize, 0)
+	kinetic += z.kickAndDrift(s.scale, lambda*stepSize, 0)
 	return kinetic - (z.logDensity - before)
 }
 

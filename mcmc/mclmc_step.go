@@ -86,9 +86,16 @@ func (t *energyTuner) adapt(s *system, stats Stats, gain float64) {
 func (t *energyTuner) freeze(s *system) {
 	if t.settled >= fewestToAverage {
 		s.stepSize = bounded(math.Exp(t.logAverage))
-		return
+	} else {
+		s.stepSize = bounded(s.stepSize * math.Pow(t.final/t.wanted(s.iteration), 1.0/6))
 	}
-	s.stepSize = bounded(s.stepSize * math.Pow(t.final/t.wanted(s.iteration), 1.0/6))
+	t.ceiling = s.stepSize
+}
+
+// retreat shortens a frozen step. A network's posterior can go on narrowing after warm-up, until no step of the tuned size is stable.
+func (t *energyTuner) retreat(s *system) {
+	const shrink, leastShare = 0.9, 0.25
+	s.stepSize = bounded(max(shrink*s.stepSize, leastShare*t.ceiling))
 }
 
 func (t *energyTuner) fields(c *codec) {

@@ -13,7 +13,7 @@ import (
 // and a CRC-32 of all that. Numbers take 8 bytes, little-endian.
 const (
 	saveMagic    = "warmchain mcmc\n"
-	saveVersion  = 1
+	saveVersion  = 2
 	checksumSize = 4
 )
 
@@ -23,7 +23,7 @@ func (c *Chain) MarshalBinary() ([]byte, error) {
 	version, dim := saveVersion, c.system.dim()
 	w.count(&version, math.MaxInt)
 	w.count(&dim, math.MaxInt)
-	c.config.fields(&w)
+	c.config.fields(&w, version)
 	c.fields(&w)
 	return binary.LittleEndian.AppendUint32(w.data, crc32.ChecksumIEEE(w.data)), nil
 }
@@ -51,10 +51,10 @@ func restore(target Target, data []byte) (*Chain, error) {
 	var config Config
 	r.count(&version, math.MaxInt)
 	r.count(&dim, math.MaxInt)
-	config.fields(&r)
+	config.fields(&r, version)
 	switch {
-	case version != saveVersion:
-		return nil, fmt.Errorf("it has format %d and this release reads format %d", version, saveVersion)
+	case version < 1 || version > saveVersion:
+		return nil, fmt.Errorf("it has format %d and this release reads formats 1 to %d", version, saveVersion)
 	case r.damaged:
 		return nil, errDamaged
 	case dim != target.Dim():
@@ -72,7 +72,7 @@ func restore(target Target, data []byte) (*Chain, error) {
 
 var errDamaged = errors.New("the data is damaged: it has the wrong length or an impossible value")
 
-func (c *Config) fields(v *codec) {
+func (c *Config) fields(v *codec, version int) {
 	v.text((*string)(&c.Sampler))
 	v.text((*string)(&c.Preconditioner))
 	v.count(&c.Warmup, math.MaxInt)
@@ -80,6 +80,9 @@ func (c *Config) fields(v *codec) {
 	v.word(&c.Seed)
 	v.numbers(&c.StepSize, &c.TargetAccept, &c.PathLength,
 		&c.EnergyVariance, &c.InitialEnergyVariance, &c.DecoherenceLength)
+	if version > 1 {
+		v.flag(&c.LongSteps)
+	}
 }
 
 func (c *Chain) fields(v *codec) {

@@ -34,6 +34,7 @@ func withChecksum(body []byte) []byte {
 func TestRestoringAfterEveryIterationGivesTheSameBits(t *testing.T) {
 	configs := []Config{
 		{Sampler: MCLMC, InitialEnergyVariance: 0.5, EnergyVariance: 0.1},
+		{Sampler: MCLMC, EnergyVariance: 0.1, LongSteps: true},
 		{Sampler: MCLMC, StepSize: 50, DecoherenceLength: 2, Preconditioner: PreconditionVariance},
 		{Sampler: HMC, PathLength: 3, TargetAccept: 0.9, MaxDepth: 3},
 		{Sampler: Metropolis, Preconditioner: PreconditionVariance},
@@ -91,8 +92,8 @@ func TestDamagedChainsAreRefused(t *testing.T) {
 	}
 	refuse(target, withChecksum(append(slices.Clone(body), 0)), "wrong length")
 	refuse(newDensity(3, standardNormal), data, "it has 2 dimensions and the target has 3")
-	body[len(saveMagic)] = 2
-	refuse(target, withChecksum(body), "format 2")
+	body[len(saveMagic)] = 3
+	refuse(target, withChecksum(body), "format 3")
 }
 
 // FuzzRestoreChain repairs the checksum, so that it reaches the checks behind it.

@@ -1,13 +1,10 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"runtime"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warmchain/warmchain/internal/base/parallel"
 	"github.com/warmchain/warmchain/internal/model/beyond"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 	"github.com/warmchain/warmchain/internal/model/likelihood"
@@ -152,23 +149,10 @@ func Threads(asked int) int {
 
 // InBlocks shares blocks of rows among goroutines. Each calls newWorker once, for its scratch space.
 func InBlocks(ctx context.Context, rows, threads int, newWorker func() func(first, end int)) error {
-	var taken atomic.Int64
-	drain := func() error {
+	return parallel.Each(ctx, (rows+BlockRows-1)/BlockRows, Threads(threads), func() func(int) {
 		work := newWorker()
-		for ctx.Err() == nil {
-			first := int(taken.Add(BlockRows)) - BlockRows
-			if first >= rows {
-				return nil
-			}
-			work(first, min(first+BlockRows, rows))
-		}
-		return ctx.Err()
-	}
-	var others errgroup.Group
-	for range min(Threads(threads), (rows+BlockRows-1)/BlockRows) - 1 {
-		others.Go(drain)
-	}
-	return cmp.Or(drain(), others.Wait())
+		return func(block int) { work(block*BlockRows, min((block+1)*BlockRows, rows)) }
+	})
 }
 
 // ScoreEach scores labelled rows into out, which has a place for each, and leaves the tallying to the caller.

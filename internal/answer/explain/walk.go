@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warmchain/warmchain/internal/base/parallel"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/dataset"
 	"github.com/warmchain/warmchain/internal/data/outcome"
@@ -171,11 +170,5 @@ func (w *walker) run(credit func(column int, change []float64)) {
 
 // inParallel runs tasks that each keep their own results, so that the threads cannot change a sum.
 func inParallel(ctx context.Context, tasks, threads int, run func(task int)) error {
-	var group errgroup.Group
-	group.SetLimit(model.Threads(threads))
-	for task := 0; task < tasks && ctx.Err() == nil; task++ {
-		group.Go(func() error { run(task); return nil })
-	}
-	_ = group.Wait() // no task fails
-	return ctx.Err()
+	return parallel.Each(ctx, tasks, model.Threads(threads), func() func(int) { return run })
 }

@@ -51,7 +51,7 @@ func usableDraws(ctx context.Context, run *record.Run, threads int, note func(st
 		note(fmt.Sprintf("the chains differ in length, which ArviZ cannot hold: the export has the first %d draws of %d chains, %d of the %d in all",
 			kept.draws, len(kept.chains), kept.size(), all))
 	}
-	return kept, nil
+	return kept, posterior.Relevel(ctx, run, healthy, threads)
 }
 
 func countDraws(chains []*chainlog.Chain) int {

@@ -92,7 +92,7 @@ func load(ctx context.Context, run *record.Run, threads int) (s *subject, err er
 		// The saved diagnosis serves unless a chain has been lost since.
 		if s.diagnosis, s.warnings = s.summary.Diagnosis, s.summary.Warnings; len(s.chains) == len(s.diagnosis.Chains) {
 			if s.model, err = model.Load(run.Dir.Path(rundir.ModelName)); err == nil {
-				s.tested, err = posterior.Tested(run, s.model, s.healthy())
+				s.tested, err = posterior.Tested(ctx, run, s.model, s.healthy(), threads)
 			}
 			return s, err
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/warmchain/warmchain/internal/fit/ensemble"
 	"github.com/warmchain/warmchain/internal/fit/executor"
 	"github.com/warmchain/warmchain/internal/fit/record"
+	"github.com/warmchain/warmchain/internal/model/mlp"
 )
 
 // Rule fills in the candidate that each chain starts from.
@@ -41,17 +42,34 @@ func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
 	if err := choose(selection); err != nil {
 		return err
 	}
-	if p.Budget != nil {
-		problem, err := p.Problem()
-		if err != nil {
-			return err
-		}
-		selection.Length = p.planSampling(problem, threads())
+	if err := p.reviseLength(selection, threads()); err != nil {
+		return err
 	}
 	watch.lap()
 	if err := p.Dir.Save(record.SelectionName, selection); err != nil {
 		return err
 	}
 	p.OnAdvance(Advance{Stage: StageSelection, Fraction: 1})
+	return nil
+}
+
+// reviseLength fits the chains to the time that is left, or to the signal that their starts have found.
+func (p *Pipeline) reviseLength(selection *ensemble.Selection, threads int) error {
+	if p.Budget == nil && !p.Manifest.Settings.LengthFollowsSignal {
+		return nil
+	}
+	problem, err := p.Problem()
+	if err != nil {
+		return err
+	}
+	if p.Budget != nil {
+		selection.Length = p.planSampling(problem, threads)
+		return nil
+	}
+	best, err := p.Candidate(selection.Candidates[0])
+	if err != nil {
+		return err
+	}
+	selection.Length = selection.Length.ForSignal(mlp.Information(problem.Network, best.Best, problem.Rows.Training()))
 	return nil
 }

@@ -33,9 +33,11 @@ const (
 	nominalPerEffect, nominalPerKey = 15e-9, 4e-9
 )
 
-// Allowance is the processor time, on the nominal machine, of a run without a budget.
+// Allowance is the processor time, on the nominal machine, of a run without a budget. A small table's fit should feel
+// instant, and can: its posterior is wide, and soon crossed.
 func Allowance(rows int) float64 {
-	return min(math.Pow(float64(rows)/1000, 0.85)*5, 400)
+	const smallRows, instant, rowsPerSecond, most = 500, 0.45, 140, 400
+	return min(instant+float64(max(rows-smallRows, 0))/rowsPerSecond, max(3.4*math.Pow(float64(rows)/1000, 0.85), instant), most)
 }
 
 // NominalCosts are the costs on the nominal machine.

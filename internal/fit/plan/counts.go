@@ -68,6 +68,7 @@ const (
 	fewestChains              = 2
 	mostChains                = 32
 	fewestDraws               = 64 // of one chain, for its diagnostics
+	leastThin                 = 8  // a network's nearer draws are alike, and each costs time in the model stage
 )
 
 // wellDetermined is the number of rows for each parameter beyond which a chain stays close to its start,
@@ -103,9 +104,7 @@ func Fill(settings Settings, have Resources) Counts {
 		// More work goes equally to more chains and to longer ones.
 		steps := (have.Seconds - warmStart) / have.Costs.Step
 		chains := math.Round(math.Sqrt(steps / float64(useful)))
-		if settings.Sampling.Batch > 0 {
-			chains = 2 * math.Floor(chains/2) // a batch is too small to share, so an odd chain would leave a core idle
-		}
+		chains = 2 * math.Floor(chains/2) // an odd chain would leave a core idle
 		if counts.Warmup != Open && counts.Draws != Open {
 			chains = min(chains, steps/float64(counts.Warmup+counts.Draws*max(counts.Thin, 1)))
 		}
@@ -176,6 +175,9 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 		warmup, sampling = length.Warmup, max(steps-length.Warmup, sampling/4, 1)
 	}
 	draws := min(max(DrawsInAll/counts.Chains, fewestDraws), sampling)
+	if !sampler.Traits().Trajectory && !have.Costs.mixesEasily {
+		draws = min(draws, max(sampling/leastThin, fewestDraws))
+	}
 	switch {
 	case length.Thin != Open:
 	case length.Draws == Open:
@@ -190,6 +192,25 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	}
 	length.Warmup = warmup
 	return length
+}
+
+// usualInformation is the signal, in nats a row, for which the allowance is set.
+const usualInformation = 1
+
+// ForSignal lengthens the chains of a clean table, and shortens those of a noisy one. Each nat narrows the noise, and with it
+// the steps, by a factor of e. What further steps add to the score grows about as the root of that.
+func (l Length) ForSignal(information float64) Length {
+	if !(information > 0) {
+		information = 0
+	}
+	factor := math.Exp((information - usualInformation) / 2)
+	factor = max(factor, min(float64(mcmc.MCLMC.Traits().FewestSteps)/float64(l.Steps()), 1))
+	sampling := factor * float64(l.Draws*l.Thin)
+	thin := clamp(math.Ceil(sampling/float64(l.Draws)), 1, math.MaxInt32)
+	if factor < 1 && l.Thin <= leastThin && sampling >= fewestDraws*float64(l.Thin) {
+		thin = l.Thin
+	}
+	return Length{Warmup: int(factor * float64(l.Warmup)), Draws: clamp(sampling/float64(thin), 1, l.Draws), Thin: thin}
 }
 
 // wholeWaves rounds a number of tasks to one that leaves no thread idle.

@@ -10,7 +10,10 @@ import (
 // The network that goes with the learned prior.
 const (
 	usualWidth, usualDepth = 16, 4
+	deepRows               = 900
 	curveRank, levelRank   = 2, 4
+	// So few curves carry much of the signal each, and get a longer code.
+	fewCurves = 12
 	// Beyond usualRows a network widens with the fourth root of the rows, up to widestGrowth times.
 	usualRows    = 4000
 	widestGrowth = 4
@@ -19,7 +22,12 @@ const (
 
 func learnedPriorHidden(rows int) []int {
 	growth := min(max(math.Pow(float64(rows)/usualRows, 0.25), 1), widestGrowth)
-	return slices.Repeat([]int{widthStep * int(math.Round(growth*usualWidth/widthStep))}, usualDepth)
+	return slices.Repeat([]int{widthStep * int(math.Round(growth*usualWidth/widthStep))}, learnedPriorDepth(rows))
+}
+
+// learnedPriorDepth loses a layer for each third of the rows: a short table cannot pin down a deep network, whose chains then mix slowly.
+func learnedPriorDepth(rows int) int {
+	return clamp(usualDepth+math.Log(float64(rows)/deepRows)/math.Log(3), 2, usualDepth)
 }
 
 // learnedScales leave an input free to be idle or to dominate, and hold a layer near the size that keeps its units' variance.
@@ -30,7 +38,11 @@ func learnedScales() *mlp.Scales {
 
 // completed gives a network the ranks of its embeddings, and the learned prior if the options have it.
 func (o Options) completed(network mlp.Spec, rows RowCounts) mlp.Spec {
-	network.CurveRank, network.LevelRank = min(len(network.Curves), 1)*valueOr(o.CurveRank, curveRank), min(len(network.Levels), 1)*levelRank
+	rank := curveRank
+	if len(network.Curves) <= fewCurves {
+		rank++
+	}
+	network.CurveRank, network.LevelRank = min(len(network.Curves), 1)*valueOr(o.CurveRank, rank), min(len(network.Levels), 1)*levelRank
 	if !o.learned() {
 		return network
 	}

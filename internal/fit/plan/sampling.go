@@ -178,6 +178,7 @@ func NewSampling(sampler mcmc.Sampler, network mlp.Spec, rows int, preconditione
 			energyVariance = cmp.Or(energyVariance, tinyTableVariance)
 		}
 		sampling.EnergyVariance = cmp.Or(energyVariance, networkVariance)
+		sampling.LongSteps = sampling.EnergyVariance > strictVariance
 		sampling.Preconditioner = cmp.Or(preconditioner, mcmc.PreconditionGradient)
 	}
 	sampling.InitialEnergyVariance = initialVarianceFactor * sampling.EnergyVariance

@@ -61,6 +61,8 @@ type Settings struct {
 	Relevel bool `json:"relevel,omitempty"`
 	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.
 	Plateau float64 `json:"plateau,omitempty"`
+	// LengthFollowsSignal leaves the last word on the chains' length to the selection: see Length.ForSignal.
+	LengthFollowsSignal bool `json:"length_follows_signal,omitempty"`
 }
 
 // Counts say how much of each stage there is.
@@ -96,6 +98,7 @@ type Sampling struct {
 	EnergyVariance        float64             `json:"energy_variance"`
 	InitialEnergyVariance float64             `json:"initial_energy_variance"`
 	DecoherenceLength     float64             `json:"decoherence_length,omitempty"`
+	LongSteps             bool                `json:"long_steps,omitempty"`
 	MaxDepth              int                 `json:"max_depth"`
 	// Batch is the rows in one step of a minibatch sampler, and otherwise 0.
 	Batch int `json:"batch,omitempty"`
@@ -111,6 +114,7 @@ func (s Sampling) Config(warmup int, seed uint64) mcmc.Config {
 		EnergyVariance:        s.EnergyVariance,
 		InitialEnergyVariance: s.InitialEnergyVariance,
 		DecoherenceLength:     s.DecoherenceLength,
+		LongSteps:             s.LongSteps,
 		MaxDepth:              s.MaxDepth,
 		Warmup:                warmup,
 		Seed:                  seed,

@@ -21,7 +21,9 @@ func (s subject) examine(ctx context.Context, posterior *Posterior, healthy []*c
 	input.HeldOut = test.Len() > 0 || s.Rows.Counts.Validation > 0
 	pooled, checked := posterior.Model, posterior.Model
 	if check.Len() > 0 && s.Rows.Counts.Validation > 0 && s.manifest.Settings.SampleOnValidation {
-		switch holdoutPhase := s.earlier(healthy, func(c *chainlog.Chain) []float32 { return c.HoldoutDraws }, s.Rows.Training()); {
+		switch holdoutPhase, err := s.earlier(ctx, healthy, func(c *chainlog.Chain) []float32 { return c.HoldoutDraws }, s.Rows.Training(), threads); {
+		case err != nil:
+			return err
 		case holdoutPhase != nil:
 			checked = holdoutPhase
 		case test.Len() > 0:
@@ -100,33 +102,34 @@ func (s subject) noteCalibration(input *diag.Input) {
 }
 
 // Tested is the model that predicts a run's test rows, given its model and the chains that are in it.
-func Tested(run *record.Run, pooled *model.Model, healthy []*chainlog.Chain) (*model.Model, error) {
+func Tested(ctx context.Context, run *record.Run, pooled *model.Model, healthy []*chainlog.Chain, threads int) (*model.Model, error) {
 	problem, err := run.Problem()
 	if err != nil {
 		return nil, err
 	}
-	return subject{run.Manifest, problem}.tested(pooled, healthy), nil
+	return subject{run.Manifest, problem}.tested(ctx, pooled, healthy, threads)
 }
 
-func (s subject) tested(pooled *model.Model, healthy []*chainlog.Chain) *model.Model {
+func (s subject) tested(ctx context.Context, pooled *model.Model, healthy []*chainlog.Chain, threads int) (*model.Model, error) {
 	if !s.LearnsTest() {
-		return pooled
+		return pooled, nil
 	}
-	return s.earlier(healthy, func(c *chainlog.Chain) []float32 { return c.TestDraws }, s.BeforeTest())
+	return s.earlier(ctx, healthy, func(c *chainlog.Chain) []float32 { return c.TestDraws }, s.BeforeTest(), threads)
 }
 
 // earlier is the model of positions that the chains kept while they saw only some rows, or nil if they kept none.
-func (s subject) earlier(chains []*chainlog.Chain, kept func(*chainlog.Chain) []float32, seen mlp.Rows) *model.Model {
+func (s subject) earlier(ctx context.Context, chains []*chainlog.Chain, kept func(*chainlog.Chain) []float32, seen mlp.Rows, threads int) (*model.Model, error) {
 	var draws [][]float32
 	for _, chain := range chains {
 		draws = slices.AppendSeq(draws, slices.Chunk(kept(chain), s.Network.Dim()))
 	}
 	if len(draws) == 0 {
-		return nil
+		return nil, nil
 	}
-	judged := s.newModel(s.levelled(draws, func() *mlp.Data { return seen.Pack(s.Network) }), nil)
+	levelled, err := s.levelled(ctx, draws, func() *mlp.Data { return seen.Pack(s.Network) }, threads)
+	judged := s.newModel(levelled, nil)
 	judged.Spec, judged.Seen = s.Network.WithTraits(draws, seen), s.Network.Effects.SeenIn(seen.X, s.Network.Inputs)
-	return judged
+	return judged, err
 }
 
 func forecastAt(saved problem.Forecasts, row int) diag.Forecast {

@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"context"
 	"math"
 
 	"github.com/warmchain/warmchain/internal/fit/chainlog"
@@ -21,25 +22,31 @@ const (
 )
 
 // pool makes a model of the chains' draws, chosen or thinned evenly.
-func (s subject) pool(chains []*chainlog.Chain) *model.Model {
-	var draws [][]float32
-	var owners []int
+func (s subject) pool(ctx context.Context, chains []*chainlog.Chain, threads int) (*model.Model, error) {
+	draws, owners := allDraws(chains)
+	var kept []int
+	switch settings := s.manifest.Settings; {
+	case settings.KeepDraws == plan.KeepAll:
+		kept = pick.Spread(len(draws), len(draws))
+	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
+		kept = chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
+	case settings.KeepDraws == plan.KeepEnough:
+		kept = pick.Spread(len(draws), enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len())))
+	default:
+		kept = pick.Spread(len(draws), settings.KeepDraws)
+	}
+	draws, err := s.levelled(ctx, pick.At(draws, kept), s.PackedSampled, threads)
+	return s.newModel(draws, pick.At(owners, kept)), err
+}
+
+// allDraws also returns the chain that each came from.
+func allDraws(chains []*chainlog.Chain) (draws [][]float32, owners []int) {
 	for _, chain := range chains {
 		for draw := range chain.Draws.Len() {
 			draws, owners = append(draws, chain.Draws.At(draw)), append(owners, chain.Index)
 		}
 	}
-	keep := s.manifest.Settings.KeepDraws
-	switch settings := s.manifest.Settings; {
-	case keep == plan.KeepAll:
-		keep = len(draws)
-	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
-		chosen := chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
-		return s.newModel(s.levelled(pick.At(draws, chosen), s.PackedSampled), pick.At(owners, chosen))
-	case keep == plan.KeepEnough:
-		keep = enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len()))
-	}
-	return s.newModel(s.levelled(thinned(draws, keep), s.PackedSampled), thinned(owners, keep))
+	return draws, owners
 }
 
 // enoughDraws doubles keep until the LPPD of that many draws is that of all the draws.

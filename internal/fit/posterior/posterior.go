@@ -69,9 +69,13 @@ func (s subject) judge(ctx context.Context, chains []*chainlog.Chain, partial bo
 		}
 	}
 	if len(healthy) > 0 {
-		posterior.Model = s.pool(healthy)
+		if posterior.Model, err = s.pool(ctx, healthy, threads); err != nil {
+			return nil, err
+		}
 		posterior.Model.Spec, posterior.Model.Info.Partial = s.Network.WithTraits(posterior.Model.Draws, s.Sampled()), partial
-		posterior.Tested = s.tested(posterior.Model, healthy)
+		if posterior.Tested, err = s.tested(ctx, posterior.Model, healthy, threads); err != nil {
+			return nil, err
+		}
 		if posterior.Model.Adjustment, err = adjust.Fit(ctx, posterior.Model, s.Sampled(), threads); err != nil {
 			return nil, err
 		}

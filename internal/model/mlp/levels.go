@@ -1,9 +1,11 @@
 package mlp
 
 import (
+	"context"
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/base/parallel"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/model/kernel"
 )
@@ -21,37 +23,31 @@ const (
 
 // Relevel returns copies of some draws in which the biases of the first shape and of the locations are drawn again,
 // each from the normal approximation to its distribution given the rows and all the other parameters.
-func Relevel(spec Spec, draws [][]float32, data *Data, seed uint64) [][]float32 {
-	defer kernel.FlushDenormals().Restore()
+func Relevel(ctx context.Context, spec Spec, draws [][]float32, data *Data, seed uint64, threads int) ([][]float32, error) {
 	size, outputs := spec.Outputs()*kernel.TileRows, spec.Locations()
 	if spec.Outputs() > 1 && spec.Family().Outputs()[1].Shape {
 		outputs = append([]int{1}, outputs...)
 	}
-	l := leveller{
-		pass: newPass(spec), data: data, size: size, precision: 1 / (spec.PriorSD * spec.PriorSD),
-		outputs: make([]float32, ceilDiv(data.rows, kernel.TileRows)*size), ones: slices.Repeat([]float32{1}, kernel.TileRows),
-	}
-	strata, first := random.NewStrata(len(draws)), spec.Layers()[len(spec.Hidden)].Biases
+	strata := random.NewStrata(len(draws))
 	var noises [][]float64
 	for _, output := range outputs {
 		noises = append(noises, strata.Normal(random.Key(seed, "level", output)))
 	}
-	levelled := make([][]float32, len(draws))
-	for draw := range draws {
-		levelled[draw] = slices.Clone(draws[draw])
-		l.load(draws[draw])
-		for i, output := range outputs {
-			bias := &levelled[draw][first+output]
-			if shift, sd := l.conditional(output, float64(*bias)); sd < widestLevel {
-				shift += sd * noises[i][draw]
-				*bias += float32(shift)
-				for tile := range slices.Chunk(l.outputs, size) {
-					addTo(tileColumn(tile, output, kernel.TileRows), shift)
-				}
+	levelled, first := make([][]float32, len(draws)), spec.Layers()[len(spec.Hidden)].Biases
+	return levelled, parallel.Each(ctx, len(draws), threads, func() func(int) {
+		l := leveller{
+			pass: newPass(spec), data: data, size: size, precision: 1 / (spec.PriorSD * spec.PriorSD),
+			outputs: make([]float32, ceilDiv(data.rows, kernel.TileRows)*size), ones: slices.Repeat([]float32{1}, kernel.TileRows),
+		}
+		return func(draw int) {
+			defer kernel.FlushDenormals().Restore()
+			levelled[draw] = slices.Clone(draws[draw])
+			l.load(draws[draw])
+			for i, output := range outputs {
+				l.redraw(output, &levelled[draw][first+output], noises[i][draw])
 			}
 		}
-	}
-	return levelled
+	})
 }
 
 // A leveller holds one draw's outputs for all the rows, a tile of size values at a time.
@@ -74,6 +70,16 @@ func (l *leveller) load(weights []float32) {
 	for first := 0; first < l.data.rows; first += kernel.TileRows {
 		l.pass.Forward(l.data.tile(first))
 		copy(l.outputs[first/kernel.TileRows*l.size:][:l.size], l.pass.Outputs())
+	}
+}
+
+func (l *leveller) redraw(output int, bias *float32, noise float64) {
+	if shift, sd := l.conditional(output, float64(*bias)); sd < widestLevel {
+		shift += sd * noise
+		*bias += float32(shift)
+		for tile := range slices.Chunk(l.outputs, l.size) {
+			addTo(tileColumn(tile, output, kernel.TileRows), shift)
+		}
 	}
 }
 

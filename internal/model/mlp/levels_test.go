@@ -28,7 +28,11 @@ func TestRelevelledDrawsHaveTheConjugatePosteriorOfTheIntercept(t *testing.T) {
 		draws = append(draws, []float32{2, float32(rng.NormFloat64())})
 	}
 	var biases []float64
-	for _, draw := range Relevel(spec, draws, rows.Pack(spec), 1) {
+	levelled, err := Relevel(t.Context(), spec, draws, rows.Pack(spec), 1, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, draw := range levelled {
 		biases = append(biases, float64(draw[1]))
 	}
 	precision := n/(noise*noise) + 1/(spec.PriorSD*spec.PriorSD)
