@@ -219,6 +219,7 @@ func (s finishedStudy) goesWhenReplaced(t *testing.T) {
 
 func TestAStudysRunsAreAsLongAsTheChainsOfAFit(t *testing.T) {
 	options := warmchain.Options{Data: studyTable(t, 1, 200), Target: "y", Out: t.TempDir(), Hidden: []int{8}, Effort: 0.02, Likelihood: "gaussian"}
+	options.Thin = 4 // so that the fit keeps to its plan, whatever signal it finds
 	fit, err := warmchain.Fit(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)

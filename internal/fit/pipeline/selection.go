@@ -55,7 +55,7 @@ func (p *Pipeline) runSelection(choose Rule, threads executor.Threads) error {
 
 // reviseLength fits the chains to the time that is left, or to the signal that their starts have found.
 func (p *Pipeline) reviseLength(selection *ensemble.Selection, threads int) error {
-	if p.Budget == nil && !p.Manifest.Settings.LengthFollowsSignal {
+	if p.Budget == nil && p.Manifest.Settings.MostStretch == 0 {
 		return nil
 	}
 	problem, err := p.Problem()
@@ -70,6 +70,6 @@ func (p *Pipeline) reviseLength(selection *ensemble.Selection, threads int) erro
 	if err != nil {
 		return err
 	}
-	selection.Length = selection.Length.ForSignal(mlp.Information(problem.Network, best.Best, problem.Rows.Training()))
+	selection.Length = selection.Length.ForSignal(mlp.Information(problem.Network, best.Best, problem.Rows.Training()), p.Manifest.Settings.MostStretch)
 	return nil
 }

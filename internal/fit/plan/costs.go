@@ -36,7 +36,7 @@ const (
 // Allowance is the processor time, on the nominal machine, of a run without a budget. A small table's fit should feel
 // instant, and can: its posterior is wide, and soon crossed.
 func Allowance(rows int) float64 {
-	const smallRows, instant, rowsPerSecond, most = 500, 0.45, 140, 400
+	const smallRows, instant, rowsPerSecond, most = 500, 0.5, 140, 400
 	return min(instant+float64(max(rows-smallRows, 0))/rowsPerSecond, max(3.4*math.Pow(float64(rows)/1000, 0.85), instant), most)
 }
 

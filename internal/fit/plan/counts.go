@@ -98,8 +98,11 @@ func Fill(settings Settings, have Resources) Counts {
 	}
 	if counts.Chains == Open {
 		useful := settings.Sampling.Sampler.Traits().UsefulSteps
-		if have.Costs.rowsPerParameter > wellDetermined {
+		switch {
+		case have.Costs.rowsPerParameter > wellDetermined:
 			useful = useful * 2 / 5
+		case have.Costs.rowsPerParameter*parametersPerTinyTableRow < 1 && settings.Sampling.LongSteps:
+			useful /= 8 // each chain holds on to its own view of which columns matter
 		}
 		// More work goes equally to more chains and to longer ones.
 		steps := (have.Seconds - warmStart) / have.Costs.Step
@@ -192,25 +195,6 @@ func FillLength(sampler mcmc.Sampler, counts Counts, have Resources) Length {
 	}
 	length.Warmup = warmup
 	return length
-}
-
-// usualInformation is the signal, in nats a row, for which the allowance is set.
-const usualInformation = 1
-
-// ForSignal lengthens the chains of a clean table, and shortens those of a noisy one. Each nat narrows the noise, and with it
-// the steps, by a factor of e. What further steps add to the score grows about as the root of that.
-func (l Length) ForSignal(information float64) Length {
-	if !(information > 0) {
-		information = 0
-	}
-	factor := math.Exp((information - usualInformation) / 2)
-	factor = max(factor, min(float64(mcmc.MCLMC.Traits().FewestSteps)/float64(l.Steps()), 1))
-	sampling := factor * float64(l.Draws*l.Thin)
-	thin := clamp(math.Ceil(sampling/float64(l.Draws)), 1, math.MaxInt32)
-	if factor < 1 && l.Thin <= leastThin && sampling >= fewestDraws*float64(l.Thin) {
-		thin = l.Thin
-	}
-	return Length{Warmup: int(factor * float64(l.Warmup)), Draws: clamp(sampling/float64(thin), 1, l.Draws), Thin: thin}
 }
 
 // wholeWaves rounds a number of tasks to one that leaves no thread idle.

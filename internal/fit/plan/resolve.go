@@ -95,7 +95,7 @@ func Resolve(options Options, data *dataset.Dataset, measure Measure) (Plan, err
 		p.Settings.Counts = Fill(p.Settings, have)
 	default:
 		p.Settings.Counts, p.Settings.Plateau = o.countsByEffort(p.Settings, rows), o.plateau(p.Settings.Network)
-		p.Settings.LengthFollowsSignal = given == Length{Open, Open, Open} && p.Settings.Sampling.LongSteps && !p.Settings.ColdStart && len(o.Cuts) == 0
+		p.Settings.MostStretch = mostStretch(p.Settings, given, rows)
 	}
 	p.Settings.fillVariantLengths(given, rows)
 	for _, variant := range p.Settings.Variants {

@@ -138,7 +138,7 @@ const (
 	fewestNetworkWeights = 100
 	// With many parameters for each row, a chain wanders into narrow regions where the noise is tiny,
 	// and long steps trap it there.
-	tinyTableVariance         = 0.002
+	tinyTableVariance         = 0.01
 	parametersPerTinyTableRow = 5
 	// initialVarianceFactor multiplies the variance at the start of warm-up, to leave the optimum quickly.
 	initialVarianceFactor = 5

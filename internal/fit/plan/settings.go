@@ -61,8 +61,8 @@ type Settings struct {
 	Relevel bool `json:"relevel,omitempty"`
 	// Plateau, if positive, ends a chain once doubling its draws has added less than this to its validation LPPD.
 	Plateau float64 `json:"plateau,omitempty"`
-	// LengthFollowsSignal leaves the last word on the chains' length to the selection: see Length.ForSignal.
-	LengthFollowsSignal bool `json:"length_follows_signal,omitempty"`
+	// MostStretch, if positive, lets the chains' length follow the signal, up to this factor: see Length.ForSignal.
+	MostStretch float64 `json:"most_stretch,omitempty"`
 }
 
 // Counts say how much of each stage there is.

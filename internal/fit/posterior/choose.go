@@ -15,7 +15,7 @@ import (
 
 const (
 	// choiceLoss is the divergence from the whole pool at which enough draws have been chosen.
-	choiceLoss = 0.001
+	choiceLoss = 0.002
 	// mostKeptDraws are kept of a posterior so wide that none can be spared.
 	mostKeptDraws = 2 * plan.DrawsInAll
 	// probeSources draws simulate the probes' outcomes.
