@@ -1,6 +1,9 @@
 package scaling
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // farthest, in standard deviations, bounds an input, so that a wild value in a new row cannot overflow the network.
 const farthest = 1e4
@@ -23,18 +26,16 @@ func Identity(features int) Inputs {
 
 // Standard gives each feature mean 0 and standard deviation 1.
 func Standard(rows Rows, features int) Inputs {
-	// Moments are taken in units of each feature's largest size, so that 1e200 and 1e-200 can both be squared.
-	unit, mean, squares := make([]float64, features), make([]float64, features), make([]float64, features)
-	row := make([]float64, features)
+	// Moments are taken in units of each feature's largest size so far, so that 1e200 and 1e-200 can both be squared.
+	unit := slices.Repeat([]float64{math.SmallestNonzeroFloat64}, features)
+	mean, squares, row := make([]float64, features), make([]float64, features), make([]float64, features)
 	for i := range rows.Len() {
 		rows.Features(i, row)
 		for feature, x := range row {
-			unit[feature] = max(unit[feature], math.Abs(x), math.SmallestNonzeroFloat64)
-		}
-	}
-	for i := range rows.Len() {
-		rows.Features(i, row)
-		for feature, x := range row {
+			if size := math.Abs(x); size > unit[feature] {
+				shrink := unit[feature] / size
+				unit[feature], mean[feature], squares[feature] = size, mean[feature]*shrink, squares[feature]*shrink*shrink
+			}
 			x /= unit[feature]
 			step := x - mean[feature] // Welford's update
 			mean[feature] += step / float64(i+1)

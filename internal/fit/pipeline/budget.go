@@ -88,7 +88,7 @@ func closingTime(settings plan.Settings, problem *problem.Problem, gradientPerRo
 	checking := float64(rows.Check().Len()) * checkPasses * plan.DrawsInAll * forward
 	if settings.ChooseDraws {
 		scoring *= 2 * plan.FewestChosenDraws / kept
-		checking = float64(rows.Check().Len()+plan.ChoiceProbes(problem.Sampled().Len())) * plan.DrawsInAll * forward
+		checking = float64(rows.Check().Len()+plan.ChoiceProbes(problem.Sampled().Len())) * plan.DrawsInAll * forward / float64(threads)
 	}
 	return time.Duration((scoring + checking) * float64(time.Second))
 }

@@ -14,20 +14,21 @@ const (
 	curveRank, levelRank   = 2, 4
 	// So few curves carry much of the signal each, and get a longer code.
 	fewCurves = 12
-	// Beyond usualRows a network widens with the fourth root of the rows, up to widestGrowth times.
+	// Beyond usualRows a network widens with a root of the rows, up to widestGrowth times.
 	usualRows    = 4000
 	widestGrowth = 4
 	widthStep    = 8
 )
 
+// learnedPriorHidden loses a layer for each third of the rows below deepRows: a short table cannot pin down a deep network,
+// whose chains then mix slowly. On minibatches time is the limit, and a smaller network gets further in it.
 func learnedPriorHidden(rows int) []int {
-	growth := min(max(math.Pow(float64(rows)/usualRows, 0.25), 1), widestGrowth)
-	return slices.Repeat([]int{widthStep * int(math.Round(growth*usualWidth/widthStep))}, learnedPriorDepth(rows))
-}
-
-// learnedPriorDepth loses a layer for each third of the rows: a short table cannot pin down a deep network, whose chains then mix slowly.
-func learnedPriorDepth(rows int) int {
-	return clamp(usualDepth+math.Log(float64(rows)/deepRows)/math.Log(3), 2, usualDepth)
+	power, depth := 0.25, clamp(usualDepth+math.Log(float64(rows)/deepRows)/math.Log(3), 2, usualDepth)
+	if rows >= minibatchFrom {
+		power, depth = 0.2, usualDepth-1
+	}
+	growth := min(max(math.Pow(float64(rows)/usualRows, power), 1), widestGrowth)
+	return slices.Repeat([]int{widthStep * int(math.Round(growth*usualWidth/widthStep))}, depth)
 }
 
 // learnedScales leave an input free to be idle or to dominate, and hold a layer near the size that keeps its units' variance.

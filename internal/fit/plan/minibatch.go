@@ -25,7 +25,7 @@ const (
 	// A batch is a small share of the rows, so that its noise limits the step, and not the stiffest direction.
 	// The bounds keep the work on the parameters small beside that on the rows, and the steps many.
 	batchesPerEpoch                = 100
-	fewestBatchRows, mostBatchRows = 384, 1920
+	fewestBatchRows, mostBatchRows = 384, 768
 	momentumSteps                  = 100
 
 	// Excess temperature costs a draw's LPPD up to half of itself over the rows per parameter, so it is set in proportion to those.

@@ -1,9 +1,11 @@
 package posterior
 
 import (
+	"context"
 	"math"
 	"slices"
 
+	"github.com/warmchain/warmchain/internal/base/parallel"
 	"github.com/warmchain/warmchain/internal/base/pick"
 	"github.com/warmchain/warmchain/internal/base/random"
 	"github.com/warmchain/warmchain/internal/data/outcome"
@@ -27,13 +29,13 @@ const (
 // chooseDraws returns, in order, few draws whose mixture predicts as all do. It reads no observed outcome, which
 // the chains have seen and a choice would overfit, but simulates outcomes from the pool. It halves the draws
 // on two thirds of those, for as long as the rest put the Kullback–Leibler divergence below choiceLoss.
-func chooseDraws(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) []int {
+func chooseDraws(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64, threads int) []int {
 	size := plan.FewestChosenDraws
 	for 2*size <= min(len(draws), plan.DrawsInAll) {
 		size *= 2
 	}
 	pool := pick.Spread(len(draws), size)
-	ratios := densityRatios(spec, pick.At(draws, pool), rows, seed)
+	ratios := densityRatios(spec, pick.At(draws, pool), rows, seed, threads)
 	split := len(ratios[0]) * 2 / 3
 	kept, h := pick.Spread(size, size), newHalver(ratios, split)
 	for len(kept) > plan.FewestChosen(spec) {
@@ -64,14 +66,18 @@ func divergence(ratios [][]float32, first int) (mean float64) {
 }
 
 // densityRatios gives each draw's density of each probe, over the pool's. A probe is a row with a simulated outcome.
-func densityRatios(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64) [][]float32 {
+func densityRatios(spec mlp.Spec, draws [][]float32, rows mlp.Rows, seed uint64, threads int) [][]float32 {
 	probes, sources := simulateProbes(spec, draws, rows, seed)
-	data, evaluator := probes.Pack(spec), mlp.NewEvaluator(spec)
-	ratios := make([][]float32, len(draws))
+	data, ratios := probes.Pack(spec), make([][]float32, len(draws))
+	_ = parallel.Each(context.Background(), len(draws), threads, func() func(int) { // only a context can fail it
+		evaluator := mlp.NewEvaluator(spec)
+		return func(draw int) {
+			ratios[draw] = make([]float32, probes.Len())
+			evaluator.LogDensities(draws[draw], data, ratios[draw])
+		}
+	})
 	tops := slices.Repeat([]float32{-math.MaxFloat32}, probes.Len())
-	for draw, weights := range draws {
-		ratios[draw] = make([]float32, probes.Len())
-		evaluator.LogDensities(weights, data, ratios[draw])
+	for draw := range draws {
 		for i, log := range ratios[draw] {
 			if math.IsNaN(float64(log)) || sources[i] == draw { // a draw is no judge of its own outcomes
 				ratios[draw][i] = -math.MaxFloat32

@@ -36,7 +36,7 @@ func lines(sd float64) (mlp.Spec, [][]float32, mlp.Rows) {
 func TestChosenDrawsKeepThePoolsCentreAndSpread(t *testing.T) {
 	const sd = 0.3
 	spec, draws, rows := lines(sd)
-	chosen := chooseDraws(spec, draws, rows, 1)
+	chosen := chooseDraws(spec, draws, rows, 1, 1)
 	if len(chosen) != plan.FewestChosenDraws || !slices.IsSorted(chosen) || len(slices.Compact(slices.Clone(chosen))) != len(chosen) {
 		t.Fatalf("chose %v", chosen)
 	}
@@ -56,7 +56,7 @@ func TestChosenDrawsKeepThePoolsCentreAndSpread(t *testing.T) {
 		}
 	}
 	rows.Y = slices.Repeat([]float64{5}, rows.Len())
-	if again := chooseDraws(spec, draws, rows, 1); !slices.Equal(again, chosen) {
+	if again := chooseDraws(spec, draws, rows, 1, 3); !slices.Equal(again, chosen) {
 		t.Error("the observed outcomes changed the choice")
 	}
 }
@@ -64,7 +64,7 @@ func TestChosenDrawsKeepThePoolsCentreAndSpread(t *testing.T) {
 func TestAWiderPosteriorKeepsMoreDraws(t *testing.T) {
 	for sd, fewest := range map[float64]int{3: 2 * plan.FewestChosenDraws, 300: 1100} {
 		spec, draws, rows := lines(sd)
-		if kept := len(chooseDraws(spec, draws, rows, 1)); kept < fewest {
+		if kept := len(chooseDraws(spec, draws, rows, 1, 1)); kept < fewest {
 			t.Errorf("with weights of sd %g, %d draws were kept, want at least %d", sd, kept, fewest)
 		}
 	}

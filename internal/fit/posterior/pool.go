@@ -29,7 +29,7 @@ func (s subject) pool(ctx context.Context, chains []*chainlog.Chain, threads int
 	case settings.KeepDraws == plan.KeepAll:
 		kept = pick.Spread(len(draws), len(draws))
 	case settings.ChooseDraws && len(draws) >= 2*plan.FewestChosenDraws:
-		kept = chooseDraws(s.Network, draws, s.Sampled(), settings.Seed)
+		kept = chooseDraws(s.Network, draws, s.Sampled(), settings.Seed, threads)
 	case settings.KeepDraws == plan.KeepEnough:
 		kept = pick.Spread(len(draws), enoughDraws(s.Network, draws, s.Rows.Check(), plan.FewestKeptDraws(s.Network, s.Sampled().Len())))
 	default:

@@ -12,10 +12,16 @@ const StudentT Name = "student-t"
 
 const maxDF = 1e6
 
+// From mostStudentRows the search's networks are far from trained, and what they have yet to learn looks like a heavy tail.
+// A mixture can take that shape too, and can give it up again.
+const mostStudentRows = 100_000
+
 var studentT = definition{
 	name: StudentT, locationScale: true,
-	df:        4, // heavy tails, and still a variance
-	suits:     func(s *survey) (int, string) { return ifSo(len(s.values) > fewValues, 8), "there may be outliers" },
+	df: 4, // heavy tails, and still a variance
+	suits: func(s *survey) (int, string) {
+		return ifSo(len(s.values) > fewValues && s.rows < mostStudentRows, 8), "there may be outliers"
+	},
 	configure: (*survey).setRecording,
 	check: func(s Settings) error {
 		if s.DF == 2 || !within(s.DF, 2, maxDF) {
