@@ -97,16 +97,9 @@ func Fill(settings Settings, have Resources) Counts {
 		counts.Trials, counts.Candidates, counts.Epochs, warmStart = 0, Open, 0, 0
 	}
 	if counts.Chains == Open {
-		useful := settings.Sampling.Sampler.Traits().UsefulSteps
-		switch {
-		case have.Costs.rowsPerParameter > wellDetermined:
-			useful = useful * 2 / 5
-		case have.Costs.rowsPerParameter*parametersPerTinyTableRow < 1 && settings.Sampling.LongSteps:
-			useful /= 8 // each chain holds on to its own view of which columns matter
-		}
 		// More work goes equally to more chains and to longer ones.
 		steps := (have.Seconds - warmStart) / have.Costs.Step
-		chains := math.Round(math.Sqrt(steps / float64(useful)))
+		chains := math.Round(math.Sqrt(steps / usefulSteps(settings, have.Costs)))
 		chains = 2 * math.Floor(chains/2) // an odd chain would leave a core idle
 		if counts.Warmup != Open && counts.Draws != Open {
 			chains = min(chains, steps/float64(counts.Warmup+counts.Draws*max(counts.Thin, 1)))
@@ -125,6 +118,20 @@ func Fill(settings Settings, have Resources) Counts {
 	}
 	counts.Length = FillLength(settings.Sampling.Sampler, counts, Resources{Seconds: have.Seconds - warmStart, Threads: have.Threads, Costs: have.Costs})
 	return counts
+}
+
+// usefulSteps are those after which a chain adds less than another start would.
+func usefulSteps(settings Settings, costs Costs) float64 {
+	useful := float64(settings.Sampling.Sampler.Traits().UsefulSteps)
+	tiny := costs.rowsPerParameter*parametersPerTinyTableRow < 1
+	switch {
+	case settings.Sampling.LongSteps && (tiny || settings.Network.EffectsDim() > 0):
+		// A chain holds on to one view of what the rows leave open: which columns matter, and what a later time or a new group is like.
+		return useful / 8
+	case costs.rowsPerParameter > wellDetermined:
+		return useful * 2 / 5
+	}
+	return useful
 }
 
 func fillWarmStart(settings Settings, counts Counts, have Resources, seconds float64) Counts {
