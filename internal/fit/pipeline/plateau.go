@@ -23,8 +23,8 @@ type plateau struct {
 
 // reached is asked after each draw.
 func (p plateau) reached(draws *chainlog.Draws, planned int) bool {
-	part := planned / plateauChecks
-	if p.tolerance == 0 || part < fewestPlateauDraws || draws.Len()%part != 0 || draws.Len() == part || draws.Len()+part > planned {
+	part := max(planned/plateauChecks, fewestPlateauDraws)
+	if p.tolerance == 0 || draws.Len()%part != 0 || draws.Len() == part || draws.Len()+part > planned {
 		return false
 	}
 	early, late, both := p.scoreHalves(draws.Spread(2 * plateauDraws))

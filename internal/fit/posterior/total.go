@@ -13,7 +13,7 @@ import (
 )
 
 // These bound the cost of checking a total. totalledRows is for each part of the holdout.
-const totalledRows, totalledWorlds = 4096, 2048
+const totalledRows, totalledWorlds = 4096, 1024
 
 // totalOf compares the sum of some rows with its prediction by a model that has seen none of them.
 // It is nil if there are no rows, or the prediction has no mean.
