@@ -157,3 +157,46 @@ func TestEndWarmupLeavesAChainThatMoves(t *testing.T) {
 		}
 	}
 }
+
+// The stiffest coordinates set the step size, as in a network.
+func TestLongStepsAreLongerAndLessBiased(t *testing.T) {
+	const stiff, dim, draws = 10, 100, 20_000
+	sds := slices.Concat(slices.Repeat([]float64{0.1}, stiff), slices.Repeat([]float64{1}, dim-stiff))
+	steps, bias := map[bool]float64{}, map[bool]float64{}
+	for _, long := range []bool{false, true} {
+		config := Config{Sampler: MCLMC, Warmup: 3000, Preconditioner: PreconditionNone, EnergyVariance: 0.03, LongSteps: long}
+		chain := mustChain(t, independentNormal(sds), make([]float64, dim), config)
+		var narrow, wide float64
+		columns := drawColumns(chain, draws)
+		for i, column := range columns[:stiff] {
+			narrow += floats.Dot(column, column) / (sds[i] * sds[i] * stiff * draws)
+		}
+		for _, column := range columns[stiff:] {
+			wide += floats.Dot(column, column) / ((dim - stiff) * draws)
+		}
+		steps[long], bias[long] = chain.system.stepSize, math.Abs(math.Log(narrow))
+		t.Logf("long steps %v: step %.3f, variance over the true one %.3f where narrow and %.3f where wide", long, steps[long], narrow, wide)
+		if math.Abs(wide-1) > 0.1 {
+			t.Error("want the wide coordinates' variance within 10%")
+		}
+	}
+	if steps[true] <= steps[false] || bias[true] > bias[false]/2 {
+		t.Error("want longer steps, and half the bias where the target is narrow")
+	}
+}
+
+func TestLongStepsRetreatWhenTheTargetNarrowsAfterWarmup(t *testing.T) {
+	for _, long := range []bool{false, true} {
+		config := Config{Sampler: MCLMC, Warmup: 500, Preconditioner: PreconditionNone, EnergyVariance: 0.03, LongSteps: long}
+		chain := mustChain(t, newDensity(100, standardNormal), make([]float64, 100), config)
+		drawColumns(chain, 0)
+		tuned := chain.system.stepSize
+		chain.system.target = independentNormal(slices.Repeat([]float64{1e-3}, 100))
+		for range 100 {
+			chain.Step()
+		}
+		if share := chain.system.stepSize / tuned; long && share != 0.25 || !long && share != 1 {
+			t.Errorf("long steps %v: the step is %v of the tuned one", long, share)
+		}
+	}
+}

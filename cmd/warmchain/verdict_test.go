@@ -97,7 +97,7 @@ func TestFollowingTheAdviceOnAFindingMakesTheVerdictOK(t *testing.T) {
 	}{
 		{"a Gaussian on counts", 300, 1, visits, "--likelihood gaussian", "never below 0", "without --likelihood"},
 		{"heavy tails on amounts", 600, 1, costs, "--likelihood student-t", "mean is biased", "without --likelihood"},
-		{"a logarithm of zeros", 300, 1, claims, "--transform log1p --test-size 0", "is dying", "--transform"},
+		{"a logarithm of zeros", 600, 1, claims, "--transform log1p --test-size 0", "is dying", "--transform"},
 		{"a logarithm of a long tail", 400, 1, spending, "--transform log1p --test-size 0", "Undoing the transform|explode|biased", "--transform"},
 		{"too little noise", 300, 1, line, "--noise 0.2", "too narrow", "--noise"},
 		{"too much noise", 300, 1, line, "--noise 2", "too wide", "--noise"},
