@@ -91,7 +91,8 @@ class Bench:
             for file in pair:
                 (self.work / file.name).symlink_to(file.resolve())
         (listing := self.work / "tables.json").write_text((self.folder / "tables.json").read_text())
-        subprocess.run([sys.executable, Path(__file__).parents[1] / "peers/boosted.py", self.work, "--time"], check=True)
+        boosted = Path(__file__).parents[1] / "peers/boosted.py"
+        subprocess.run([sys.executable, boosted, self.work, "--time"], check=True)
         theirs = sum(table["catboost"]["seconds"] for table in json.loads(listing.read_text()).values())
         print(f"CatBoost: {theirs:.1f} s; ours is {ours / theirs:.3f} times that")
 
