@@ -53,7 +53,7 @@ func (k *mclmc) transition(s *system) Stats {
 		k.refresh(s, 0)
 	}
 	energyError := k.try(s, s.stepSize)
-	if !finite(energyError) || math.Abs(energyError) > k.energy.blowUp(k.gain) {
+	if !finite(energyError) || math.Abs(energyError) > k.blowUp(s) {
 		k.refresh(s, 0)
 		stats := Stats{Energy: -s.current.logDensity, Divergent: true, NonFinite: !finite(energyError)}
 		if !stats.NonFinite {
@@ -69,6 +69,14 @@ func (k *mclmc) transition(s *system) Stats {
 	// The half refreshes that end this step and begin the next are made as one.
 	k.refresh(s, math.Exp(-s.stepSize/k.length.value))
 	return Stats{Energy: -s.current.logDensity, EnergyError: energyError, Accept: 1, Moved: true}
+}
+
+// blowUp is stricter for long steps once they are frozen: on a tiny table, an error far below a warm-up's limit throws the chain out for many draws.
+func (k *mclmc) blowUp(s *system) float64 {
+	if k.retreats && !s.warming {
+		return max(blowUpSDs*math.Sqrt(k.energy.dim*k.energy.final), blowUpSDs)
+	}
+	return k.energy.blowUp(k.gain)
 }
 
 // try takes one step from the current point into k.next, and returns the energy error.

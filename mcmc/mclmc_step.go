@@ -21,6 +21,7 @@ const (
 	fastestGrowth   = 1.5        // one small error can be luck
 	failureShrink   = 0.8
 	fewestToAverage = 20
+	blowUpSDs       = 20
 	// Without some recovery, a wall that the chain keeps meeting would drive ε to zero.
 	ceilingRecovery = 1.002
 )
@@ -43,7 +44,7 @@ func (t *energyTuner) wanted(iteration int) float64 {
 
 // blowUp is the energy error beyond which a step is undone. A steep climb is allowed more.
 func (t *energyTuner) blowUp(gain float64) float64 {
-	return max(divergence, 10*gain, 20*math.Sqrt(t.dim*max(t.initial, t.final)))
+	return max(divergence, 10*gain, blowUpSDs*math.Sqrt(t.dim*max(t.initial, t.final)))
 }
 
 // variance is one step's ΔE²/d. Far from the typical set, a step gains much more log density than

@@ -71,7 +71,10 @@ def check_arviz(run: str, train: pd.DataFrame, test_lppd: float) -> None:
     rows = train.iloc[np.abs(train.y.to_numpy() - observed[:, None]).argmin(axis=1)]
     log_likelihood = tree.log_likelihood.y.to_numpy().reshape(-1, len(rows))
     pooled = logsumexp(log_likelihood, axis=0) - np.log(len(log_likelihood))
-    gaps = pooled - predict(run, rows).log_density.to_numpy()
+    predicted = predict(run, rows)
+    # A training row at the very edge can be flagged, and then gets more doubt than the posterior alone gives it.
+    inside = ~predicted["flags"].astype(str).str.contains("out_of_range").to_numpy(bool)
+    gaps = (pooled - predicted.log_density.to_numpy())[inside]
     expect(f"{run}: largest gap of the log likelihood to predict's log_density", np.abs(gaps).max(), 0, 1e-3)
     # The LPPD of 150 rows has a standard error of about 0.06.
     expect(f"{run}: loo per row minus test LPPD", az.loo(tree).elpd / len(rows) - test_lppd, -0.25, 0.25)
