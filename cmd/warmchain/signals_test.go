@@ -16,7 +16,7 @@ func pendingSlurm(t *testing.T) (hasJobs func() bool) {
 	folder := t.TempDir()
 	for name, script := range map[string]string{
 		"scontrol": "",
-		"sbatch":   `echo '7_0|7|PENDING|Priority|search' >"$queue"; echo 7`,
+		"sbatch":   `echo '7_0|7|PENDING|Priority|search' >"$queue.new"; mv "$queue.new" "$queue"; echo 7`, // a kill must not empty the queue
 		"squeue":   `cat "$queue"`,
 		"scancel":  `: >"$queue"`,
 	} {
